@@ -1,0 +1,55 @@
+# The commands of the README. CMake does the building; scripts/ installs what is missing.
+
+export ECHOEXAM_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/echoexam
+PYTHON := $(ECHOEXAM_TOOLS)/venv/bin/python
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+DEVELOP := -DECHOEXAM_TESTS=ON -DPython_EXECUTABLE=$(PYTHON)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo develop test test-sanitizers test-backends bench lint format clean
+
+all:
+	@scripts/install-packages build
+	@cmake -S . -B build --log-level=WARNING $(CMAKE_FLAGS)
+	@cmake --build build -j $(JOBS) --target echoexam_command
+
+demo: all
+	@out=runs/memoria-x-$$(date +%Y%m%d-%H%M%S); set -x; \
+	build/echoexam run memoria-x --out $$out && build/echoexam audit $$out
+
+develop:
+	@scripts/install-packages build test
+	@scripts/install-python tests/requirements/*.txt
+	@cmake -S . -B build --log-level=WARNING $(DEVELOP) $(CMAKE_FLAGS)
+	@cmake --build build -j $(JOBS)
+
+test: develop
+	cd build && ctest -j $(JOBS) --output-on-failure
+	"$(PYTHON)" -m pytest -q -n $(JOBS) --ignore=tests/backends
+
+test-sanitizers: develop
+	@cmake -S . -B build/sanitize --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug \
+	    -DECHOEXAM_TESTS=ON -DECHOEXAM_SANITIZE=ON $(CMAKE_FLAGS)
+	@cmake --build build/sanitize -j $(JOBS)
+	cd build/sanitize && ctest -j $(JOBS) --output-on-failure
+
+test-backends: develop
+	@for setup in scripts/backends/*; do $$setup || exit; done
+	"$(PYTHON)" -m pytest -q -n $(JOBS) tests/backends
+
+bench: develop
+	@scripts/install-packages time
+	@scripts/install-python bench/requirements/*.txt
+	@for bench in bench/bench_$(or $(ONLY),*).py; do "$(PYTHON)" $$bench || exit; done
+
+lint: develop
+	@scripts/install-packages lint
+	scripts/lint
+
+format: develop
+	@scripts/install-packages lint
+	scripts/lint --fix
+
+clean:
+	rm -rf build

@@ -1,0 +1,89 @@
+/* The World interface.
+ *
+ * A kind turns an entry of a protocol's "worlds" into a world. The world is the fixed description;
+ * everything that an episode changes is in a state of `state_size` bytes, which the caller owns,
+ * aligns to 64 and zeroes once. A batch is several states of one world. One thread uses a world at
+ * a time. An episode depends on its seed and actions alone. */
+#ifndef EE_CONTRACT_WORLD_H
+#define EE_CONTRACT_WORLD_H
+
+#include "contract/facts.h"
+#include "contract/space.h"
+
+/* The caller sets `observation`, and before each call reward 0, cost 1 and both flags false. */
+typedef struct ee_step {
+    void *observation;
+    double reward;
+    uint32_t cost; /* what this adds to the episode's `steps` */
+    bool terminated, truncated;
+} ee_step;
+
+typedef struct ee_world ee_world;
+
+/* A failure of any method is ours, not the agent's, and stops the run. */
+typedef struct ee_world_methods {
+    ee_status (*reset)(ee_world *world, void *state, ee_step *out, uint64_t seed);
+    /* The action lies in the action space, and the episode has not ended. */
+    ee_status (*step)(ee_world *world, void *state, ee_step *out, const void *action);
+    /* Writes success, then the world's own metrics in the order of its facts. NaN stands for no
+     * value. It is called when the episode stops, which may be before the world ended it. */
+    void (*measure)(const ee_world *world, const void *state, double *out);
+    void (*close)(ee_world *world);
+
+    /* The rest may be NULL. */
+
+    /* A world in another process may only queue its resets and steps, keeping the pointers. This
+     * carries them out in one exchange. The caller settles before it reads any ee_step. */
+    ee_status (*settle)(ee_world *world);
+    /* NULL if the action is legal in this state, or a phrase that says why not. */
+    const char *(*veto)(const ee_world *world, const void *state, const void *action);
+    /* Hashes all that tells this start from another, hidden parts included, but not the state of
+     * a random generator. By default the first observation stands for the start. */
+    void (*hash_start)(const ee_world *world, const void *state, ee_hasher *hasher);
+    /* The state as lines of plain text, and as a picture whose pixels the caller frees. */
+    void (*draw_text)(const ee_world *world, const void *state, ee_buffer *out);
+    ee_status (*draw_rgb)(const ee_world *world, const void *state, uint8_t **pixels, size_t *width,
+                          size_t *height);
+    /* For the lock: the versions and hashes of the outside software that it runs on, with no path
+     * or other detail that differs on another machine with the same files. */
+    ee_status (*environment)(ee_world *world, json_t **out);
+} ee_world_methods;
+
+/* The first member of each kind's own struct. `close` frees the spaces too. */
+struct ee_world {
+    const ee_world_methods *methods;
+    ee_space *observation_space;
+    ee_space *action_space;
+    size_t state_size;
+};
+
+/* `describe` finds it with no metrics, no bounds and an empty array of inputs. */
+typedef struct ee_world_facts {
+    ee_metric steps, episode_return; /* only their bounds are read */
+    ee_metrics metrics;
+    uint64_t cases; /* if not 0, the world lists its cases, and a seed is the number of one */
+    json_t *inputs; /* see ee_inputs_add */
+} ee_world_facts;
+
+typedef struct ee_world_kind {
+    const char *key;        /* the key of an entry that selects this kind */
+    const ee_field *fields; /* all keys of such an entry; both functions get a checked one */
+    int rules;              /* raise it whenever a seed and actions would give another episode */
+    bool foreign;           /* it runs outside code, so an audit replays it only when asked */
+
+    /* For a kind that shares its key, as all built-in "id" worlds do: its ids, then NULL. */
+    const char *(*id_at)(size_t index);
+    /* Checks the entry further. It reads no file and starts no process. */
+    ee_status (*describe)(ee_world_facts *facts, const json_t *entry);
+    /* The entry and the host outlive the world. */
+    ee_status (*open)(ee_world **out, const json_t *entry, const ee_host *host);
+} ee_world_kind;
+
+static inline void ee_world_close(ee_world **world) {
+    if (*world) {
+        (*world)->methods->close(*world);
+    }
+    *world = NULL;
+}
+
+#endif

@@ -1,0 +1,54 @@
+#include "worlds/worlds.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+const ee_world_kind *const ee_world_kinds[] = {
+    NULL,
+};
+
+static bool has_id(const ee_world_kind *kind, ee_nearest *nearest) {
+    for (size_t i = 0; kind->id_at(i); i++) {
+        if (strcmp(kind->id_at(i), nearest->word) == 0) {
+            return true;
+        }
+    }
+    for (size_t i = 0; kind->id_at(i); i++) {
+        ee_nearest_offer(nearest, kind->id_at(i));
+    }
+    return false;
+}
+
+static ee_status find_kind(const ee_world_kind **out, const json_t *entry) {
+    ee_nearest nearest = {0};
+    const char *key = NULL;
+    const ee_field *selectors[EE_COUNT(ee_world_kinds)] = {0};
+    for (size_t i = 0; ee_world_kinds[i]; i++) {
+        *out = ee_world_kinds[i];
+        selectors[i] = (*out)->fields;
+        if (json_object_get(entry, (*out)->key)) {
+            key = (*out)->key;
+            nearest.word = ee_json_text(entry, key, NULL);
+            if (!(*out)->id_at || !nearest.word || has_id(*out, &nearest)) {
+                return EE_OK;
+            }
+        }
+    }
+    if (key) {
+        return ee_at(key, ee_fail_unknown("world", &nearest));
+    }
+    EE_TRY(ee_fields_check_keys(entry, selectors));
+    return ee_fail(EE_BAD_INPUT, "missing_key",
+                   "this names no world; add \"id\" for one of `echoexam list`, or \"gymnasium\"");
+}
+
+ee_status ee_world_describe(const ee_world_kind **kind, ee_world_facts *facts,
+                            const json_t *entry) {
+    *facts = (ee_world_facts){.steps = {"steps", 0, INFINITY},
+                              .episode_return = {"return", -INFINITY, INFINITY},
+                              .inputs = json_array()};
+    EE_TRY(find_kind(kind, entry));
+    EE_TRY(ee_fields_check(entry, (*kind)->fields, NULL));
+    return (*kind)->describe(facts, entry);
+}
