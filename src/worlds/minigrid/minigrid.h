@@ -1,0 +1,111 @@
+/* MiniGrid, seed for seed with the `minigrid` package.
+ *
+ * A model is fixed, and any number of threads may share it. Everything that an episode changes is
+ * in a state of model->state_size bytes, which the caller owns, aligns to 8 and may copy. */
+#ifndef EE_WORLDS_MINIGRID_MINIGRID_H
+#define EE_WORLDS_MINIGRID_MINIGRID_H
+
+#include "base/json.h"
+#include "base/pcg64.h"
+#include "worlds/minigrid/cell.h"
+
+enum {
+    EE_MINIGRID_SIDE_LIMIT = 255,
+    EE_MINIGRID_VIEW_LIMIT = 63,
+    EE_MINIGRID_MISSION_SIZE = 96 /* holds any mission and its zero byte */
+};
+
+typedef enum ee_minigrid_action {
+    EE_MINIGRID_LEFT,
+    EE_MINIGRID_RIGHT,
+    EE_MINIGRID_FORWARD,
+    EE_MINIGRID_PICKUP,
+    EE_MINIGRID_DROP,
+    EE_MINIGRID_TOGGLE,
+    EE_MINIGRID_DONE,
+    EE_MINIGRID_ACTION_COUNT
+} ee_minigrid_action;
+
+/* Square (x, y) is number y * width + x. */
+typedef struct ee_minigrid_state {
+    ee_pcg64 random;
+    uint32_t steps;
+    uint8_t x, y;
+    uint8_t heading; /* 0 to 3: east, south, west, north */
+    uint8_t carried; /* a cell, or 0 */
+    uint16_t mission;
+    uint16_t marks[2]; /* the squares that the family's task is about */
+    uint8_t prize;     /* the cell that the family's task is about */
+    uint8_t ended;     /* 1 if the last step terminated or truncated */
+    uint8_t cells[];   /* the board without the agent; the obstacles' squares follow it */
+} ee_minigrid_state;
+
+typedef struct ee_minigrid_outcome {
+    double reward;
+    bool terminated, truncated;
+} ee_minigrid_outcome;
+
+/* The constructor's arguments. Each family reads its own. A position of -1 is drawn. */
+typedef struct ee_minigrid_settings {
+    int size, width, height, max_steps, view_size, see_through;
+    int start[2], start_heading, goal[2];
+    int count; /* of obstacles, objects, rivers or quarters */
+    int wall_obstacle, strip_row, random_length;
+    int room_size, rows, columns, object_type;
+    int fewest_rooms, most_rooms;
+    int agent_room[2], key_in_box, blocked, rooms_visited;
+} ee_minigrid_settings;
+
+typedef struct ee_minigrid {
+    int width, height;
+    int view_size;
+    uint32_t max_steps;
+    int action_count;  /* the size of the action space */
+    int mission_count; /* a state's mission is below it */
+    int obstacles;     /* the balls that move */
+    bool see_through;
+    size_t state_size; /* a multiple of 64 */
+
+    /* The rest is private to this folder. */
+    const char *id;
+    const struct ee_grid_family *family;
+    ee_minigrid_settings settings;
+    uint16_t eventful[2][8]; /* by full hand and action: the kinds ahead that need all the rules */
+    uint8_t scenery[];       /* the cells that every start shares */
+} ee_minigrid;
+
+/* The ids, such as "MiniGrid-DoorKey-8x8-v0", then NULL. */
+const char *ee_minigrid_id_at(size_t index);
+
+/* `options` holds constructor arguments under MiniGrid's names, or is NULL. Refuses unknown_world,
+ * what ee_fields_check refuses, and world_does_not_fit. */
+ee_status ee_minigrid_open(ee_minigrid **out, const char *id, const json_t *options);
+void ee_minigrid_free(ee_minigrid **model);
+
+/* reset(seed=seed), which sets every byte of the state. It fails (world_does_not_fit) only with
+ * options so tight that the package would raise or never return. */
+ee_status ee_minigrid_reset(const ee_minigrid *model, ee_minigrid_state *state, uint64_t seed);
+/* reset() with no seed: the state's generator runs on. */
+ee_status ee_minigrid_restart(const ee_minigrid *model, ee_minigrid_state *state);
+
+/* `action` is below EE_MINIGRID_ACTION_COUNT. No view is made. */
+ee_minigrid_outcome ee_minigrid_step(const ee_minigrid *model, ee_minigrid_state *state,
+                                     unsigned action);
+
+/* The observation's image: view_size * view_size * 3 bytes. */
+void ee_minigrid_observe(const ee_minigrid *model, const ee_minigrid_state *state, uint8_t *image);
+
+void ee_minigrid_mission(const ee_minigrid *model, unsigned mission,
+                         char out[EE_MINIGRID_MISSION_SIZE]);
+
+/* Hashes the board, the agent and the task, hidden parts included, but not the generator. */
+void ee_minigrid_hash(const ee_minigrid *model, const ee_minigrid_state *state, ee_hasher *hasher);
+
+/* Two characters a square, as pprint_grid() gives them, then the mission and the hand. */
+void ee_minigrid_draw_text(const ee_minigrid *model, const ee_minigrid_state *state,
+                           ee_buffer *out);
+/* What render() gives. The caller frees the pixels. */
+ee_status ee_minigrid_draw_rgb(const ee_minigrid *model, const ee_minigrid_state *state,
+                               uint8_t **pixels, size_t *width, size_t *height);
+
+#endif
