@@ -4,6 +4,7 @@
 #define EE_CONTRACT_FACTS_H
 
 #include "base/fields.h"
+#include "base/memo.h"
 
 enum {
     EE_METRIC_LIMIT = 32
@@ -36,6 +37,7 @@ typedef struct ee_host {
     const char *python; /* the interpreter for entries that name none, or NULL to search PATH */
     const char *const *private_paths; /* absolute; no sandbox may show one. NULL ends the list. */
     const _Atomic bool *stop; /* once set, a long wait should end with EE_INTERRUPTED; or NULL */
+    ee_memo *memo;            /* lasts as long as the run; or NULL, which is slower */
 } ee_host;
 
 #endif

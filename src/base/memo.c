@@ -1,0 +1,33 @@
+#include "base/memo.h"
+
+void ee_memo_free(ee_memo *memo) {
+    json_decref(memo->answers);
+    memo->answers = NULL;
+}
+
+static ee_status look_up(json_t **out, ee_memo *memo, const char *key, ee_memo_finder *find,
+                         const void *context) {
+    if (!memo->answers) {
+        memo->answers = json_object();
+    }
+    const ee_digest digest = ee_sha256(key, strlen(key)); /* a path need not be UTF-8 */
+    const ee_hex name = ee_digest_hex(&digest);
+    if (!json_object_get(memo->answers, name.text)) {
+        json_t *found = NULL;
+        EE_TRY(find(&found, context));
+        EE_TRY(ee_json_set(memo->answers, name.text, found));
+    }
+    *out = json_deep_copy(json_object_get(memo->answers, name.text));
+    return *out ? EE_OK : ee_fail_memory();
+}
+
+ee_status ee_memo_get(json_t **out, ee_memo *memo, const char *key, ee_memo_finder *find,
+                      const void *context) {
+    if (!memo) {
+        return find(out, context);
+    }
+    pthread_mutex_lock(&memo->lock);
+    const ee_status status = look_up(out, memo, key, find, context);
+    pthread_mutex_unlock(&memo->lock);
+    return status;
+}

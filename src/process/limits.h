@@ -1,0 +1,33 @@
+/* What a sandboxed process may use, and the "limits" object in which a protocol says so. */
+#ifndef EE_PROCESS_LIMITS_H
+#define EE_PROCESS_LIMITS_H
+
+#include "base/fields.h"
+
+typedef struct ee_limits {
+    /* The address space of each process. With a GPU or several processes, (also) the resident
+     * memory of them all. */
+    uint64_t memory_mib;
+    uint64_t cpu_seconds; /* of each process, over its life */
+    uint64_t processes;   /* 1 denies every fork */
+    uint64_t threads;     /* in all processes together */
+    uint64_t scratch_mib;
+    uint64_t output_kib; /* of standard error, between two calls of ee_child_take_output */
+    /* The sandbox only records these two; its user gives them to the wire. */
+    double startup_seconds, step_seconds;
+} ee_limits;
+
+/* 4 GiB, a day of CPU, 1 process, 64 threads, 256 MiB of scratch, 1 MiB of output, 60 s to start
+ * and 10 s a step. */
+extern const ee_limits ee_default_limits;
+
+/* The keys of a "limits" object, which are the members' names. */
+extern const ee_field ee_limits_fields[];
+
+/* `defaults`, overridden by a checked object, which may be NULL. */
+ee_limits ee_limits_read(const json_t *object, const ee_limits *defaults);
+
+/* A new object with every key, or NULL. */
+json_t *ee_limits_json(const ee_limits *limits);
+
+#endif

@@ -1,0 +1,23 @@
+/* Python in the sandbox: what an interpreter needs mounted, and our own host scripts. */
+#ifndef EE_PROCESS_PYTHON_H
+#define EE_PROCESS_PYTHON_H
+
+#include "process/sandbox.h"
+
+/* Starts python/echoexam/hosts/SCRIPT.py, such as "agent", in the sandbox, to which it first adds
+ * the interpreter's environment (venv, conda, pyenv, .pth files, editable installs) and the hosts.
+ * These import one another as a package: `from .wire import Wire`. The script's main() is called.
+ *
+ * `interpreter` is a name on PATH or a path, absolute or from the host's base. NULL stands for the
+ * host's, and then for python3. One that is missing or does not run is EE_LACKING
+ * (python_unavailable). It is asked what it needs once for each ee_host.memo. */
+ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
+                          const char *script);
+
+/* For the lock: {"python": "CPython 3.11.7", "packages": {NAME: {"version", "sha256"}}} for the
+ * top-level modules in the list `modules`, such as imported_packages() of hosts/loading.py gives.
+ * They are hashed in a sandbox of their own, where no user's code runs. */
+ee_status ee_python_environment(json_t **out, const ee_host *host, const char *interpreter,
+                                const json_t *modules);
+
+#endif
