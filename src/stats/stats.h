@@ -11,19 +11,23 @@ typedef struct ee_test_result {
     double statistic;
     double effect;
     /* The two-sided interval for the effect at level 1 - 2 alpha, from inverting the test, so that
-     * `low` is the one-sided bound at alpha. Infinite where the sample is too small for one. */
+     * `low` is the one-sided bound at alpha. Infinite where the sample is too small for one.
+     * If `low` is above 0 then p <= alpha, and if it is below 0 then p > alpha. */
     double low, high;
 } ee_test_result;
 
 /* Wilcoxon's signed-rank test. Zeros are dropped and ties share their mean rank; p is 1 if nothing
- * is left. The statistic is the positive ranks' sum, the effect the Hodges-Lehmann estimate. */
+ * is left. The statistic is the positive ranks' sum, the effect the Hodges-Lehmann estimate.
+ * Magnitudes that agree to 12 digits tie. A p below DBL_MIN is given as DBL_MIN. More differences
+ * than the limit are refused (sample_too_large). */
 enum {
-    EE_WILCOXON_LIMIT = 10000
+    EE_WILCOXON_LIMIT = 2000
 };
 ee_status ee_wilcoxon(ee_test_result *out, const double *differences, size_t count, double alpha);
 
 /* The unpaired permutation test of mean(a) - mean(b), which is also the statistic and the effect.
- * ee_permutation_fits says beforehand whether samples of these sizes can be counted exactly. */
+ * ee_permutation_fits says beforehand whether samples of these sizes can be counted exactly;
+ * others are refused (sample_too_large). Means that are equal but for rounding tie. */
 bool ee_permutation_fits(size_t a_count, size_t b_count);
 ee_status ee_permutation(ee_test_result *out, const double *a, size_t a_count, const double *b,
                          size_t b_count, double alpha);
