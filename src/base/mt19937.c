@@ -60,6 +60,15 @@ uint64_t ee_mt19937_below(ee_mt19937 *generator, uint64_t n) {
     return draw;
 }
 
+void ee_mt19937_sample(ee_mt19937 *generator, uint8_t *out, size_t count, uint8_t *pool,
+                       size_t pool_size) {
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t position = ee_mt19937_below(generator, pool_size - i);
+        out[i] = pool[position];
+        pool[position] = pool[pool_size - i - 1];
+    }
+}
+
 double ee_mt19937_uniform(ee_mt19937 *generator) {
     const uint32_t high = ee_mt19937_next(generator) >> 5;
     const uint32_t low = ee_mt19937_next(generator) >> 6;

@@ -25,6 +25,10 @@ uint32_t ee_mt19937_next(ee_mt19937 *generator);
 /* randrange(n), for n of at least 1. Even n = 1 consumes outputs. */
 uint64_t ee_mt19937_below(ee_mt19937 *generator, uint64_t n);
 
+/* sample(pool, count), as CPython draws it from a small pool. The pool is used up. */
+void ee_mt19937_sample(ee_mt19937 *generator, uint8_t *out, size_t count, uint8_t *pool,
+                       size_t pool_size);
+
 /* random(): 53 bits in [0, 1). */
 double ee_mt19937_uniform(ee_mt19937 *generator);
 
