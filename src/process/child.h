@@ -6,7 +6,7 @@
 #ifndef EE_PROCESS_CHILD_H
 #define EE_PROCESS_CHILD_H
 
-#include "base/json.h"
+#include "base/files.h"
 #include "contract/agent.h"
 
 /* The child is at fault. The message ends with the tail of its standard error. The codes:
@@ -65,7 +65,6 @@ const json_t *ee_child_limits(const ee_child *child);
 int ee_child_pid(const ee_child *child);
 
 /* Finds an executable file as a shell would. False if there is none. */
-struct ee_path;
-bool ee_program_find(struct ee_path *out, const char *name);
+bool ee_program_find(ee_path *out, const char *name);
 
 #endif

@@ -27,6 +27,11 @@ extern const ee_field ee_limits_fields[];
 /* `defaults`, overridden by a checked object, which may be NULL. */
 ee_limits ee_limits_read(const json_t *object, const ee_limits *defaults);
 
+/* Threads and processes as the kernel counts them. Beside the first, each process adds one. */
+static inline uint64_t ee_limits_tasks(const ee_limits *limits) {
+    return limits->threads + limits->processes - 1;
+}
+
 /* A new object with every key, or NULL. */
 json_t *ee_limits_json(const ee_limits *limits);
 

@@ -29,6 +29,7 @@ typedef struct ee_sandbox {
     const ee_host *host; /* outlives the children */
     ee_limits limits;
     bool gpu; /* adds the device nodes and the driver; address space is then not limited */
+    const char *bubblewrap; /* its name or path; NULL for "bwrap" */
 
     /* The functions below fill these. */
     json_t *mounts, *links, *files, *variables;
@@ -51,6 +52,9 @@ ee_status ee_sandbox_write(ee_sandbox *sandbox, const char *inside, const void *
 /* Shows a path that a protocol declares: an absolute one is mounted, and one that is relative to
  * the host's base is copied to the same place below EE_SANDBOX_FOLDER. */
 ee_status ee_sandbox_declare(ee_sandbox *sandbox, const char *path);
+
+/* Where a declared path appears inside. */
+ee_path ee_sandbox_path(const char *path);
 
 /* Adds or replaces a variable of the environment. */
 ee_status ee_sandbox_set(ee_sandbox *sandbox, const char *name, const char *value);

@@ -9,7 +9,13 @@
 void ee_array_write(ee_buffer *out, ee_dtype dtype, size_t rank, const size_t *shape,
                     const void *elements);
 
-/* Reads such an object of exactly this type and shape, or nested lists of this shape whose
+/* Adds only its first two members, with no braces. */
+void ee_array_write_form(ee_buffer *out, ee_dtype dtype, size_t rank, const size_t *shape);
+
+/* Adds UTF-8 as a JSON string. */
+void ee_string_write(ee_buffer *out, const char *text, size_t size);
+
+/* Reads an array: an object of exactly this type and shape, or nested lists of this shape whose
  * numbers the type can hold. Returns NULL, or a static phrase that says what is wrong. */
 const char *ee_array_read(void *elements, ee_dtype dtype, size_t rank, const size_t *shape,
                           const json_t *array);

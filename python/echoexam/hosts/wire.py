@@ -1,0 +1,94 @@
+"""The child's end of the wire."""
+
+import errno
+import faulthandler
+import json
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from typing import Any
+
+Message = dict[str, Any]
+
+
+class Refusal(Exception):
+    """A failure that its message explains in full, with no traceback."""
+
+
+class Wire:
+    """Takes the wire off descriptors 0 and 1, so that other code may print and read freely."""
+
+    def __init__(self) -> None:
+        self._input = os.fdopen(os.dup(0), "rb", buffering=1 << 16)
+        self._output = os.fdopen(os.dup(1), "wb")
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        os.dup2(2, 1)
+        sys.stdout = os.fdopen(1, "w", buffering=1, errors="backslashreplace", closefd=False)
+        faulthandler.enable()
+        self._sequence = 0
+        self._decode = json.JSONDecoder().raw_decode
+        self._encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+
+    def __iter__(self) -> Iterator[Message]:
+        return self
+
+    def __next__(self) -> Message:
+        line = self._input.readline()
+        if not line:
+            raise StopIteration
+        message: Message = self._decode(line.decode())[0]
+        self._sequence = message["seq"]
+        return message
+
+    def answer(self, **members: Any) -> None:
+        """Answers the last message."""
+        self.answer_spelled("," + self._encode(members)[1:-1] if members else "")
+
+    def answer_spelled(self, members: str) -> None:
+        """The same, for members that are already JSON, each after a comma."""
+        self._output.write(f'{{"v":1,"ack":{self._sequence}{members}}}\n'.encode())
+        self._output.flush()
+
+    def request(self, **members: Any) -> Message:
+        """Sends a request in place of an answer, and returns the parent's reply."""
+        self.answer(**members)
+        return next(self)
+
+    def serve(self, handler: Callable[[Message], Message | str | None]) -> None:
+        """Answers each message with the handler's members, or reports its error and returns."""
+        for message in self:
+            try:
+                members = handler(message)
+                if isinstance(members, str):
+                    self.answer_spelled(members)
+                else:
+                    self.answer(**members or {})
+            except BaseException as error:
+                self.answer(**report(error))
+                return
+
+
+def report(error: BaseException) -> Message:
+    """The members that tell the parent of an error. The hosts' own frames are left out."""
+    traceback.clear_frames(error.__traceback__)  # their locals may hold all the memory there is
+    summary = traceback.TracebackException.from_exception(error)
+    hidden = (os.path.dirname(__file__), "<frozen importlib")
+    summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(hidden)]
+    text = str(error) if isinstance(error, Refusal) else "".join(summary.format())
+    text = text.strip().replace("\0", "\\0").encode(errors="backslashreplace").decode()
+    return {"error": text[-8000:], "limit": limit_behind(error, text)}
+
+
+def limit_behind(error: BaseException, text: str) -> str | None:
+    number = getattr(error, "errno", None)
+    # PyTorch and the dynamic loader have no error type for it.
+    phrases = ("can't allocate memory", "failed to map segment", "std::bad_alloc")
+    if isinstance(error, MemoryError) or number == errno.ENOMEM or any(p in text for p in phrases):
+        return "memory"
+    if number == errno.ENOSPC:
+        return "scratch"
+    if number in (errno.EPERM, errno.EAGAIN) and "fork" in text:
+        return "processes"
+    return None

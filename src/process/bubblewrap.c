@@ -1,0 +1,218 @@
+/* Starts a sandbox, and tells its own failure from that of the command in it. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "process/cgroup.h"
+#include "process/cure.h"
+#include "process/filter.h"
+#include "process/keeper.h"
+#include "process/plan.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    SETUP_SECONDS = 300,
+    LAUNCHER_MIB = 32 /* what bubblewrap itself may charge to a cgroup */
+};
+
+typedef struct launch {
+    ee_plan plan;
+    ee_path bubblewrap;
+    ee_path cgroup_members;
+    /* bubblewrap reports the sandbox's first process on `status`. Once all is mounted, that process
+     * reads one byte from `gate`. */
+    int status[2], gate[2], filter;
+} launch;
+
+static void free_launch(launch *self) {
+    ee_plan_free(&self->plan);
+    for (int end = 0; end < 2; end++) {
+        ee_close(&self->status[end]);
+        ee_close(&self->gate[end]);
+    }
+    ee_close(&self->filter);
+}
+
+static int open_file(const ee_plan_file *file) {
+    if (file->path) {
+        return open(file->path, O_RDONLY | O_NONBLOCK);
+    }
+    const int memory = memfd_create("file", 0);
+    return pwrite(memory, file->bytes, file->size, 0) == (ssize_t)file->size ? memory : -1;
+}
+
+/* The files are opened here, where they cannot use up the parent's descriptors. */
+static void execute(const void *context, pid_t parent) {
+    const launch *self = context;
+    const ee_plan *plan = &self->plan;
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+    for (size_t i = 0; i < plan->file_count; i++) {
+        if (open_file(&plan->files[i]) != EE_PLAN_FIRST_FILE + (int)i) {
+            ee_launch_fail("open", plan->files[i].path ? plan->files[i].path : "a file in memory");
+        }
+    }
+    if (self->cgroup_members.text[0] && !ee_kernel_write(self->cgroup_members.text, "0")) {
+        ee_launch_fail("join", self->cgroup_members.text);
+    }
+    const int program = open(self->bubblewrap.text, O_PATH | O_CLOEXEC);
+    umask(022);
+    ee_identity_assume(&plan->identity, plan->stages, plan->stage_count);
+    ee_launch_follow(parent);
+    fexecve(program, plan->arguments, (char *[]){NULL});
+    ee_launch_fail("run", self->bubblewrap.text);
+}
+
+static ee_status fail_setup(ee_child *child) {
+    ee_keeper_wait(child, 1);
+    ee_keeper_end(child);
+    const char *said = ee_buffer_string(&child->error_text);
+    EE_AUTO(ee_buffer_free) ee_buffer words = {0};
+    ee_text_printable(&words, said, strcspn(said, "\n"), false);
+    return ee_fail(
+        EE_LACKING, "sandbox_unavailable", "bubblewrap could not make the sandbox (%s); %s",
+        words.size ? words.data : "it gave no reason", ee_sandbox_cure(said, ee_machine_here()));
+}
+
+static ee_status await(ee_child *child, int descriptor, short events, double deadline) {
+    struct pollfd wanted = {.fd = descriptor, .events = events};
+    while (poll(&wanted, 1, EE_TICK_MILLISECONDS) <= 0) {
+        if (child->stop && *child->stop) {
+            return ee_fail(EE_INTERRUPTED, "interrupted", "stopped while making a sandbox");
+        }
+        if (ee_seconds() > deadline) {
+            return fail_setup(child);
+        }
+    }
+    return EE_OK;
+}
+
+static ee_status read_first_pid(ee_child *child, int status, double deadline) {
+    static const char label[] = "\"child-pid\":";
+    char text[1024] = "";
+    for (size_t size = 0; !strchr(text, '\n');) {
+        EE_TRY(await(child, status, POLLIN, deadline));
+        const ssize_t more = read(status, text + size, sizeof text - 1 - size);
+        if (more <= 0) {
+            return fail_setup(child);
+        }
+        size += (size_t)more;
+    }
+    const char *found = strstr(text, label);
+    const long pid = found ? strtol(found + strlen(label), NULL, 10) : 0;
+    if (pid <= 1) {
+        return fail_setup(child);
+    }
+    pthread_mutex_lock(&child->lock);
+    child->command = (pid_t)pid;
+    pthread_mutex_unlock(&child->lock);
+    return EE_OK;
+}
+
+static ee_status await_sandbox(ee_child *child, launch *self) {
+    const double deadline = ee_seconds() + SETUP_SECONDS;
+    ee_close(&self->status[1]);
+    ee_close(&self->gate[0]);
+    EE_TRY(read_first_pid(child, self->status[0], deadline));
+    /* bubblewrap writes there again at the end, and would die of a closed pipe. */
+    child->launcher_status = self->status[0];
+    self->status[0] = -1;
+    /* The gate loses its last reader either way, but only a finished sandbox takes the byte. */
+    EE_TRY(await(child, self->gate[1], 0, deadline));
+    int unread = 1;
+    return ioctl(self->gate[1], FIONREAD, &unread) == 0 && !unread ? EE_OK : fail_setup(child);
+}
+
+static ee_status start_watch(ee_child *child, const ee_sandbox *sandbox, bool *watched) {
+    const bool tree = sandbox->gpu || sandbox->limits.processes > 1;
+    pthread_mutex_lock(&child->lock);
+    *watched = ee_watch_open(&child->watch, child->command, tree);
+    pthread_mutex_unlock(&child->lock);
+    if (!*watched && tree) {
+        return ee_fail(EE_LACKING, "sandbox_unavailable",
+                       "a GPU or several processes need a watch on the sandbox's memory, and this "
+                       "user may not look into it; run as a plain user, or give root the "
+                       "capability SYS_PTRACE");
+    }
+    return EE_OK;
+}
+
+static ee_status give_account(ee_child *child, const launch *self, bool watched) {
+    const ee_sandbox *sandbox = &self->plan.whole;
+    const char *memory = sandbox->gpu                    ? "resident"
+                         : sandbox->limits.processes > 1 ? "address space and resident"
+                                                         : "address space";
+    child->account = ee_limits_json(&sandbox->limits);
+    json_auto_t *more =
+        json_pack("{sssssosbsbss}", "sandbox", "bubblewrap and seccomp", "memory_bound", memory,
+                  "scratch_files", watched ? json_integer(EE_SCRATCH_FILE_LIMIT) : json_null(),
+                  "cgroup", child->cgroup.text[0] != '\0', "gpu", sandbox->gpu, "host_user",
+                  self->plan.identity.drops ? "nobody" : "the caller");
+    return json_object_update(child->account, more) == 0 ? EE_OK : ee_fail_memory();
+}
+
+static ee_status make_cgroup(ee_child *child, launch *self) {
+    const ee_sandbox *sandbox = &self->plan.whole;
+    ee_path parent;
+    EE_TRY(ee_cgroup_find(&parent));
+    if (parent.text[0]) {
+        const ee_limits *limits = &sandbox->limits;
+        const uint64_t mib = limits->memory_mib + limits->scratch_mib + LAUNCHER_MIB;
+        EE_TRY(ee_cgroup_create(&child->cgroup, parent.text, (mib << 20) + sandbox->copied_bytes,
+                                ee_limits_tasks(limits) + 1));
+        self->cgroup_members = ee_path_join(child->cgroup.text, "cgroup.procs");
+    }
+    return EE_OK;
+}
+
+static ee_status prepare(launch *self, const ee_sandbox *sandbox, const char *const *command) {
+    const char *name = sandbox->bubblewrap ? sandbox->bubblewrap : "bwrap";
+    if (!ee_program_find(&self->bubblewrap, name)) {
+        return ee_fail(
+            EE_LACKING, "sandbox_unavailable",
+            "there is no %s on PATH; install bubblewrap 0.8 or later, from your system's "
+            "packages or from conda-forge",
+            name);
+    }
+    EE_TRY(ee_plan_make(&self->plan, sandbox, command));
+    EE_TRY(ee_filter_open(&self->filter, sandbox->limits.processes > 1, sandbox->gpu));
+    if (pipe2(self->status, O_CLOEXEC) != 0 || pipe2(self->gate, O_CLOEXEC) != 0 ||
+        write(self->gate[1], "", 1) != 1) {
+        return ee_fail_errno("open", "a pipe");
+    }
+    return EE_OK;
+}
+
+ee_status ee_sandbox_start(ee_child **out, const ee_sandbox *sandbox, const char *const *command) {
+    EE_AUTO(free_launch)
+    launch self = {.plan = EE_PLAN_EMPTY, .status = {-1, -1}, .gate = {-1, -1}, .filter = -1};
+    EE_TRY(prepare(&self, sandbox, command));
+    EE_AUTO(ee_child_close) ee_child *child = ee_child_new(sandbox->host->stop);
+    if (!child) {
+        return EE_LACKING;
+    }
+    child->sandboxed = true;
+    child->limits = sandbox->limits;
+    EE_TRY(make_cgroup(child, &self));
+    const int mapping = self.plan.identity.mapping;
+    const ee_launch how = {
+        .extra = {self.status[1], self.gate[0], self.filter, mapping < 0 ? self.filter : mapping},
+        .extra_count = 4,
+        .execute = execute,
+        .context = &self};
+    EE_TRY(ee_keeper_start(child, &how));
+    EE_TRY(await_sandbox(child, &self));
+    bool watched = false;
+    EE_TRY(start_watch(child, sandbox, &watched));
+    EE_TRY(give_account(child, &self, watched));
+    *out = child;
+    child = NULL;
+    return EE_OK;
+}

@@ -1,0 +1,310 @@
+#include "base/clock.h"
+#include "base/text.h"
+#include "process/cgroup.h"
+#include "process/keeper.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    TAIL_SIZE = 2000,
+    READ_SIZE = 1 << 16
+};
+
+bool ee_program_find(ee_path *out, const char *name) {
+    const char *folders = strchr(name, '/') ? "" : getenv("PATH");
+    folders = folders ? folders : "/usr/bin:/bin";
+    do {
+        const int length = (int)strcspn(folders, ":");
+        *out = ee_path_join(ee_path_of("%.*s", length, folders).text, name);
+        struct stat facts;
+        if (stat(out->text, &facts) == 0 && S_ISREG(facts.st_mode) && !access(out->text, X_OK)) {
+            return true;
+        }
+        folders += length;
+    } while (*folders++);
+    return false;
+}
+
+ee_child *ee_child_new(const _Atomic bool *stop) {
+    ee_child *child = ee_alloc(1, sizeof *child);
+    if (child) {
+        child->input = child->output = child->errors = child->launcher_status = -1;
+        child->watch = (ee_watch){-1, -1};
+        child->stop = stop;
+        pthread_condattr_t monotonic;
+        pthread_condattr_init(&monotonic);
+        pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+        pthread_cond_init(&child->changed, &monotonic);
+        pthread_mutex_init(&child->lock, NULL);
+    }
+    return child;
+}
+
+void ee_child_close(ee_child **child) {
+    ee_child *self = *child;
+    if (!self) {
+        return;
+    }
+    ee_keeper_end(self);
+    ee_close(&self->input);
+    ee_close(&self->output);
+    ee_close(&self->errors);
+    ee_close(&self->launcher_status);
+    ee_watch_close(&self->watch);
+    ee_cgroup_remove(&self->cgroup);
+    ee_buffer_free(&self->received);
+    ee_buffer_free(&self->error_text);
+    json_decref(self->account);
+    pthread_cond_destroy(&self->changed);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+    *child = NULL;
+}
+
+typedef struct program {
+    ee_path path;
+    const char *const *command;
+} program;
+
+static void execute(const void *context, pid_t parent) {
+    const program *self = context;
+    ee_launch_follow(parent);
+    execv(self->path.text, (char *const *)self->command);
+    ee_launch_fail("run", self->path.text);
+}
+
+ee_status ee_child_start(ee_child **out, const char *const *command, const _Atomic bool *stop) {
+    program found = {.command = command};
+    if (!ee_program_find(&found.path, command[0])) {
+        return ee_fail(EE_LACKING, "program_missing",
+                       "there is no program %s; install it, or mend its path", command[0]);
+    }
+    EE_AUTO(ee_child_close) ee_child *child = ee_child_new(stop);
+    if (!child) {
+        return EE_LACKING;
+    }
+    EE_TRY(ee_keeper_start(child, &(ee_launch){.execute = execute, .context = &found}));
+    *out = child;
+    child = NULL;
+    return EE_OK;
+}
+
+static void record_breach(const ee_child *child, ee_breach breach) {
+    const ee_limits *limits = &child->limits;
+    const struct {
+        const char *code, *deed, *key;
+        uint64_t limit;
+    } breaches[] = {
+        [EE_BREACH_MEMORY] = {"child_memory", "used too much memory", "memory_mib",
+                              limits->memory_mib},
+        [EE_BREACH_CPU] = {"child_cpu", "used too much processor time", "cpu_seconds",
+                           limits->cpu_seconds},
+        [EE_BREACH_PROCESSES] = {"child_processes", "started too many processes", "processes",
+                                 limits->processes},
+        [EE_BREACH_SCRATCH] = {"child_scratch", "filled its scratch folder with bytes or files",
+                               "scratch_mib", limits->scratch_mib},
+        [EE_BREACH_OUTPUT] = {"child_output", "printed too much", "output_kib", limits->output_kib},
+    };
+    ee_error_set(breaches[breach].code, "it %s; its limits.%s is %" PRIu64, breaches[breach].deed,
+                 breaches[breach].key, breaches[breach].limit);
+}
+
+static void append_tail(const ee_buffer *text) {
+    size_t end = text->size;
+    while (end && text->data[end - 1] == '\n') {
+        end--;
+    }
+    const size_t first = end > TAIL_SIZE ? end - TAIL_SIZE : 0;
+    if (end) {
+        EE_AUTO(ee_buffer_free) ee_buffer tail = {0};
+        ee_text_printable(&tail, text->data + first, end - first, true);
+        ee_error_append("\nIts last output:\n%s%s", first ? "..." : "", ee_buffer_string(&tail));
+    }
+}
+
+ee_status ee_child_fail(ee_child *child, const char *code, const char *format, ...) {
+    ee_keeper_end(child);
+    char message[sizeof ee_last_error()->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    /* A limit that we enforced is the cause of whatever else went wrong. */
+    if (child->breach) {
+        record_breach(child, child->breach);
+    } else if (strcmp(code, "child_crashed") == 0 && ee_watch_scratch_full(&child->watch)) {
+        record_breach(child, EE_BREACH_SCRATCH);
+        ee_error_append("; %s", message);
+    } else {
+        ee_error_set(code, "%s", message);
+    }
+    append_tail(&child->error_text);
+    return EE_CHILD_FAILED;
+}
+
+ee_status ee_child_blame(ee_status status, const char *party, ee_status as) {
+    if (status != EE_CHILD_FAILED) {
+        return status;
+    }
+    ee_error *error = ee_last_error();
+    if (strncmp(error->code, "child_", 6) == 0) {
+        char rest[sizeof error->code];
+        snprintf(rest, sizeof rest, "%s", error->code + 6);
+        snprintf(error->code, sizeof error->code, "%.15s_%.31s", party, rest);
+    }
+    return as;
+}
+
+static ee_status fail_ended(ee_child *child) {
+    if (!ee_keeper_wait(child, 5)) {
+        return ee_child_fail(child, "child_exited", "it closed its end of the wire");
+    }
+    const int status = child->usage.status;
+    if (status > 128 && status < 128 + 32) {
+        return ee_child_fail(child, "child_crashed", "it was ended by signal %d (%s)", status - 128,
+                             strsignal(status - 128));
+    }
+    return ee_child_fail(child, status ? "child_crashed" : "child_exited",
+                         "it exited with status %d%s", status,
+                         status ? "" : " while an answer was due");
+}
+
+static ee_status check_time(ee_child *child, double deadline) {
+    if (child->stop && *child->stop) {
+        return ee_fail(EE_INTERRUPTED, "interrupted", "stopped while waiting for a process");
+    }
+    if (ee_seconds() > deadline) {
+        return ee_child_fail(child, "child_timeout", "it did not answer in time");
+    }
+    return EE_OK;
+}
+
+ee_status ee_child_write(ee_child *child, const void *bytes, size_t size, double deadline) {
+    for (const char *next = bytes;;) {
+        const ssize_t sent = send(child->input, next, size, MSG_NOSIGNAL);
+        if (sent == (ssize_t)size) {
+            return EE_OK;
+        }
+        if (sent < 0 && errno != EAGAIN && errno != EINTR) {
+            return fail_ended(child);
+        }
+        next += sent > 0 ? sent : 0;
+        size -= sent > 0 ? (size_t)sent : 0;
+        EE_TRY(check_time(child, deadline));
+    }
+}
+
+/* Waits for one tick at most. */
+static ee_status receive(ee_child *child, bool *closed) {
+    ee_buffer *received = &child->received;
+    char *room = ee_buffer_reserve(received, READ_SIZE);
+    if (!room) {
+        return ee_fail_memory();
+    }
+    const ssize_t size = recv(child->output, room, READ_SIZE, 0);
+    *closed = size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR);
+    ee_buffer_resize(received, received->size + (size > 0 ? (size_t)size : 0));
+    return EE_OK;
+}
+
+static void drop_consumed(ee_child *child) {
+    ee_buffer *received = &child->received;
+    if (child->consumed) {
+        memmove(received->data, received->data + child->consumed, received->size - child->consumed);
+        ee_buffer_resize(received, received->size - child->consumed);
+        child->consumed = 0;
+    }
+}
+
+static ee_status fail_too_long(ee_child *child, size_t limit) {
+    return ee_child_fail(child, "child_line_too_long", "its answer is longer than %zu bytes",
+                         limit);
+}
+
+ee_status ee_child_read_line(ee_child *child, char **line, size_t *size, size_t limit,
+                             double deadline) {
+    ee_buffer *received = &child->received;
+    drop_consumed(child);
+    size_t searched = 0;
+    for (bool waited = false;; waited = true) {
+        char *end = received->size > searched
+                        ? memchr(received->data + searched, '\n', received->size - searched)
+                        : NULL;
+        searched = end ? (size_t)(end - received->data) : received->size;
+        if (searched > limit) {
+            return fail_too_long(child, limit);
+        }
+        if (end) {
+            *end = '\0';
+            *line = received->data;
+            *size = searched;
+            child->consumed = searched + 1;
+            return EE_OK;
+        }
+        if (waited) {
+            EE_TRY(check_time(child, deadline));
+        }
+        bool closed = false;
+        EE_TRY(receive(child, &closed));
+        if (closed) {
+            return fail_ended(child);
+        }
+    }
+}
+
+ee_status ee_child_finish(ee_child *child, ee_buffer *rest, size_t limit, double deadline) {
+    shutdown(child->input, SHUT_WR);
+    drop_consumed(child);
+    for (bool closed = false; !closed;) {
+        EE_TRY(receive(child, &closed));
+        if (!rest) {
+            ee_buffer_resize(&child->received, 0);
+        } else if (child->received.size > limit) {
+            return fail_too_long(child, limit);
+        }
+        EE_TRY(closed ? EE_OK : check_time(child, deadline));
+    }
+    if (rest) {
+        ee_buffer_add(rest, child->received.data, child->received.size);
+        EE_TRY(ee_buffer_status(rest));
+    }
+    child->consumed = child->received.size;
+    while (!ee_keeper_wait(child, EE_TICK_MILLISECONDS / 1e3)) {
+        EE_TRY(check_time(child, deadline));
+    }
+    return child->usage.status || child->breach ? fail_ended(child) : EE_OK;
+}
+
+void ee_child_take_output(ee_child *child, ee_buffer *out) {
+    pthread_mutex_lock(&child->lock);
+    if (out) {
+        ee_keeper_drain(child);
+        ee_buffer_add(out, child->error_text.data, child->error_text.size);
+    }
+    if (child->error_text.size) {
+        ee_buffer_resize(&child->error_text, 0);
+    }
+    pthread_mutex_unlock(&child->lock);
+}
+
+ee_child_usage ee_child_usage_of(ee_child *child) {
+    pthread_mutex_lock(&child->lock);
+    ee_keeper_measure(child);
+    const ee_child_usage usage = child->usage;
+    pthread_mutex_unlock(&child->lock);
+    return usage;
+}
+
+const json_t *ee_child_limits(const ee_child *child) {
+    return child->account;
+}
+
+int ee_child_pid(const ee_child *child) {
+    return child->command;
+}

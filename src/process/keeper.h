@@ -1,0 +1,73 @@
+/* The inside of ee_child, shared by the files that start, keep and talk to one. */
+#ifndef EE_PROCESS_KEEPER_H
+#define EE_PROCESS_KEEPER_H
+
+#include "process/child.h"
+#include "process/watch.h"
+
+#include <pthread.h>
+
+enum {
+    EE_TICK_MILLISECONDS = 20, /* between two looks at limits, deadlines and the stop flag */
+    EE_LAUNCH_EXTRA_LIMIT = 4
+};
+
+typedef struct ee_launch {
+    /* These become the descriptors from 3 on. All others but the standard three are closed. */
+    int extra[EE_LAUNCH_EXTRA_LIMIT];
+    size_t extra_count;
+    /* Runs in the fork, so it may only make async-signal-safe calls. It never returns. */
+    void (*execute)(const void *context, pid_t parent);
+    const void *context;
+} ee_launch;
+
+struct ee_child {
+    /* Only the user's thread touches these. */
+    int input, output, launcher_status;
+    const _Atomic bool *stop;
+    ee_buffer received;
+    size_t consumed;
+    json_t *account;
+    bool kept; /* the keeper thread is yet to be joined */
+
+    /* These are fixed before the keeper starts. */
+    bool sandboxed;
+    ee_limits limits;
+    ee_path cgroup;
+
+    pthread_t keeper;
+    pthread_mutex_t lock; /* guards all that follows */
+    pthread_cond_t changed;
+    int errors;
+    pid_t pid;     /* what we forked; -1 if that failed, with errno in usage.status */
+    pid_t command; /* the same, or the sandbox's first process once it is known */
+    ee_watch watch;
+    ee_buffer error_text;
+    ee_breach breach;
+    bool killed; /* by its user, for no breach */
+    ee_child_usage usage;
+};
+
+/* A child that has not started, or NULL with the error set. */
+ee_child *ee_child_new(const _Atomic bool *stop);
+
+/* Starts the keeper, and returns once it has forked. */
+ee_status ee_keeper_start(ee_child *child, const ee_launch *launch);
+
+/* True if the child has ended within so many seconds. */
+bool ee_keeper_wait(ee_child *child, double seconds);
+
+/* Kills the child unless it has ended, and joins the keeper. */
+void ee_keeper_end(ee_child *child);
+
+/* With the lock held: take in standard error, and note the peak of memory. */
+void ee_keeper_drain(ee_child *child);
+void ee_keeper_measure(ee_child *child);
+
+/* For ee_launch.execute: prints "cannot WHAT: errno" and exits with 125. */
+_Noreturn void ee_launch_fail(const char *what, const char *path);
+
+/* For ee_launch.execute, after any change of user: ties the fork's life to its keeper's. */
+void ee_launch_follow(pid_t parent);
+
+#endif

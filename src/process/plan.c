@@ -1,0 +1,221 @@
+#include "process/plan.h"
+
+#include "process/gpu.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define LIMITER "/usr/bin/prlimit"
+
+/* Debian's NumPy reaches its BLAS through /etc/alternatives. */
+static const char *const SYSTEM[] = {
+    "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"};
+
+static const char *const VARIABLES[][2] = {
+    {"HOME", "/tmp"}, {"LANG", "C.UTF-8"}, {"PATH", "/usr/local/bin:/usr/bin:/bin"}};
+
+/* getpass.getuser needs an entry, and PyTorch calls it. */
+static const char PASSWD[] = "sandbox:x:1000:1000::/tmp:/bin/sh\n";
+
+/* A shared mapping of /dev/zero escapes the limit on address space. /dev/full reads the same and
+ * cannot be mapped. */
+static const char FIXED[] =
+    "bwrap --unshare-user --unshare-ipc --unshare-pid --unshare-net --unshare-uts --unshare-cgroup "
+    "--disable-userns --cap-drop ALL --uid 1000 --gid 1000 --hostname sandbox --as-pid-1 "
+    "--die-with-parent --new-session --clearenv --proc /proc --dev-bind /dev/null /dev/null "
+    "--dev-bind /dev/full /dev/full --dev-bind /dev/random /dev/random "
+    "--dev-bind /dev/urandom /dev/urandom --symlink /proc/self/fd /dev/fd "
+    "--symlink fd/0 /dev/stdin --symlink fd/1 /dev/stdout --symlink fd/2 /dev/stderr "
+    "--dir " EE_SANDBOX_FOLDER " --chdir " EE_SANDBOX_FOLDER;
+
+static void add_word(ee_plan *plan, const char *word) {
+    ee_buffer_add(&plan->words, word, strlen(word) + 1);
+}
+
+static void add_option(ee_plan *plan, const char *option, const char *first, const char *second) {
+    add_word(plan, option);
+    add_word(plan, first);
+    add_word(plan, second);
+}
+
+/* Spaces part the words, so this is only for text of our own. */
+EE_PRINTF(2, 3) static void add_words(ee_plan *plan, const char *format, ...) {
+    char text[sizeof FIXED + 1];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    char *rest = NULL;
+    for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+        add_word(plan, word);
+    }
+}
+
+static bool is_system(const char *path) {
+    for (size_t i = 0; i < EE_COUNT(SYSTEM); i++) {
+        if (ee_path_within(path, SYSTEM[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether a mount of something else already shows the path. */
+static bool is_covered(const ee_sandbox *sandbox, const char *path) {
+    const char *mount;
+    json_t *folder;
+    json_object_foreach (sandbox->mounts, mount, folder) {
+        if (strcmp(mount, path) != 0 && ee_path_within(path, mount)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static ee_status complete_description(ee_sandbox *whole, const ee_sandbox *sandbox) {
+    *whole = *sandbox;
+    json_t **members[] = {&whole->mounts, &whole->links, &whole->files, &whole->variables};
+    bool copied = true;
+    for (size_t i = 0; i < EE_COUNT(members); i++) {
+        *members[i] = *members[i] ? json_copy(*members[i]) : json_object();
+        copied = copied && *members[i];
+    }
+    EE_TRY(copied ? EE_OK : ee_fail_memory());
+    for (size_t i = 0; i < EE_COUNT(SYSTEM); i++) {
+        EE_TRY(access(SYSTEM[i], F_OK) == 0 ? ee_sandbox_mount(whole, SYSTEM[i]) : EE_OK);
+    }
+    for (size_t i = 0; i < EE_COUNT(VARIABLES); i++) {
+        if (!json_object_get(whole->variables, VARIABLES[i][0])) {
+            EE_TRY(ee_sandbox_set(whole, VARIABLES[i][0], VARIABLES[i][1]));
+        }
+    }
+    if (!is_covered(whole, "/etc/passwd")) {
+        EE_TRY(ee_sandbox_write(whole, "/etc/passwd", PASSWD, strlen(PASSWD)));
+    }
+    return whole->gpu ? ee_gpu_add_driver(whole) : EE_OK;
+}
+
+static ee_status add_devices(ee_plan *plan) {
+    const ee_sandbox *whole = &plan->whole;
+    add_words(plan, "--dev-bind /dev/%s /dev/zero", whole->gpu ? "zero" : "full");
+    /* Semaphores between processes live in /dev/shm. There they count as scratch. */
+    add_words(plan, whole->limits.processes > 1 || whole->gpu ? "--symlink /tmp /dev/shm"
+                                                              : "--dir /dev/shm");
+    json_auto_t *devices = NULL;
+    EE_TRY(whole->gpu ? ee_gpu_devices(&devices) : EE_OK);
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        const char *device = json_string_value(json_array_get(devices, i));
+        add_option(plan, "--dev-bind", device, device);
+    }
+    return EE_OK;
+}
+
+static ee_status add_mounts(ee_plan *plan) {
+    const ee_sandbox *whole = &plan->whole;
+    const char *path;
+    json_t *value;
+    bool any_own = false;
+    json_object_foreach (whole->mounts, path, value) {
+        any_own = any_own || !is_system(path);
+    }
+    ee_identity_open(&plan->identity, any_own);
+    EE_NEW(plan->stages, json_object_size(whole->mounts));
+    json_object_foreach (whole->mounts, path, value) {
+        if (is_covered(whole, path)) {
+            continue;
+        }
+        const char *source = path;
+        if (plan->identity.stages && !is_system(path)) {
+            ee_stage *stage = &plan->stages[plan->stage_count];
+            *stage = ee_stage_of(plan->stage_count++, path, json_is_true(value));
+            source = stage->path;
+        }
+        add_option(plan, "--ro-bind", source, path);
+    }
+    json_object_foreach (whole->links, path, value) {
+        if (!is_covered(whole, path)) {
+            add_option(plan, "--symlink", json_string_value(value), path);
+        }
+    }
+    return EE_OK;
+}
+
+static ee_status add_files(ee_plan *plan) {
+    EE_NEW(plan->files, json_object_size(plan->whole.files));
+    const char *inside;
+    json_t *file;
+    json_object_foreach (plan->whole.files, inside, file) {
+        const json_t *bytes = json_object_get(file, "bytes");
+        add_words(plan, "--perms %s --file %zu",
+                  ee_json_bool(file, "executable", false) ? "0555" : "0444",
+                  EE_PLAN_FIRST_FILE + plan->file_count);
+        add_word(plan, inside);
+        plan->files[plan->file_count++] = (ee_plan_file){
+            ee_json_text(file, "path", NULL), json_string_value(bytes), json_string_length(bytes)};
+    }
+    return EE_OK;
+}
+
+/* Set outside, the limit on threads would count those of all sandboxes together. Process 1 ignores
+ * the signal of a soft limit, so each is hard too. */
+static ee_status add_limiter(ee_plan *plan) {
+    if (access(LIMITER, X_OK) != 0) {
+        return ee_fail(EE_LACKING, "sandbox_unavailable",
+                       "there is no " LIMITER "; install util-linux");
+    }
+    const ee_limits *limits = &plan->whole.limits;
+    add_words(plan, "-- " LIMITER " --core=0 --nofile=1024 --cpu=%" PRIu64 " --nproc=%" PRIu64,
+              limits->cpu_seconds, ee_limits_tasks(limits));
+    if (!plan->whole.gpu) {
+        add_words(plan, "--as=%" PRIu64, limits->memory_mib << 20);
+    }
+    add_word(plan, "--");
+    return EE_OK;
+}
+
+static ee_status list_arguments(ee_plan *plan) {
+    EE_TRY(ee_buffer_status(&plan->words));
+    size_t count = 0;
+    for (size_t i = 0; i < plan->words.size; i++) {
+        count += !plan->words.data[i];
+    }
+    EE_NEW(plan->arguments, count + 1);
+    char *word = plan->words.data;
+    for (size_t i = 0; i < count; i++, word += strlen(word) + 1) {
+        plan->arguments[i] = word;
+    }
+    return EE_OK;
+}
+
+ee_status ee_plan_make(ee_plan *plan, const ee_sandbox *sandbox, const char *const *command) {
+    EE_TRY(complete_description(&plan->whole, sandbox));
+    add_words(plan, "%s", FIXED);
+    add_words(plan, "--json-status-fd %d --block-fd %d --seccomp %d", EE_PLAN_STATUS, EE_PLAN_GATE,
+              EE_PLAN_FILTER);
+    add_words(plan, "--size %" PRIu64 " --tmpfs /tmp", sandbox->limits.scratch_mib << 20);
+    EE_TRY(add_devices(plan));
+    EE_TRY(add_mounts(plan));
+    EE_TRY(add_files(plan));
+    add_words(plan, "--remount-ro /");
+    const char *name;
+    json_t *value;
+    json_object_foreach (plan->whole.variables, name, value) {
+        add_option(plan, "--setenv", name, json_string_value(value));
+    }
+    EE_TRY(add_limiter(plan));
+    for (size_t i = 0; command[i]; i++) {
+        add_word(plan, command[i]);
+    }
+    return list_arguments(plan);
+}
+
+void ee_plan_free(ee_plan *plan) {
+    ee_sandbox_free(&plan->whole);
+    ee_identity_close(&plan->identity);
+    ee_buffer_free(&plan->words);
+    free(plan->arguments);
+    free(plan->files);
+    free(plan->stages);
+}

@@ -1,0 +1,158 @@
+#include "process/python.h"
+
+#include "base/clock.h"
+#include "base/embedded.h"
+#include "process/wire.h"
+
+#include <stdlib.h>
+
+#define HOSTS "python/echoexam/hosts/"
+#define INSIDE "/echoexam"
+
+enum {
+    PROBE_SECONDS = 120,
+    HASH_SECONDS = 1800,
+    ANSWER_LIMIT = 4 << 20
+};
+
+/* The path is kept as it was given, since a venv's interpreter is a link that must not be resolved.
+ * The probe runs outside the sandbox, so the interpreter may not come from a result folder. */
+static ee_status find_interpreter(ee_path *out, const ee_host *host, const char *interpreter) {
+    const char *name = interpreter ? interpreter : host->python ? host->python : "python3";
+    const bool from_base = interpreter && strchr(name, '/');
+    if (!ee_program_find(out, from_base ? ee_path_join(host->base, name).text : name)) {
+        return ee_fail(EE_LACKING, "python_unavailable",
+                       "there is no Python interpreter %s; activate its environment, or give its "
+                       "path as \"interpreter\"",
+                       name);
+    }
+    ee_path folder;
+    EE_TRY(ee_path_absolute(&folder, ee_path_parent(out->text).text));
+    for (const char *const *next = host->private_paths; next && *next; next++) {
+        ee_path secret;
+        if (ee_path_absolute(&secret, *next) == EE_OK && ee_path_within(folder.text, secret.text)) {
+            return ee_fail(EE_LACKING, "python_unavailable",
+                           "the interpreter %s lies inside %s, from where nothing is run outside "
+                           "the sandbox; use one that you installed",
+                           out->text, secret.text);
+        }
+    }
+    return EE_OK;
+}
+
+typedef struct question {
+    const ee_host *host;
+    const char *interpreter;
+    const json_t *modules;
+} question;
+
+static ee_status run_probe(json_t **out, const question *asked) {
+    const char *const command[] = {asked->interpreter, "-E", "-c", ee_embedded(HOSTS "probe.py"),
+                                   NULL};
+    EE_AUTO(ee_child_close) ee_child *child = NULL;
+    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    EE_TRY(ee_child_start(&child, command, asked->host->stop));
+    EE_TRY(ee_child_finish(child, &text, ANSWER_LIMIT, ee_seconds() + PROBE_SECONDS));
+    /* A .pth file may have printed something first. */
+    const char *line = strrchr(ee_buffer_string(&text), '\n');
+    line = line ? line : "";
+    json_auto_t *needs = NULL;
+    if (ee_json_parse(&needs, line, strlen(line), "the probe") != EE_OK ||
+        !ee_json_text(needs, "executable", NULL)) {
+        return ee_child_fail(child, "child_bad_answer", "it did not answer as Python does");
+    }
+    *out = json_incref(needs);
+    return EE_OK;
+}
+
+static ee_status blame_python(ee_status status, const char *interpreter) {
+    if (status != EE_CHILD_FAILED) {
+        return status;
+    }
+    const ee_error cause = *ee_last_error();
+    return ee_fail(EE_LACKING, "python_unavailable",
+                   "%s does not serve; name a working Python 3.10 or later: %s", interpreter,
+                   cause.message);
+}
+
+static ee_status probe(json_t **out, const void *context) {
+    const question *asked = context;
+    return blame_python(run_probe(out, asked), asked->interpreter);
+}
+
+static ee_status add_environment(ee_sandbox *sandbox, const json_t *needs) {
+    const char *path;
+    json_t *editable;
+    json_object_foreach (json_object_get(needs, "paths"), path, editable) {
+        const ee_status status = ee_sandbox_mount(sandbox, path);
+        if (status != EE_OK) {
+            ee_error_append(json_is_true(editable)
+                                ? ". An editable install or a .pth file puts that folder on the "
+                                  "path of %s: install the package without -e, or move its code "
+                                  "into a folder of its own, such as src/"
+                                : ". That folder is part of the environment of %s",
+                            ee_json_text(needs, "executable", ""));
+            return status;
+        }
+    }
+    const char *user_base = ee_json_text(needs, "user_base", NULL);
+    EE_TRY(user_base ? ee_sandbox_set(sandbox, "PYTHONUSERBASE", user_base) : EE_OK);
+    /* The order of a set of strings must not differ between two runs of one cell. */
+    return ee_sandbox_set(sandbox, "PYTHONHASHSEED", "0");
+}
+
+static ee_status add_hosts(ee_sandbox *sandbox) {
+    for (const ee_embedded_file *file = ee_embedded_files; file->name; file++) {
+        if (strncmp(file->name, HOSTS, strlen(HOSTS)) == 0) {
+            const ee_path inside =
+                ee_path_of(INSIDE "/echoexam_hosts/%s", file->name + strlen(HOSTS));
+            EE_TRY(ee_sandbox_write(sandbox, inside.text, file->text, strlen(file->text)));
+        }
+    }
+    return EE_OK;
+}
+
+ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
+                          const char *script) {
+    const ee_host *host = sandbox->host;
+    ee_path found;
+    EE_TRY(find_interpreter(&found, host, interpreter));
+    json_auto_t *needs = NULL;
+    EE_TRY(ee_memo_get(&needs, host->memo, ee_path_of("python needs %s", found.text).text, probe,
+                       &(question){host, found.text}));
+    EE_TRY(add_environment(sandbox, needs));
+    EE_TRY(add_hosts(sandbox));
+    /* The working folder leaves the path, so that no file of the user's shadows a host's import. */
+    const ee_path start = ee_path_of("import sys; sys.path[0] = '" INSIDE
+                                     "'; from echoexam_hosts.%s import main; main()",
+                                     script);
+    const char *const command[] = {ee_json_text(needs, "executable", ""), "-B", "-c", start.text,
+                                   NULL};
+    return ee_sandbox_start(out, sandbox, command);
+}
+
+static ee_status hash_packages(json_t **out, const void *context) {
+    const question *asked = context;
+    EE_AUTO(ee_sandbox_free)
+    ee_sandbox sandbox = {.host = asked->host, .limits = ee_default_limits};
+    EE_AUTO(ee_wire_close) ee_wire wire = {.timeout = HASH_SECONDS, .line_limit = ANSWER_LIMIT};
+    EE_TRY(ee_python_start(&wire.child, &sandbox, asked->interpreter, "packages"));
+    json_auto_t *answer = NULL;
+    EE_TRY(blame_python(ee_wire_ask(&wire, &answer, json_pack("{sO}", "modules", asked->modules)),
+                        "the interpreter"));
+    json_object_del(answer, "v");
+    json_object_del(answer, "ack");
+    *out = json_incref(answer);
+    return EE_OK;
+}
+
+ee_status ee_python_environment(json_t **out, const ee_host *host, const char *interpreter,
+                                const json_t *modules) {
+    json_auto_t *none = json_array();
+    const question asked = {host, interpreter, json_is_array(modules) ? modules : none};
+    EE_AUTO(ee_buffer_free) ee_buffer key = {0};
+    ee_buffer_printf(&key, "python packages %s ", interpreter ? interpreter : "");
+    ee_json_write(&key, asked.modules, 0);
+    EE_TRY(ee_buffer_status(&key));
+    return ee_memo_get(out, host->memo, key.data, hash_packages, &asked);
+}
