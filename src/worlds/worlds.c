@@ -1,10 +1,12 @@
 #include "worlds/worlds.h"
 
 #include "base/text.h"
+#include "worlds/minigrid/kind.h"
 
 #include <math.h>
 
 const ee_world_kind *const ee_world_kinds[] = {
+    &ee_minigrid_kind,
     NULL,
 };
 

@@ -8,7 +8,8 @@
                  AS(9, colour, 0, 0), AS(5, colour, 0, 0), AS(7, EE_GRID_GREY, 0, 0)
 #define CELLS(AS) KINDS(AS, 0), KINDS(AS, 1), KINDS(AS, 2), KINDS(AS, 3), KINDS(AS, 4), KINDS(AS, 5)
 
-#define CODE(type, colour, state, opaque) {type, colour, state, opaque}
+#define CODE(type, colour, state, opaque)                                                          \
+    { type, colour, state, opaque }
 #define CLASS(type, colour, state, opaque) (18 * (type) + 3 * (colour) + (state))
 
 const uint8_t ee_minigrid_codes[EE_GRID_CELL_LIMIT][4] = {CELLS(CODE)};

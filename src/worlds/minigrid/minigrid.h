@@ -45,9 +45,9 @@ typedef struct ee_minigrid_outcome {
     bool terminated, truncated;
 } ee_minigrid_outcome;
 
-/* The constructor's arguments. Each family reads its own. A position of -1 is drawn. */
+/* The constructor's arguments. Each family reads its own. The position (0, 0) is drawn. */
 typedef struct ee_minigrid_settings {
-    int size, width, height, max_steps, view_size, see_through;
+    int size, width, height;
     int start[2], start_heading, goal[2];
     int count; /* of obstacles, objects, rivers or quarters */
     int wall_obstacle, strip_row, random_length;

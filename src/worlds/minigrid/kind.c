@@ -1,0 +1,153 @@
+#include "worlds/minigrid/kind.h"
+
+#include "worlds/minigrid/minigrid.h"
+
+#include <stdlib.h>
+
+typedef struct grid_world {
+    ee_world base;
+    ee_minigrid *model;
+    const ee_space *direction, *image, *mission;
+    uint8_t *mission_values; /* each mission as a value of its space */
+} grid_world;
+
+/* One byte follows the grid's own state: whether the last step was a success. */
+static size_t success_offset(const grid_world *world) {
+    return world->model->state_size;
+}
+
+static void observe(const grid_world *world, const ee_minigrid_state *state, uint8_t *out) {
+    const int64_t direction = state->heading;
+    const size_t mission_size = world->mission->size;
+    memcpy(out + world->direction->offset, &direction, sizeof direction);
+    ee_minigrid_observe(world->model, state, out + world->image->offset);
+    memcpy(out + world->mission->offset, world->mission_values + state->mission * mission_size,
+           mission_size);
+}
+
+static ee_status reset(ee_world *base, void *state, ee_step *out, uint64_t seed) {
+    const grid_world *world = (grid_world *)base;
+    EE_TRY(ee_minigrid_reset(world->model, state, seed));
+    ((uint8_t *)state)[success_offset(world)] = false;
+    observe(world, state, out->observation);
+    return EE_OK;
+}
+
+static ee_status step(ee_world *base, void *state, ee_step *out, const void *action) {
+    const grid_world *world = (grid_world *)base;
+    int64_t number;
+    memcpy(&number, action, sizeof number);
+    const ee_minigrid_outcome outcome = ee_minigrid_step(world->model, state, (unsigned)number);
+    ((uint8_t *)state)[success_offset(world)] = outcome.reward > 0;
+    out->reward = outcome.reward;
+    out->terminated = outcome.terminated;
+    out->truncated = outcome.truncated;
+    observe(world, state, out->observation);
+    return EE_OK;
+}
+
+static void measure(const ee_world *base, const void *state, double *out) {
+    out[0] = ((const uint8_t *)state)[success_offset((const grid_world *)base)];
+}
+
+static void close_world(ee_world *base) {
+    grid_world *world = (grid_world *)base;
+    ee_space_free(&base->observation_space);
+    ee_space_free(&base->action_space);
+    ee_minigrid_free(&world->model);
+    free(world->mission_values);
+    free(world);
+}
+
+static void hash_start(const ee_world *base, const void *state, ee_hasher *hasher) {
+    ee_minigrid_hash(((const grid_world *)base)->model, state, hasher);
+}
+
+static void draw_text(const ee_world *base, const void *state, ee_buffer *out) {
+    ee_minigrid_draw_text(((const grid_world *)base)->model, state, out);
+}
+
+static ee_status draw_rgb(const ee_world *base, const void *state, uint8_t **pixels, size_t *width,
+                          size_t *height) {
+    return ee_minigrid_draw_rgb(((const grid_world *)base)->model, state, pixels, width, height);
+}
+
+static const ee_world_methods methods = {.reset = reset,
+                                         .step = step,
+                                         .measure = measure,
+                                         .close = close_world,
+                                         .hash_start = hash_start,
+                                         .draw_text = draw_text,
+                                         .draw_rgb = draw_rgb};
+
+static ee_status open_model(ee_minigrid **out, const json_t *entry) {
+    return ee_at("options", ee_minigrid_open(out, ee_json_text(entry, "id", ""),
+                                             json_object_get(entry, "options")));
+}
+
+static ee_status describe(ee_world_facts *facts, const json_t *entry) {
+    EE_AUTO(ee_minigrid_free) ee_minigrid *model = NULL;
+    EE_TRY(open_model(&model, entry));
+    facts->steps.high = model->max_steps;
+    facts->episode_return.low = model->action_count < EE_MINIGRID_ACTION_COUNT ? -1 : 0;
+    facts->episode_return.high = 1;
+    return EE_OK;
+}
+
+/* Every step copies and hashes the mission, so its space is no longer than it must be. */
+static size_t longest_mission(const ee_minigrid *model) {
+    size_t longest = 1;
+    for (int i = 0; i < model->mission_count; i++) {
+        char text[EE_MINIGRID_MISSION_SIZE];
+        ee_minigrid_mission(model, (unsigned)i, text);
+        longest = strlen(text) > longest ? strlen(text) : longest;
+    }
+    return longest;
+}
+
+static ee_status make_spaces(grid_world *world) {
+    const ee_minigrid *model = world->model;
+    const size_t shape[] = {(size_t)model->view_size, (size_t)model->view_size, 3};
+    static const char *const names[] = {"direction", "image", "mission"};
+    ee_space *const parts[] = {
+        ee_space_discrete(4, 0), ee_space_box(EE_UINT8, 3, shape, 0, 255),
+        ee_space_text(0, longest_mission(model), " ,abcdefghijklmnopqrstuvwxyz")};
+    world->base.observation_space = ee_space_group(EE_COUNT(parts), names, parts);
+    world->base.action_space = ee_space_discrete(model->action_count, 0);
+    if (!world->base.observation_space || !world->base.action_space) {
+        return EE_LACKING;
+    }
+    world->direction = parts[0];
+    world->image = parts[1];
+    world->mission = parts[2];
+    EE_NEW(world->mission_values, (size_t)model->mission_count * world->mission->size);
+    for (size_t i = 0; i < (size_t)model->mission_count; i++) {
+        char text[EE_MINIGRID_MISSION_SIZE];
+        ee_minigrid_mission(model, (unsigned)i, text);
+        ee_text_value_set(world->mission, world->mission_values + i * world->mission->size, text,
+                          strlen(text));
+    }
+    return EE_OK;
+}
+
+static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *host) {
+    (void)host;
+    grid_world *world = NULL;
+    EE_NEW(world, 1);
+    world->base.methods = &methods;
+    EE_AUTO(ee_world_close) ee_world *held = &world->base;
+    EE_TRY(open_model(&world->model, entry));
+    EE_TRY(make_spaces(world));
+    world->base.state_size = success_offset(world) + 1;
+    *out = held;
+    held = NULL;
+    return EE_OK;
+}
+
+const ee_world_kind ee_minigrid_kind = {
+    .key = "id",
+    .fields = (const ee_field[]){{"id", EE_FIELD_TEXT, true}, {"options", EE_FIELD_OBJECT}, {0}},
+    .rules = 1,
+    .id_at = ee_minigrid_id_at,
+    .describe = describe,
+    .open = open_world};
