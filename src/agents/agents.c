@@ -1,10 +1,13 @@
 #include "agents/agents.h"
 
+#include "agents/diagnoser/diagnoser.h"
 #include "agents/random/random.h"
 #include "base/text.h"
 
 const ee_agent_kind *const ee_agent_kinds[] = {
     &ee_random_agent,
+    &ee_diagnoser_agent,
+    &ee_planner_agent,
     NULL,
 };
 

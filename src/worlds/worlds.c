@@ -1,12 +1,14 @@
 #include "worlds/worlds.h"
 
 #include "base/text.h"
+#include "worlds/body/body.h"
 #include "worlds/minigrid/kind.h"
 
 #include <math.h>
 
 const ee_world_kind *const ee_world_kinds[] = {
     &ee_minigrid_kind,
+    &ee_body_world,
     NULL,
 };
 
