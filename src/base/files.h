@@ -22,6 +22,8 @@ ee_path ee_path_parent(const char *path);
 ee_status ee_path_absolute(ee_path *out, const char *path);
 /* Whether `path` is `folder` or lies below it. Both are absolute and resolved. */
 bool ee_path_within(const char *path, const char *folder);
+/* Whether the path ends in a dot and `extension`, in either case. */
+bool ee_path_has_extension(const char *path, const char *extension);
 /* True for a dangling link too. */
 bool ee_path_exists(const char *path);
 

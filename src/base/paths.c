@@ -49,6 +49,11 @@ bool ee_path_within(const char *path, const char *folder) {
            (length == 1 || !path[length] || path[length] == '/');
 }
 
+bool ee_path_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot + 1, extension) == 0;
+}
+
 bool ee_path_exists(const char *path) {
     struct stat facts;
     return lstat(path, &facts) == 0;
