@@ -1,0 +1,38 @@
+/* The explorer's choice of a move.
+ *
+ * Its rules plan every step from scratch. Beliefs concern ids, not cells, and seldom change, so
+ * the plan keeps what each id offers until it is told that they did. */
+#ifndef EE_AGENTS_EXPLORER_PLAN_H
+#define EE_AGENTS_EXPLORER_PLAN_H
+
+#include "agents/explorer/beliefs.h"
+
+/* The best option of each id on the board. */
+typedef struct ee_offers {
+    uint8_t ranks[EE_ID_COUNT];
+    uint8_t ids[2][EE_ID_COUNT]; /* those that offer a goal, then those that offer a probe */
+    int counts[2];
+} ee_offers;
+
+typedef struct ee_plan {
+    ee_belief beliefs[EE_ID_COUNT][EE_ACT_COUNT];
+    ee_offers offers, doubted;
+    bool has_doubted;
+
+    /* The questions that each planned step puts to the memory, by answer. */
+    uint32_t queries[EE_OUTCOME_UNKNOWN + 1];
+
+    /* What to do to which neighbour; with EE_ACT_NONE, the body's idle move. */
+    ee_act act;
+    int direction;
+} ee_plan;
+
+/* Call it at an episode's start, and whenever a belief or the scene's roles have changed. */
+void ee_plan_consult(ee_plan *plan, ee_beliefs *beliefs, const ee_scene *scene);
+
+/* Call it after that, and whenever the scene's layout has changed. */
+void ee_plan_choose(ee_plan *plan, ee_beliefs *beliefs, const ee_scene *scene);
+
+ee_move ee_plan_move(const ee_plan *plan, const ee_scene *scene);
+
+#endif
