@@ -70,6 +70,11 @@ typedef struct ee_minigrid {
     const char *id;
     const struct ee_grid_family *family;
     ee_minigrid_settings settings;
+    /* Both take up to 64 states that lie one after another; see kernels.h. */
+    uint64_t (*step_quietly)(const struct ee_minigrid *model, ee_minigrid_state *states,
+                             size_t count, const int64_t *actions);
+    void (*observe)(const struct ee_minigrid *model, const ee_minigrid_state *states, size_t count,
+                    uint8_t *images);
     uint16_t eventful[2][8]; /* by full hand and action: the kinds ahead that need all the rules */
     uint8_t scenery[];       /* the cells that every start shares */
 } ee_minigrid;

@@ -1,6 +1,7 @@
 /* Making a model, and starting its episodes. */
 #include "base/text.h"
 #include "worlds/minigrid/family.h"
+#include "worlds/minigrid/kernels/kernels.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,6 +96,7 @@ ee_status ee_minigrid_open(ee_minigrid **out, const char *id, const json_t *opti
         return EE_LACKING;
     }
     *model = plan;
+    ee_grid_choose_instructions(model, EE_INSTRUCTIONS_BEST);
     memset(model->scenery, EE_GRID_EMPTY, area);
     if (plan.family->scenery) {
         plan.family->scenery(

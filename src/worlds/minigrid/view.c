@@ -50,7 +50,5 @@ void ee_grid_encode(uint8_t *image, const uint8_t *cells, size_t count) {
 }
 
 void ee_minigrid_observe(const ee_minigrid *model, const ee_minigrid_state *state, uint8_t *image) {
-    uint8_t view[EE_GRID_VIEW_AREA_LIMIT];
-    ee_grid_view(model, state, view);
-    ee_grid_encode(image, view, (size_t)model->view_size * (size_t)model->view_size);
+    model->observe(model, state, 1, image);
 }
