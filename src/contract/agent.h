@@ -7,6 +7,7 @@
 #define EE_CONTRACT_AGENT_H
 
 #include "contract/facts.h"
+#include "contract/service.h"
 #include "contract/space.h"
 
 /* From `open`, `act` or `end`: the agent failed, which is a result. The error's code names the
@@ -79,6 +80,8 @@ typedef struct ee_agent_setup {
 
     ee_memory *memory; /* or NULL; made by this agent's kind */
     bool learning;     /* a training episode, which adds to the memory */
+
+    ee_service *service; /* model calls and receipts; NULL outside an exam, as in `play` */
 } ee_agent_setup;
 
 /* `describe` finds it with no metrics and an empty array of inputs. */
