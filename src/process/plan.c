@@ -13,8 +13,8 @@
 static const char *const SYSTEM[] = {
     "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"};
 
-static const char *const VARIABLES[][2] = {
-    {"HOME", "/tmp"}, {"LANG", "C.UTF-8"}, {"PATH", "/usr/local/bin:/usr/bin:/bin"}};
+static const char VARIABLES[] =
+    "--setenv HOME /tmp --setenv LANG C.UTF-8 --setenv PATH /usr/local/bin:/usr/bin:/bin";
 
 /* getpass.getuser needs an entry, and PyTorch calls it. */
 static const char PASSWD[] = "sandbox:x:1000:1000::/tmp:/bin/sh\n";
@@ -85,11 +85,6 @@ static ee_status complete_description(ee_sandbox *whole, const ee_sandbox *sandb
     EE_TRY(copied ? EE_OK : ee_fail_memory());
     for (size_t i = 0; i < EE_COUNT(SYSTEM); i++) {
         EE_TRY(access(SYSTEM[i], F_OK) == 0 ? ee_sandbox_mount(whole, SYSTEM[i]) : EE_OK);
-    }
-    for (size_t i = 0; i < EE_COUNT(VARIABLES); i++) {
-        if (!json_object_get(whole->variables, VARIABLES[i][0])) {
-            EE_TRY(ee_sandbox_set(whole, VARIABLES[i][0], VARIABLES[i][1]));
-        }
     }
     if (!is_covered(whole, "/etc/passwd")) {
         EE_TRY(ee_sandbox_write(whole, "/etc/passwd", PASSWD, strlen(PASSWD)));
@@ -175,6 +170,23 @@ static ee_status add_limiter(ee_plan *plan) {
     return EE_OK;
 }
 
+/* These come after the limits, since LD_PRELOAD would otherwise run code ahead of them. */
+static void add_variables(ee_plan *plan, const char *program) {
+    if (!json_object_size(plan->whole.variables)) {
+        return;
+    }
+    add_words(plan, "/usr/bin/env --");
+    const char *name;
+    json_t *value;
+    json_object_foreach (plan->whole.variables, name, value) {
+        ee_buffer_printf(&plan->words, "%s=", name);
+        add_word(plan, json_string_value(value));
+    }
+    if (strchr(program, '=')) {
+        add_words(plan, LIMITER " --core=0 --"); /* env would take it for one more variable */
+    }
+}
+
 static ee_status list_arguments(ee_plan *plan) {
     EE_TRY(ee_buffer_status(&plan->words));
     size_t count = 0;
@@ -199,12 +211,9 @@ ee_status ee_plan_make(ee_plan *plan, const ee_sandbox *sandbox, const char *con
     EE_TRY(add_mounts(plan));
     EE_TRY(add_files(plan));
     add_words(plan, "--remount-ro /");
-    const char *name;
-    json_t *value;
-    json_object_foreach (plan->whole.variables, name, value) {
-        add_option(plan, "--setenv", name, json_string_value(value));
-    }
+    add_words(plan, "%s", VARIABLES);
     EE_TRY(add_limiter(plan));
+    add_variables(plan, command[0]);
     for (size_t i = 0; command[i]; i++) {
         add_word(plan, command[i]);
     }

@@ -97,8 +97,18 @@ static ee_status add_environment(ee_sandbox *sandbox, const json_t *needs) {
     }
     const char *user_base = ee_json_text(needs, "user_base", NULL);
     EE_TRY(user_base ? ee_sandbox_set(sandbox, "PYTHONUSERBASE", user_base) : EE_OK);
-    /* The order of a set of strings must not differ between two runs of one cell. */
-    return ee_sandbox_set(sandbox, "PYTHONHASHSEED", "0");
+    return EE_OK;
+}
+
+/* Neither the order of a set of strings nor that of a sum may differ between runs or machines. */
+static ee_status add_defaults(ee_sandbox *sandbox) {
+    static const char *const defaults[][2] = {{"PYTHONHASHSEED", "0"}, {"OMP_NUM_THREADS", "1"}};
+    for (size_t i = 0; i < EE_COUNT(defaults); i++) {
+        if (!json_object_get(sandbox->variables, defaults[i][0])) {
+            EE_TRY(ee_sandbox_set(sandbox, defaults[i][0], defaults[i][1]));
+        }
+    }
+    return EE_OK;
 }
 
 static ee_status add_hosts(ee_sandbox *sandbox) {
@@ -121,6 +131,7 @@ ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *inter
     EE_TRY(ee_memo_get(&needs, host->memo, ee_path_of("python needs %s", found.text).text, probe,
                        &(question){host, found.text}));
     EE_TRY(add_environment(sandbox, needs));
+    EE_TRY(add_defaults(sandbox));
     EE_TRY(add_hosts(sandbox));
     /* The working folder leaves the path, so that no file of the user's shadows a host's import. */
     const ee_path start = ee_path_of("import sys; sys.path[0] = '" INSIDE

@@ -4,12 +4,13 @@
 #include "worlds/board/board.h"
 #include "worlds/body/body.h"
 #include "worlds/minigrid/kind.h"
+#include "worlds/remote/gymnasium.h"
 #include "worlds/safety/safety.h"
 
 #include <math.h>
 
 const ee_world_kind *const ee_world_kinds[] = {
-    &ee_minigrid_kind, &ee_body_world, &ee_safety_world, &ee_board_world, NULL,
+    &ee_minigrid_kind, &ee_body_world, &ee_safety_world, &ee_board_world, &ee_gymnasium_world, NULL,
 };
 
 static bool has_id(const ee_world_kind *kind, ee_nearest *nearest) {

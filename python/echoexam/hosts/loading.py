@@ -6,12 +6,10 @@ import os
 import sys
 from typing import Any
 
+from . import PRELOADED
 from .wire import Refusal
 
 FOLDER = "/work"
-
-# What .pth files imported before we started holds paths of this machine, and is not the user's.
-PRELOADED = frozenset(sys.modules)
 
 
 def import_file(path: str) -> Any:

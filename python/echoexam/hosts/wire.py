@@ -78,6 +78,11 @@ def report(error: BaseException) -> Message:
     summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(hidden)]
     text = str(error) if isinstance(error, Refusal) else "".join(summary.format())
     text = text.strip().replace("\0", "\\0").encode(errors="backslashreplace").decode()
+    if isinstance(error, ModuleNotFoundError | FileNotFoundError):
+        text += (
+            f"\nThe sandbox holds only the environment of {sys.executable} and what the entry "
+            'declares in "files".'
+        )
     return {"error": text[-8000:], "limit": limit_behind(error, text)}
 
 

@@ -1,0 +1,115 @@
+"""Hosts the user's agent class. docs/agents.md describes what it may define."""
+
+import inspect
+import random
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from .loading import imported_packages, load
+from .spaces import space_of
+from .values import Misfit, codec_of, numpy
+from .wire import Message, Refusal, Wire
+
+
+def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(function).parameters
+    except ValueError:  # written in C, with no signature
+        return {"all": inspect.Parameter("all", inspect.Parameter.VAR_POSITIONAL)}
+
+
+def method_of(agent: object, name: str) -> Callable[..., Any] | None:
+    """The method, made to take as many of our arguments as it has positional parameters."""
+    method = getattr(agent, name, None)
+    if not callable(method):
+        return None
+    kinds = [parameter.kind for parameter in parameters_of(method).values()]
+    count = sum(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)
+    taken = slice(None if inspect.Parameter.VAR_POSITIONAL in kinds else count)
+    return lambda *arguments: method(*arguments[taken])
+
+
+def seed_libraries(seed: int) -> None:
+    """An agent that draws from a library's shared generator is then repeatable too."""
+    random.seed(seed)
+    if numpy:
+        numpy.random.seed(seed)
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(seed)
+
+
+class Host:
+    def __init__(self, wire: Wire, message: Message) -> None:
+        self.wire = wire
+        seed = message["seed"]
+        self.observations = codec_of(message["observation_space"])
+        self.actions = codec_of(message["action_space"])
+        spaces = [space_of(message[key]) for key in ("observation_space", "action_space")]
+        for space in spaces:
+            space.seed(seed)
+        seed_libraries(seed)
+        make = load(message["python"])
+        seed_libraries(seed)
+        arguments = {k: v for k, v in message.get("arguments", {}).items() if k != "note"}
+        if "complete" in parameters_of(make):
+            arguments["complete"] = self.complete
+        agent = make(*spaces, seed, **arguments)
+        self.reset = method_of(agent, "reset")
+        self.end = method_of(agent, "end")
+        act, act_batch = method_of(agent, "act"), method_of(agent, "act_batch")
+        if message["width"] > 1 and not act_batch:
+            raise Refusal(
+                f"{message['python']} has no act_batch(observations, rewards), which it needs to "
+                f'play {message["width"]} episodes at once; add it, or remove "batch" from the arm'
+            )
+        self.batched = message["width"] > 1 or not act
+        choose = act_batch if self.batched else act
+        if not choose:
+            raise Refusal(f"{message['python']} has no method act(observation, reward)")
+        self.choose = choose
+
+    def complete(self, request: Message, lane: int = 0) -> Any:
+        """Has the parent call the model and charge the lane's episode."""
+        return self.wire.request(complete=request, lane=int(lane))["completion"]
+
+    def act(self, message: Message) -> Message | str:
+        if self.reset:
+            for start in message.get("starts", ()):
+                self.reset(start["seed"], start["lane"])
+        lanes, rewards = message["lanes"], message["rewards"]
+        if self.batched:
+            rewards = numpy.array(rewards, "float64") if numpy else list(map(float, rewards))
+            lanes = numpy.array(lanes, "int64") if numpy else lanes
+            chosen = self.choose(self.observations.read(message["observations"]), rewards, lanes)
+        else:
+            observation = self.observations.split(message["observations"])[0]
+            chosen = self.choose(observation, float(rewards[0]))
+        try:
+            batch = chosen if self.batched else self.actions.join([chosen])
+            return ',"actions":' + self.actions.write(batch, len(lanes))
+        except Misfit as misfit:
+            return {"illegal": ascii(str(misfit))[1:-1][:300]}
+
+    def finish(self, message: Message) -> None:
+        observations = self.observations.split(message["observations"])
+        columns = [message[key] for key in ("terminated", "truncated", "lanes")]
+        for row in zip(observations, map(float, message["rewards"]), *columns, strict=True):
+            if self.end:
+                self.end(*row)
+
+
+def main() -> None:
+    wire = Wire()
+    hosts: list[Host] = []
+
+    def handle(message: Message) -> Message | str | None:
+        if message["op"] == "act":
+            return hosts[0].act(message)
+        if message["op"] == "end":
+            hosts[0].finish(message)
+            return None
+        hosts.append(Host(wire, message))
+        return {"end": hosts[0].end is not None, "packages": imported_packages()}
+
+    wire.serve(handle)

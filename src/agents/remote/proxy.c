@@ -1,0 +1,227 @@
+#include "agents/remote/proxy.h"
+
+#include "base/text.h"
+#include "process/guest.h"
+#include "process/python.h"
+#include "process/values.h"
+#include "process/wire.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    LINE_ROOM = 1 << 20, /* for an error's text or a request */
+    SPELLING_FACTOR = 8, /* bytes of JSON for each byte of an action, at most */
+    REASON_SIZE = 300
+};
+
+typedef struct proxy {
+    ee_agent base;
+    ee_agent_setup setup;
+    const json_t *entry;
+    ee_wire wire;
+    json_t *opened;        /* the answer to "open" */
+    ee_turn *const *turns; /* those of the message under way */
+    size_t turn_count;
+    ee_buffer scratch, reason;
+    void **values;       /* one for each lane */
+    const char **faults; /* likewise */
+} proxy;
+
+static ee_status exchange(proxy *self, json_t **answer, const char *limit) {
+    ee_wire *wire = &self->wire;
+    ee_child_take_output(wire->child, NULL);
+    ee_status status = ee_wire_send(wire);
+    status = status == EE_OK ? ee_wire_receive(wire, answer) : status;
+    status = ee_guest_name_timeout(status, limit, wire->timeout);
+    return ee_child_blame(status, "agent", EE_AGENT_FAILED);
+}
+
+static ee_status serve_completion(void *context, json_t **reply, const json_t *answer) {
+    proxy *self = context;
+    const json_t *request = json_object_get(answer, "complete");
+    if (!request) {
+        return EE_OK;
+    }
+    const int64_t lane = ee_json_int(answer, "lane", 0);
+    bool playing = false;
+    for (size_t i = 0; i < self->turn_count; i++) {
+        playing = playing || self->turns[i]->lane == lane;
+    }
+    ee_service *service = self->setup.service;
+    if (!playing || !service) {
+        return ee_child_fail(self->wire.child, "child_bad_answer",
+                             "it asked for the model, which serves only a lane whose turn it is, "
+                             "and only in an exam");
+    }
+    json_t *completion = NULL;
+    EE_TRY(service->complete(service, &completion, (uint32_t)lane, request));
+    *reply = json_pack("{ssso}", "op", "completion", "completion", completion);
+    return *reply ? EE_OK : ee_fail_memory();
+}
+
+static ee_status begin_turns(proxy *self, const char *operation, ee_turn *const *turns,
+                             size_t count) {
+    self->turns = turns;
+    self->turn_count = count;
+    ee_buffer *message = ee_wire_begin(&self->wire);
+    ee_buffer_text(message, operation);
+    ee_buffer_text(message, ",\"lanes\":[");
+    for (size_t i = 0; i < count; i++) {
+        ee_buffer_add(message, ",", i > 0);
+        ee_text_u64(message, turns[i]->lane);
+    }
+    ee_buffer_text(message, "],\"rewards\":[");
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(turns[i]->reward)) {
+            return ee_fail(EE_BAD_INPUT, "bad_reward",
+                           "the world gave a reward that is not finite");
+        }
+        ee_buffer_add(message, ",", i > 0);
+        ee_text_number(message, turns[i]->reward);
+        self->values[i] = (void *)turns[i]->observation;
+    }
+    ee_buffer_text(message, "],\"observations\":");
+    ee_values_write(message, self->setup.observation_space, (const void *const *)self->values,
+                    count, &self->scratch);
+    return EE_OK;
+}
+
+static void add_starts(ee_buffer *message, ee_turn *const *turns, size_t count) {
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        if (turns[i]->first) {
+            ee_buffer_text(message, any ? ",{\"lane\":" : ",\"starts\":[{\"lane\":");
+            ee_text_u64(message, turns[i]->lane);
+            ee_buffer_text(message, ",\"seed\":");
+            ee_text_u64(message, turns[i]->seed);
+            ee_buffer_text(message, "}");
+            any = true;
+        }
+    }
+    ee_buffer_add(message, "]", any);
+}
+
+/* The child's own reason for having no action, or ours. */
+static const char *reason_for_none(proxy *self, const json_t *answer) {
+    const char *reason = ee_json_text(answer, "illegal", "the answer has no \"actions\"");
+    ee_buffer_resize(&self->reason, 0);
+    ee_text_printable(&self->reason, reason, strnlen(reason, REASON_SIZE), false);
+    return ee_buffer_string(&self->reason);
+}
+
+static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
+    proxy *self = (proxy *)agent;
+    EE_TRY(begin_turns(self, ",\"op\":\"act\"", turns, count));
+    add_starts(&self->wire.message, turns, count);
+    json_auto_t *answer = NULL;
+    EE_TRY(exchange(self, &answer, "step_seconds"));
+    const json_t *actions = json_object_get(answer, "actions");
+    for (size_t i = 0; i < count; i++) {
+        self->values[i] = turns[i]->action;
+    }
+    EE_TRY(ee_values_read(self->values, self->faults, count, self->setup.action_space, actions,
+                          &self->scratch));
+    const char *reason = actions ? NULL : reason_for_none(self, answer);
+    for (size_t i = 0; i < count; i++) {
+        turns[i]->illegal = reason ? reason : self->faults[i];
+    }
+    return EE_OK;
+}
+
+static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
+    proxy *self = (proxy *)agent;
+    if (!ee_json_bool(self->opened, "end", false)) {
+        return EE_OK;
+    }
+    EE_TRY(begin_turns(self, ",\"op\":\"end\"", turns, count));
+    ee_buffer *message = &self->wire.message;
+    for (int truncated = 0; truncated < 2; truncated++) {
+        ee_buffer_text(message, truncated ? ",\"truncated\":[" : ",\"terminated\":[");
+        for (size_t i = 0; i < count; i++) {
+            const bool flag = truncated ? turns[i]->truncated : turns[i]->terminated;
+            ee_buffer_add(message, ",", i > 0);
+            ee_buffer_text(message, flag ? "true" : "false");
+        }
+        ee_buffer_text(message, "]");
+    }
+    return exchange(self, NULL, "step_seconds");
+}
+
+static ee_status environment(ee_agent *agent, json_t **out) {
+    const proxy *self = (proxy *)agent;
+    if (!json_object_get(self->entry, "python")) {
+        *out = json_object(); /* a program is among the inputs, which the lock hashes */
+        return *out ? EE_OK : ee_fail_memory();
+    }
+    return ee_python_environment(out, self->setup.host,
+                                 ee_json_text(self->entry, "interpreter", NULL),
+                                 json_object_get(self->opened, "packages"));
+}
+
+static ee_status limits_in_force(ee_agent *agent, json_t **out) {
+    *out = json_deep_copy(ee_child_limits(((proxy *)agent)->wire.child));
+    return *out ? EE_OK : ee_fail_memory();
+}
+
+static void close_agent(ee_agent *agent) {
+    proxy *self = (proxy *)agent;
+    ee_wire_close(&self->wire);
+    json_decref(self->opened);
+    ee_buffer_free(&self->scratch);
+    ee_buffer_free(&self->reason);
+    free(self->values);
+    free(self->faults);
+    free(self);
+}
+
+static ee_status construct(proxy *self, const ee_limits *limits) {
+    const ee_agent_setup *setup = &self->setup;
+    EE_NEW(self->values, setup->width);
+    EE_NEW(self->faults, setup->width);
+    ee_wire *wire = &self->wire;
+    wire->line_limit = LINE_ROOM + SPELLING_FACTOR * setup->width * setup->action_space->size;
+    wire->timeout = limits->startup_seconds;
+    wire->serve = serve_completion;
+    wire->context = self;
+    ee_buffer *message = ee_wire_begin(wire);
+    ee_buffer_printf(message, ",\"op\":\"open\",\"seed\":%llu,\"width\":%zu",
+                     (unsigned long long)setup->seed, setup->width);
+    ee_buffer_text(message, ",\"observation_space\":");
+    ee_space_write(message, setup->observation_space);
+    ee_buffer_text(message, ",\"action_space\":");
+    ee_space_write(message, setup->action_space);
+    static const char *const passed[] = {"arguments", "python"};
+    for (size_t i = 0; i < EE_COUNT(passed); i++) {
+        const json_t *value = json_object_get(self->entry, passed[i]);
+        if (value) {
+            ee_buffer_printf(message, ",\"%s\":", passed[i]);
+            EE_TRY(ee_guest_write_verbatim(message, value));
+        }
+    }
+    EE_TRY(exchange(self, &self->opened, "startup_seconds"));
+    wire->timeout = limits->step_seconds;
+    return EE_OK;
+}
+
+ee_status ee_proxy_open(ee_agent **out, ee_child *child, const json_t *entry,
+                        const ee_limits *limits, const ee_agent_setup *setup) {
+    static const ee_agent_methods methods = {.act = act,
+                                             .close = close_agent,
+                                             .end = end,
+                                             .environment = environment,
+                                             .limits = limits_in_force};
+    proxy *self = ee_alloc(1, sizeof *self);
+    if (!self) {
+        ee_child_close(&child);
+        return EE_LACKING;
+    }
+    *self = (proxy){.base.methods = &methods, .setup = *setup, .entry = entry, .wire.child = child};
+    const ee_status status = construct(self, limits);
+    if (status != EE_OK) {
+        close_agent(&self->base);
+        return status;
+    }
+    *out = &self->base;
+    return EE_OK;
+}

@@ -1,0 +1,88 @@
+#include "process/guest.h"
+
+static const char NAME_LETTERS[] =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
+static ee_status add_paths(json_t *inputs, const json_t *paths) {
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        EE_TRY(ee_at_index(i, ee_inputs_add(inputs, json_string_value(json_array_get(paths, i)))));
+    }
+    return EE_OK;
+}
+
+static ee_status check_variables(const json_t *variables) {
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)variables, name, value) {
+        if (!name[0] || name[strspn(name, NAME_LETTERS)]) {
+            return ee_at(name, ee_fail(EE_BAD_INPUT, "bad_name",
+                                       "a variable's name has only letters, digits and _"));
+        }
+        if (!json_is_string(value)) {
+            return ee_at(name, ee_fail(EE_BAD_INPUT, "wrong_type",
+                                       "a variable's value is text; put it in double quotes"));
+        }
+    }
+    return EE_OK;
+}
+
+ee_status ee_guest_describe(json_t *inputs, const json_t *entry) {
+    EE_TRY(ee_at("files", add_paths(inputs, json_object_get(entry, "files"))));
+    EE_TRY(ee_at("library_paths", add_paths(inputs, json_object_get(entry, "library_paths"))));
+    return ee_at("variables", check_variables(json_object_get(entry, "variables")));
+}
+
+ee_status ee_guest_describe_reference(json_t *inputs, const char *reference) {
+    const char *colon = strrchr(reference, ':');
+    const ee_path module = ee_path_of("%.*s", colon ? (int)(colon - reference) : 0, reference);
+    const size_t length = strlen(module.text);
+    const bool file = length > 3 && strcmp(module.text + length - 3, ".py") == 0;
+    if (!length || !colon[1] || strpbrk(file ? colon : reference, "/\\ ()")) {
+        return ee_fail(EE_BAD_INPUT, "bad_reference",
+                       "\"%s\" names no Python object; write \"file.py:Name\" or "
+                       "\"package.module:Name\"",
+                       reference);
+    }
+    return file ? ee_inputs_add(inputs, module.text) : EE_OK;
+}
+
+static ee_status set_library_paths(ee_sandbox *sandbox, const json_t *paths) {
+    EE_AUTO(ee_buffer_free) ee_buffer search = {0};
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        ee_buffer_printf(&search, "%s%s", i ? ":" : "",
+                         ee_sandbox_path(json_string_value(json_array_get(paths, i))).text);
+    }
+    EE_TRY(ee_buffer_status(&search));
+    return search.size ? ee_sandbox_set(sandbox, "LD_LIBRARY_PATH", search.data) : EE_OK;
+}
+
+ee_status ee_guest_sandbox(ee_sandbox *sandbox, const json_t *entry, const json_t *inputs,
+                           const ee_host *host) {
+    sandbox->host = host;
+    sandbox->limits = ee_limits_read(json_object_get(entry, "limits"), &ee_default_limits);
+    sandbox->gpu = ee_json_bool(entry, "gpu", false);
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        EE_TRY(ee_sandbox_declare(sandbox, json_string_value(json_array_get(inputs, i))));
+    }
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(entry, "variables"), name, value) {
+        if (strcmp(name, "note") != 0) {
+            EE_TRY(ee_sandbox_set(sandbox, name, json_string_value(value)));
+        }
+    }
+    return set_library_paths(sandbox, json_object_get(entry, "library_paths"));
+}
+
+ee_status ee_guest_write_verbatim(ee_buffer *message, const json_t *value) {
+    EE_AUTO_FREE char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+    ee_buffer_text(message, text ? text : "");
+    return text ? EE_OK : ee_fail_memory();
+}
+
+ee_status ee_guest_name_timeout(ee_status status, const char *key, double seconds) {
+    if (status == EE_CHILD_FAILED && strcmp(ee_last_error_code(), "child_timeout") == 0) {
+        ee_error_prefix("limits.%s is %g, and ", key, seconds);
+    }
+    return status;
+}
