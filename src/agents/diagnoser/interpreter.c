@@ -34,29 +34,33 @@ bool ee_probe_safe(const ee_probe *probe, const ee_hypotheses *hypotheses) {
     return true;
 }
 
+static bool is_open(const ee_inquiry *inquiry) {
+    return __builtin_popcount(ee_hypotheses_labels(&inquiry->hypotheses)) > 1;
+}
+
+static bool qualifies(const ee_inquiry *inquiry, const ee_policy *policy, int number) {
+    const ee_probe *probe = &policy->probes[number];
+    return (policy->enabled & ~inquiry->used) >> number & 1 &&
+           inquiry->spent + ee_probe_length(probe) <= policy->budget &&
+           ee_probe_safe(probe, &inquiry->hypotheses);
+}
+
 unsigned ee_inquiry_options(const ee_inquiry *inquiry, const ee_policy *policy) {
-    const unsigned labels = ee_hypotheses_labels(&inquiry->hypotheses);
-    if (!(labels & (labels - 1))) {
-        return 0;
-    }
     unsigned options = 0;
-    for (unsigned rest = policy->enabled & ~inquiry->used; rest; rest &= rest - 1) {
-        const int number = __builtin_ctz(rest);
-        const ee_probe *probe = &policy->probes[number];
-        if (inquiry->spent + ee_probe_length(probe) <= policy->budget &&
-            ee_probe_safe(probe, &inquiry->hypotheses)) {
-            options |= 1U << number;
-        }
+    for (int number = is_open(inquiry) ? policy->count : 0; number-- > 0;) {
+        options |= (unsigned)qualifies(inquiry, policy, number) << number;
     }
     return options;
 }
 
-int ee_policy_first(const ee_policy *policy, unsigned options) {
-    int position = 0;
-    while (!(options >> policy->order[position] & 1)) {
-        position++;
+int ee_inquiry_first(const ee_inquiry *inquiry, const ee_policy *policy) {
+    const int places = is_open(inquiry) ? policy->count : 0;
+    for (int place = 0; place < places; place++) {
+        if (qualifies(inquiry, policy, policy->order[place])) {
+            return policy->order[place];
+        }
     }
-    return position;
+    return -1;
 }
 
 static void find_worst(worst_case *worst, const ee_hypotheses *hypotheses, ee_forecast forecast,
@@ -76,10 +80,10 @@ static void find_worst(worst_case *worst, const ee_hypotheses *hypotheses, ee_fo
     }
 }
 
-static int most_informative(const ee_inquiry *inquiry, const ee_policy *policy, unsigned options) {
+static int most_informative(const ee_inquiry *inquiry, const ee_policy *policy) {
     uint64_t least = UINT64_MAX;
     int best = -1;
-    for (; options; options &= options - 1) {
+    for (unsigned options = ee_inquiry_options(inquiry, policy); options; options &= options - 1) {
         const int number = __builtin_ctz(options);
         const ee_probe *probe = &policy->probes[number];
         worst_case worst = {0};
@@ -95,13 +99,8 @@ static int most_informative(const ee_inquiry *inquiry, const ee_policy *policy, 
 }
 
 int ee_inquiry_next(const ee_inquiry *inquiry, const ee_strategy *strategy) {
-    const ee_policy *policy = &strategy->policy;
-    const unsigned options = ee_inquiry_options(inquiry, policy);
-    if (!options) {
-        return -1;
-    }
-    return strategy->choice == EE_CHOOSE_ACTIVE ? most_informative(inquiry, policy, options)
-                                                : policy->order[ee_policy_first(policy, options)];
+    return strategy->choice == EE_CHOOSE_ACTIVE ? most_informative(inquiry, &strategy->policy)
+                                                : ee_inquiry_first(inquiry, &strategy->policy);
 }
 
 void ee_inquiry_charge(ee_inquiry *inquiry, const ee_policy *policy, int probe) {

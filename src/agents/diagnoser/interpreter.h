@@ -32,8 +32,8 @@ bool ee_probe_safe(const ee_probe *probe, const ee_hypotheses *hypotheses);
  * resolved or no hypothesis is left. The policy's order plays no part. */
 unsigned ee_inquiry_options(const ee_inquiry *inquiry, const ee_policy *policy);
 
-/* The first position in the policy's order whose probe is among `options`, which is not empty. */
-int ee_policy_first(const ee_policy *policy, unsigned options);
+/* The first of those in the policy's order, or -1. */
+int ee_inquiry_first(const ee_inquiry *inquiry, const ee_policy *policy);
 
 /* The number of the next probe, or -1 to stop and answer. */
 int ee_inquiry_next(const ee_inquiry *inquiry, const ee_strategy *strategy);

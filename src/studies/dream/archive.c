@@ -102,11 +102,10 @@ static ee_status record_paths(ee_archive_batch *batch, const ee_policy *catalogu
 }
 
 ee_status ee_archive_collect(ee_archive_batch *batch, const ee_policy *policy) {
-    const ee_strategy strategy = {*policy, EE_CHOOSE_IN_ORDER};
     for (size_t index = 0; index < batch->count; index++) {
         ee_inquiry inquiry = {batch->calibrated[index]};
         size_t key = 0;
-        for (int probe; (probe = ee_inquiry_next(&inquiry, &strategy)) >= 0;) {
+        for (int probe; (probe = ee_inquiry_first(&inquiry, policy)) >= 0;) {
             key = ee_archive_key(batch, key, policy, probe);
             ee_inquiry_charge(&inquiry, policy, probe);
             EE_TRY(record(batch, &inquiry, index, key, &policy->probes[probe]));

@@ -75,11 +75,21 @@ static void add_tally(ee_tally *sum, const ee_tally *tally, uint32_t times) {
     sum->queries += times * tally->queries;
 }
 
+/* A policy on its own need not know what else is safe. */
+static unsigned options_of(const member *members, size_t first, size_t end,
+                           const ee_inquiry *inquiry) {
+    if (end - first > 1) {
+        return ee_inquiry_options(inquiry, members[first].policy);
+    }
+    const int probe = ee_inquiry_first(inquiry, members[first].policy);
+    return probe < 0 ? 0 : 1U << probe;
+}
+
 /* Plays a case on for the members from `first` up to `end`, which differ only in their order and
  * have asked for the same probes so far. */
 static void play(member *members, size_t first, size_t end, const ee_archive_batch *batch,
                  size_t index, progress *at) {
-    const unsigned options = ee_inquiry_options(&at->inquiry, members[first].policy);
+    const unsigned options = options_of(members, first, end, &at->inquiry);
     if (!options) {
         at->tally.resolved = ee_hypotheses_answer(&at->inquiry.hypotheses) != EE_LABEL_UNKNOWN;
         add_tally(&members[first].change, &at->tally, 1);
@@ -88,7 +98,10 @@ static void play(member *members, size_t first, size_t end, const ee_archive_bat
     }
     while (first < end) {
         const ee_policy *policy = members[first].policy;
-        const int place = ee_policy_first(policy, options);
+        int place = 0;
+        while (!(options >> policy->order[place] & 1)) {
+            place++;
+        }
         /* With one option, every order takes it. */
         const size_t alike = members[first].run_end[options & (options - 1) ? place + 1 : 0];
         const size_t next = alike < end ? alike : end;
