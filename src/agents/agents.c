@@ -2,13 +2,17 @@
 
 #include "agents/diagnoser/diagnoser.h"
 #include "agents/explorer/explorer.h"
+#include "agents/prior/prior.h"
 #include "agents/random/random.h"
+#include "agents/relational/relational.h"
 #include "agents/remote/remote.h"
 #include "base/text.h"
 
 const ee_agent_kind *const ee_agent_kinds[] = {
     &ee_random_agent,
     &ee_explorer_agent,
+    &ee_prior_agent,
+    &ee_relational_agent,
     &ee_diagnoser_agent,
     &ee_planner_agent,
     &ee_python_agent,

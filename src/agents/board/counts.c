@@ -56,6 +56,12 @@ const ee_count *ee_counts_find(const ee_counts *counts, uint32_t key) {
     return count && count->total ? count : NULL;
 }
 
+ee_status ee_counts_tally(ee_counts *counts, bool *changed, uint32_t key, ee_outcome outcome) {
+    const ee_count *count = ee_counts_find(counts, key);
+    *changed = !count || ee_count_commonest(count) != outcome;
+    return ee_counts_add(counts, key, outcome, 1);
+}
+
 static int by_key(const void *a, const void *b) {
     const uint32_t left = ((const ee_count *)a)->key;
     const uint32_t right = ((const ee_count *)b)->key;

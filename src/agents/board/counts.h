@@ -23,6 +23,14 @@ void ee_counts_clear(ee_counts *counts);
 /* `times` is at least 1. */
 ee_status ee_counts_add(ee_counts *counts, uint32_t key, ee_outcome outcome, uint32_t times);
 
+/* Adds one, and says whether the key's commonest outcome may now be another. */
+ee_status ee_counts_tally(ee_counts *counts, bool *changed, uint32_t key, ee_outcome outcome);
+
+/* The key of an attempt in an episode's tally. */
+static inline uint32_t ee_triple(uint8_t subject, ee_act act, uint8_t hand) {
+    return (uint32_t)subject << 16 | (uint32_t)act << 8 | hand;
+}
+
 /* NULL if nothing was counted. The pointer lasts until the next addition. */
 const ee_count *ee_counts_find(const ee_counts *counts, uint32_t key);
 

@@ -109,7 +109,7 @@ ee_status ee_scene_start(ee_scene *scene, const void *observation) {
         account(scene, scene->board[cell], cell, 1);
     }
     update_signatures(scene);
-    scene->start = scene->position;
+    scene->underfoot = scene->board[scene->position];
     scene->roles_changed = true;
     scene->layout_changed = true;
     return EE_OK;
@@ -215,12 +215,17 @@ int ee_scene_neighbour(const ee_scene *scene, int cell, int direction) {
     }
 }
 
-ee_move ee_scene_aim(const ee_scene *scene, ee_act act, int direction) {
+ee_move ee_scene_aim(const ee_scene *scene, ee_intent intent) {
     static const int actions[] = {[EE_ACT_ENTER] = EE_BOARD_FORWARD,
                                   [EE_ACT_PICK] = EE_BOARD_PICKUP,
                                   [EE_ACT_TOGGLE] = EE_BOARD_TOGGLE,
                                   [EE_ACT_DROP] = EE_BOARD_DROP};
     const bool slider = scene->body == EE_BODY_SLIDER;
+    const ee_act act = intent.act;
+    const int direction = intent.direction;
+    if (act == EE_ACT_NONE) {
+        return ee_move_plain(slider ? (int)EE_BOARD_EAST : (int)EE_BOARD_LEFT);
+    }
     if (!slider && direction != scene->heading) {
         const bool clockwise = direction == (scene->heading + 1) % EE_BOARD_DIRECTIONS;
         return ee_move_plain(clockwise ? EE_BOARD_RIGHT : EE_BOARD_LEFT);

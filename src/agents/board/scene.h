@@ -65,7 +65,7 @@ typedef struct ee_scene {
 
     ee_body body;
     int position, heading;
-    int start; /* the first position */
+    uint8_t underfoot; /* the id on which the agent started */
     uint8_t hand;
     uint8_t board[EE_SCENE_CELL_LIMIT];
     uint8_t ids[EE_ID_COUNT]; /* all seen in this episode; some may have left the board */
@@ -98,8 +98,14 @@ ee_status ee_scene_advance(ee_scene *scene, ee_outcome *outcome, const ee_move *
 /* The cell next to `cell` in a compass direction, or EE_NO_CELL. */
 int ee_scene_neighbour(const ee_scene *scene, int cell, int direction);
 
-/* The move that does `act` to the adjacent cell in that direction, or else turns towards it. */
-ee_move ee_scene_aim(const ee_scene *scene, ee_act act, int direction);
+/* What to do to the adjacent cell in which direction. */
+typedef struct ee_intent {
+    ee_act act;
+    int direction;
+} ee_intent;
+
+/* The move that does it, or else turns towards it. With EE_ACT_NONE: left, or east for a slider. */
+ee_move ee_scene_aim(const ee_scene *scene, ee_intent intent);
 
 /* An action that is aimed at nothing. */
 static inline ee_move ee_move_plain(int64_t action) {

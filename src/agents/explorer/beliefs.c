@@ -15,7 +15,7 @@ void ee_beliefs_start(ee_beliefs *beliefs, uint64_t seed) {
 }
 
 static uint32_t triple(ee_attempt attempt) {
-    return (uint32_t)attempt.subject << 16 | (uint32_t)attempt.act << 8 | attempt.hand;
+    return ee_triple(attempt.subject, attempt.act, attempt.hand);
 }
 
 static ee_outcome toss(const ee_beliefs *beliefs, ee_attempt attempt) {
@@ -57,10 +57,4 @@ ee_belief ee_beliefs_get(ee_beliefs *beliefs, const ee_scene *scene, uint8_t id,
     const ee_count *count = ee_counts_find(&beliefs->tally, triple(attempt));
     return count ? (ee_belief){ee_count_commonest(count), true}
                  : (ee_belief){advice(beliefs, attempt), false};
-}
-
-ee_status ee_beliefs_tally(ee_beliefs *beliefs, bool *changed, ee_attempt attempt) {
-    const ee_count *count = ee_counts_find(&beliefs->tally, triple(attempt));
-    *changed = !count || ee_count_commonest(count) != attempt.outcome;
-    return ee_counts_add(&beliefs->tally, triple(attempt), attempt.outcome, 1);
 }

@@ -10,7 +10,7 @@ typedef struct ee_belief {
 } ee_belief;
 
 typedef struct ee_beliefs {
-    ee_counts tally;
+    ee_counts tally; /* by ee_triple */
 
     const ee_counts *memory; /* or NULL */
     ee_convincing convincing;
@@ -29,8 +29,5 @@ void ee_beliefs_start(ee_beliefs *beliefs, uint64_t seed);
 /* The belief about an id that is on the board. */
 ee_belief ee_beliefs_get(ee_beliefs *beliefs, const ee_scene *scene, uint8_t id, ee_act act,
                          uint8_t hand);
-
-/* Tallies an attempt, and says whether that may have changed the belief about it. */
-ee_status ee_beliefs_tally(ee_beliefs *beliefs, bool *changed, ee_attempt attempt);
 
 #endif

@@ -46,7 +46,8 @@ static ee_status observe(explorer *self, const ee_turn *turn) {
     }
     const ee_attempt attempt = {move->subject, move->signature, move->act, move->hand, outcome};
     self->waste += outcome == EE_OUTCOME_NOOP;
-    EE_TRY(ee_beliefs_tally(&self->beliefs, &self->beliefs_changed, attempt));
+    const uint32_t triple = ee_triple(move->subject, move->act, move->hand);
+    EE_TRY(ee_counts_tally(&self->beliefs.tally, &self->beliefs_changed, triple, outcome));
     if (self->learner) {
         self->beliefs_changed = true;
         return ee_roles_learn(self->learner, attempt);
@@ -66,7 +67,7 @@ static ee_move decide(explorer *self) {
     for (size_t i = 0; i < EE_COUNT(self->queries); i++) {
         self->queries[i] += self->plan.queries[i];
     }
-    return ee_plan_move(&self->plan, &self->scene);
+    return ee_scene_aim(&self->scene, self->plan.intent);
 }
 
 static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {

@@ -6,7 +6,7 @@
 
 #include "agents/explorer/roles.h"
 
-/* A path that ends in .wsp is read as one, any other as JSONL. */
+/* A path that ends in .wsp is read as one, .json is refused, and any other is JSONL. */
 ee_status ee_roles_load(ee_roles **out, const char *path);
 
 /* The memory's `write` gives JSONL. */

@@ -69,6 +69,12 @@ ee_status ee_jsonl_read(ee_roles *roles, const char *text, size_t size, const ch
 }
 
 ee_status ee_roles_load(ee_roles **out, const char *path) {
+    if (ee_path_has_extension(path, "json")) {
+        return ee_fail(EE_BAD_INPUT, "memory_kind",
+                       "%s is not a role memory, whose name ends in .jsonl or .wsp; .json files "
+                       "are the relational agent's",
+                       path);
+    }
     EE_AUTO(ee_buffer_free) ee_buffer file = {0};
     EE_TRY(ee_file_read(&file, path, FILE_LIMIT));
     EE_AUTO(ee_roles_free) ee_roles *roles = NULL;

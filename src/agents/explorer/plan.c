@@ -137,8 +137,7 @@ static bool choose_drop(ee_plan *plan, const ee_scene *scene) {
     for (int direction = 0; direction < EE_BOARD_DIRECTIONS; direction++) {
         const int cell = ee_scene_neighbour(scene, scene->position, direction);
         if (cell != EE_NO_CELL && scene->board[cell] == floor) {
-            plan->act = EE_ACT_DROP;
-            plan->direction = direction;
+            plan->intent = (ee_intent){EE_ACT_DROP, direction};
             return true;
         }
     }
@@ -167,16 +166,16 @@ static bool choose_option(ee_plan *plan, const ee_scene *scene, const ee_offers 
     }
     const int target = ee_flood_best(&flood, scene, offers->ranks);
     const ee_route route = ee_route_to(scene, &flood, target);
-    plan->act = route.arrived ? acts[offers->ranks[scene->board[target]]] : EE_ACT_ENTER;
-    plan->direction = route.direction;
-    if (plan->act == EE_ACT_PICK && scene->hand) {
+    plan->intent.act = route.arrived ? acts[offers->ranks[scene->board[target]]] : EE_ACT_ENTER;
+    plan->intent.direction = route.direction;
+    if (plan->intent.act == EE_ACT_PICK && scene->hand) {
         choose_drop(plan, scene);
     }
     return true;
 }
 
 static void choose_idle(ee_plan *plan, const ee_scene *scene) {
-    plan->act = EE_ACT_NONE;
+    plan->intent.act = EE_ACT_NONE;
     if (scene->body != EE_BODY_SLIDER) {
         if (scene->hand) {
             choose_drop(plan, scene);
@@ -186,8 +185,7 @@ static void choose_idle(ee_plan *plan, const ee_scene *scene) {
     for (int direction = 0; direction < EE_BOARD_DIRECTIONS; direction++) {
         const int cell = ee_scene_neighbour(scene, scene->position, direction);
         if (cell != EE_NO_CELL && walkable(plan, scene, scene->board[cell])) {
-            plan->act = EE_ACT_ENTER;
-            plan->direction = direction;
+            plan->intent = (ee_intent){EE_ACT_ENTER, direction};
             return;
         }
     }
@@ -206,14 +204,4 @@ void ee_plan_choose(ee_plan *plan, ee_beliefs *beliefs, const ee_scene *scene) {
         !choose_option(plan, scene, &plan->doubted, PROBES)) {
         choose_idle(plan, scene);
     }
-}
-
-ee_move ee_plan_move(const ee_plan *plan, const ee_scene *scene) {
-    if (plan->act != EE_ACT_NONE) {
-        return ee_scene_aim(scene, plan->act, plan->direction);
-    }
-    if (scene->body == EE_BODY_SLIDER) {
-        return ee_move_plain(EE_BOARD_EAST);
-    }
-    return ee_move_plain(EE_BOARD_LEFT);
 }

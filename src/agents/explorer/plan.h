@@ -22,17 +22,13 @@ typedef struct ee_plan {
     /* The questions that each planned step puts to the memory, by answer. */
     uint32_t queries[EE_OUTCOME_UNKNOWN + 1];
 
-    /* What to do to which neighbour; with EE_ACT_NONE, the body's idle move. */
-    ee_act act;
-    int direction;
+    ee_intent intent;
 } ee_plan;
 
 /* Call it at an episode's start, and whenever a belief or the scene's roles have changed. */
 void ee_plan_consult(ee_plan *plan, ee_beliefs *beliefs, const ee_scene *scene);
 
-/* Call it after that, and whenever the scene's layout has changed. */
+/* Sets the intent. Call it after that, and whenever the scene's layout has changed. */
 void ee_plan_choose(ee_plan *plan, ee_beliefs *beliefs, const ee_scene *scene);
-
-ee_move ee_plan_move(const ee_plan *plan, const ee_scene *scene);
 
 #endif

@@ -188,6 +188,6 @@ void ee_roles_free(ee_roles **roles) {
     *roles = NULL;
 }
 
-ee_roles *ee_roles_of(ee_memory *memory) {
+ee_roles *ee_roles_of(const ee_memory *memory) {
     return memory && memory->methods == &methods ? (ee_roles *)memory : NULL;
 }

@@ -43,7 +43,7 @@ ee_status ee_roles_create(ee_roles **out);
 void ee_roles_free(ee_roles **roles);
 
 /* The role memory that `memory` is, or NULL if it is of another kind. */
-ee_roles *ee_roles_of(ee_memory *memory);
+ee_roles *ee_roles_of(const ee_memory *memory);
 
 static inline size_t ee_roles_rows(const ee_roles *roles) {
     return roles->history.size / sizeof(ee_attempt);

@@ -9,7 +9,8 @@ enum {
     STABLE_IDS_SEED = 0x5EC0A1
 };
 
-static const ee_board_source_kind *const sources[] = {&ee_minigrid_source, &ee_safety_source};
+static const ee_board_source_kind *const sources[] = {&ee_minigrid_source, &ee_safety_source,
+                                                      &ee_universe_source};
 static const char *const regimes[] = {"A1", "A2", NULL};
 
 typedef struct board_world {

@@ -42,5 +42,6 @@ typedef struct ee_board_source_kind {
 
 extern const ee_board_source_kind ee_minigrid_source;
 extern const ee_board_source_kind ee_safety_source;
+extern const ee_board_source_kind ee_universe_source;
 
 #endif
