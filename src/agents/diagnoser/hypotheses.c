@@ -4,6 +4,16 @@ enum {
     TEMPERATURE_STRANDS = EE_STRANDS - EE_ENERGY_STRANDS
 };
 
+/* The strands of ee_body_fault as tables, where -1 is yes. The loops over them have no branch, so
+ * that compilers turn each into a few vector instructions. */
+static const int16_t IS_ENERGY[EE_STRAND_LANES] = {-1, -1};
+static const int16_t IS_COUPLED[EE_STRAND_LANES] = {-1, 0, -1, -1, -1, -1, -1};
+static const int16_t PULSE[EE_STRAND_LANES] = {0, 0, -16, -4, 0, 4, 16, -16, -4, 0, 4, 16};
+
+static inline int16_t pick(int16_t mask, int yes, int no) {
+    return (int16_t)((mask & yes) | (~mask & no));
+}
+
 static ee_channel channel_of(int strand) {
     return strand < EE_ENERGY_STRANDS ? EE_ENERGY : EE_TEMPERATURE;
 }
@@ -12,11 +22,6 @@ static ee_channel channel_of(int strand) {
 static int strand_of(ee_channel channel, int condition) {
     return channel == EE_ENERGY ? condition / TEMPERATURE_STRANDS
                                 : EE_ENERGY_STRANDS + condition % TEMPERATURE_STRANDS;
-}
-
-static ee_fault fault_of(int strand) {
-    return strand < EE_ENERGY_STRANDS ? ee_body_fault(EE_ENERGY, strand * TEMPERATURE_STRANDS)
-                                      : ee_body_fault(EE_TEMPERATURE, strand - EE_ENERGY_STRANDS);
 }
 
 static int first_strand(ee_channel channel) {
@@ -57,47 +62,49 @@ ee_hypotheses ee_hypotheses_calibrate(const ee_body_observation *seen) {
 }
 
 void ee_forecast_step(ee_forecast *forecast, int move) {
-#pragma GCC unroll 12
-    for (int strand = 0; strand < EE_STRANDS; strand++) {
-        const ee_fault fault = fault_of(strand);
-        const int change = ee_body_change(channel_of(strand), fault.coupled, move) +
-                           (forecast->steps == 0 ? fault.pulse : 0);
+    const int16_t first = forecast->steps == 0 ? -1 : 0;
+    const int energy = ee_body_change(EE_ENERGY, true, move);
+    const int temperature = ee_body_change(EE_TEMPERATURE, true, move);
+    for (int strand = 0; strand < EE_STRAND_LANES; strand++) {
+        const int16_t coupled = pick(IS_ENERGY[strand], energy, temperature);
+        const int16_t uncoupled = pick(IS_ENERGY[strand], ee_body_change(EE_ENERGY, false, move),
+                                       ee_body_change(EE_TEMPERATURE, false, move));
+        const int change = pick(IS_COUPLED[strand], coupled, uncoupled) + (first & PULSE[strand]);
         forecast->shift[strand] = (int16_t)(forecast->shift[strand] + change);
     }
     forecast->steps++;
 }
 
 bool ee_hypotheses_survive(const ee_hypotheses *hypotheses, const ee_forecast *forecast) {
-    for (int strand = 0; strand < EE_STRANDS; strand++) {
-        const int shift = forecast->shift[strand];
-        if (hypotheses->end[strand] &&
-            (ee_body_terminal(channel_of(strand), hypotheses->low[strand] + shift) ||
-             ee_body_terminal(channel_of(strand), hypotheses->end[strand] - 1 + shift))) {
-            return false;
-        }
+    int16_t terminal = 0;
+#pragma GCC unroll 1
+    for (int strand = 0; strand < EE_STRAND_LANES; strand++) {
+        const int16_t low = (int16_t)(hypotheses->low[strand] + forecast->shift[strand]);
+        const int16_t end = (int16_t)(hypotheses->end[strand] + forecast->shift[strand]);
+        const int outside = (low <= 0) | ((end > EE_BODY_TOP) & ~IS_ENERGY[strand]);
+        terminal = (int16_t)(terminal | (outside & (hypotheses->end[strand] != 0)));
     }
-    return true;
+    return !terminal;
 }
 
-static inline void narrow(ee_hypotheses *hypotheses, const ee_forecast *forecast,
-                          ee_channel channel, int band) {
-    const int width = ee_body_band_width(channel);
+void ee_hypotheses_observe(ee_hypotheses *restrict hypotheses, const ee_forecast *restrict forecast,
+                           const uint8_t bands[EE_CHANNELS]) {
+    const int energy = bands[EE_ENERGY] * ee_body_band_width(EE_ENERGY) + 1;
+    const int temperature = bands[EE_TEMPERATURE] * ee_body_band_width(EE_TEMPERATURE) + 1;
     /* The energy stops at the top, so its top band takes in all that would lie past it. */
-    const bool open_ended = channel == EE_ENERGY && band == ee_body_band(channel, EE_BODY_TOP);
-    for (int strand = first_strand(channel); strand < end_strand(channel); strand++) {
-        const int band_low = band * width + 1 - forecast->shift[strand];
-        const int band_end = open_ended ? EE_BODY_TOP + 1 : band_low + width;
-        const int low = hypotheses->low[strand] > band_low ? hypotheses->low[strand] : band_low;
-        const int end = hypotheses->end[strand] < band_end ? hypotheses->end[strand] : band_end;
+    const bool top = bands[EE_ENERGY] == ee_body_band(EE_ENERGY, EE_BODY_TOP);
+    const int energy_width = top ? EE_BODY_TOP : ee_body_band_width(EE_ENERGY);
+    for (int strand = 0; strand < EE_STRAND_LANES; strand++) {
+        const int16_t mask = IS_ENERGY[strand];
+        const int16_t from = (int16_t)(pick(mask, energy, temperature) - forecast->shift[strand]);
+        const int16_t to =
+            (int16_t)(from + pick(mask, energy_width, ee_body_band_width(EE_TEMPERATURE)));
+        const int16_t low =
+            (int16_t)(hypotheses->low[strand] > from ? hypotheses->low[strand] : from);
+        const int16_t end = (int16_t)(hypotheses->end[strand] < to ? hypotheses->end[strand] : to);
         hypotheses->low[strand] = low < end ? (uint8_t)low : 0;
         hypotheses->end[strand] = low < end ? (uint8_t)end : 0;
     }
-}
-
-void ee_hypotheses_observe(ee_hypotheses *hypotheses, const ee_forecast *forecast,
-                           const uint8_t bands[EE_CHANNELS]) {
-    narrow(hypotheses, forecast, EE_ENERGY, bands[EE_ENERGY]);
-    narrow(hypotheses, forecast, EE_TEMPERATURE, bands[EE_TEMPERATURE]);
 }
 
 /* A strand is no wider than a band, so its two ends show every band that it can. */
@@ -121,11 +128,11 @@ size_t ee_hypotheses_split(ee_hypotheses out[EE_OUTCOME_LIMIT], const ee_hypothe
     size_t count = 0;
     for (unsigned energies = possible_bands(hypotheses, forecast, EE_ENERGY); energies;
          energies &= energies - 1) {
-        ee_hypotheses half = *hypotheses;
-        narrow(&half, forecast, EE_ENERGY, __builtin_ctz(energies));
         for (unsigned rest = temperatures; rest; rest &= rest - 1) {
-            out[count] = half;
-            narrow(&out[count++], forecast, EE_TEMPERATURE, __builtin_ctz(rest));
+            const uint8_t bands[] = {(uint8_t)__builtin_ctz(energies),
+                                     (uint8_t)__builtin_ctz(rest)};
+            out[count] = *hypotheses;
+            ee_hypotheses_observe(&out[count++], forecast, bands);
         }
     }
     return count;

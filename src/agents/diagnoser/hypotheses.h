@@ -16,18 +16,19 @@ enum {
     EE_PROBE_LIMIT = 8, /* steps between two restores */
     EE_ENERGY_STRANDS = 2,
     EE_STRANDS = EE_ENERGY_STRANDS + 2 * EE_BODY_PULSES,
+    EE_STRAND_LANES = 16,    /* the strands, and empty ones to fill a vector register */
     EE_OUTCOME_LIMIT = 4 * 8 /* pairs of bands */
 };
 
 /* Strand s holds the initial values from low[s] up to, but without, end[s]. An empty one is 0, 0,
  * so equal sets have equal bytes. */
 typedef struct ee_hypotheses {
-    uint8_t low[EE_STRANDS], end[EE_STRANDS];
+    uint8_t low[EE_STRAND_LANES], end[EE_STRAND_LANES];
 } ee_hypotheses;
 
 /* How far each strand has moved since the last restore. Zeroed, it is the restored body. */
 typedef struct ee_forecast {
-    int16_t shift[EE_STRANDS];
+    int16_t shift[EE_STRAND_LANES];
     int16_t steps;
 } ee_forecast;
 

@@ -35,7 +35,8 @@ bool ee_probe_safe(const ee_probe *probe, const ee_hypotheses *hypotheses) {
 }
 
 static bool is_open(const ee_inquiry *inquiry) {
-    return __builtin_popcount(ee_hypotheses_labels(&inquiry->hypotheses)) > 1;
+    const unsigned labels = ee_hypotheses_labels(&inquiry->hypotheses);
+    return (labels & (labels - 1)) != 0;
 }
 
 static bool qualifies(const ee_inquiry *inquiry, const ee_policy *policy, int number) {

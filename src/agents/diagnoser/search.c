@@ -23,8 +23,8 @@ typedef struct ee_plan_entry {
 
 /* The situation's entry, or the free one where it belongs. The table is never full. */
 static entry *slot(const ee_plan_table *table, const ee_situation *situation) {
-    uint64_t words[4] = {0};
-    _Static_assert(sizeof *situation <= sizeof words, "a situation is hashed as four words");
+    uint64_t words[5] = {0};
+    _Static_assert(sizeof *situation <= sizeof words, "a situation is hashed as five words");
     memcpy(words, situation, sizeof *situation);
     uint64_t hash = 0;
     for (size_t i = 0; i < EE_COUNT(words); i++) {
