@@ -90,10 +90,31 @@ static const char *refusal_of(const ee_accounts *accounts) {
     return tokens > accounts->budget.input_tokens ? "prompt_too_long" : "budget_spent";
 }
 
+static ee_status infer(ee_ledger *ledger, json_t **reply, const ee_prompt *prompt) {
+    const ee_accounts *accounts = &ledger->accounts;
+    const json_t *request = json_object_get(accounts->open_call, "request");
+    const ee_inference inference = {
+        .prompt = prompt,
+        .request = request,
+        .max_tokens = (uint64_t)ee_request_max_tokens(request, &accounts->budget),
+        .number = (uint64_t)accounts->costs.calls,
+        .seconds = accounts->budget.seconds,
+    };
+    return ee_provider_infer(ledger->setup.provider, reply, &inference);
+}
+
+/* A script's reply was fixed before the crash, so giving it now buys no second try. */
 static ee_status settle_after_crash(ee_ledger *ledger) {
     json_auto_t *call = json_incref(ledger->accounts.open_call);
     const bool reserved = ee_json_int(call, "reserved", 0);
-    json_auto_t *reply = bare_reply(reserved ? "interrupted" : refusal_of(&ledger->accounts));
+    const char *kind = ee_json_text(ledger->accounts.provider, "kind", "");
+    json_auto_t *reply = NULL;
+    if (reserved && ledger->setup.provider && strcmp(kind, "scripted") == 0) {
+        EE_TRY(
+            infer(ledger, &reply, &(ee_prompt){(uint64_t)ee_json_int(call, "prompt_tokens", 0)}));
+    } else {
+        reply = bare_reply(reserved ? "interrupted" : refusal_of(&ledger->accounts));
+    }
     EE_TRY(settle(ledger, reply, 0));
     return remember(ledger, call, "request", reply);
 }
@@ -199,14 +220,7 @@ static ee_status call_model(ee_ledger *ledger, json_t **out, int64_t episode,
     json_auto_t *reply = NULL;
     ee_status status = EE_OK;
     if (ee_json_int(accounts->open_call, "reserved", 0)) {
-        const ee_inference inference = {
-            .prompt = &prompt,
-            .request = request,
-            .max_tokens = (uint64_t)ee_request_max_tokens(request, &accounts->budget),
-            .number = (uint64_t)accounts->costs.calls,
-            .seconds = accounts->budget.seconds,
-        };
-        status = ee_provider_infer(ledger->setup.provider, &reply, &inference);
+        status = infer(ledger, &reply, &prompt);
     } else {
         reply = bare_reply(refusal_of(accounts));
     }

@@ -21,7 +21,8 @@ typedef struct ee_ledger_setup {
     bool replay;
 } ee_ledger_setup;
 
-/* A call that a crash left open is charged in full here, and gets the outcome "interrupted". */
+/* A call that a crash left open is charged in full here, and gets the outcome "interrupted".
+ * A script's call gets its reply instead. */
 ee_status ee_ledger_open(ee_ledger **out, const ee_ledger_setup *setup);
 void ee_ledger_close(ee_ledger **ledger);
 
