@@ -16,14 +16,14 @@ ee_role_key ee_role_key_unpack(uint32_t packed) {
 static uint32_t identity_key(ee_attempt attempt) {
     const uint8_t signature = attempt.signature & ~EE_SIGNATURE_SIZE;
     return ee_role_key_pack(
-        (ee_role_key){false, attempt.subject, signature, attempt.act, attempt.hand});
+        (ee_role_key){0, attempt.subject, signature, attempt.act, attempt.hand});
 }
 
 /* Movers lose their size, so that a lesson about three balls covers eight. */
 static uint32_t role_key(ee_attempt attempt) {
     const int dropped = attempt.signature & EE_SIGNATURE_MOVER ? EE_SIGNATURE_SIZE : 0;
     return ee_role_key_pack(
-        (ee_role_key){true, 0, attempt.signature & ~dropped, attempt.act, attempt.hand != 0});
+        (ee_role_key){1, 0, attempt.signature & ~dropped, attempt.act, attempt.hand != 0});
 }
 
 typedef struct row_text {

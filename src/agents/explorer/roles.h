@@ -22,7 +22,7 @@ typedef struct ee_convincing {
 
 /* A key of either layer. A role has subject 0, and its hand is 1 if full. */
 typedef struct ee_role_key {
-    bool role;
+    uint8_t role; /* 1 in layer 2, else 0 */
     uint8_t subject, signature, act, hand;
 } ee_role_key;
 
