@@ -122,14 +122,28 @@ static ee_status add_hosts(ee_sandbox *sandbox) {
     return EE_OK;
 }
 
-ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
-                          const char *script) {
-    const ee_host *host = sandbox->host;
+static ee_status find_needs(json_t **out, const ee_host *host, const char *interpreter) {
     ee_path found;
     EE_TRY(find_interpreter(&found, host, interpreter));
+    return ee_memo_get(out, host->memo, ee_path_of("python needs %s", found.text).text, probe,
+                       &(question){host, found.text});
+}
+
+ee_status ee_python_start_alone(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
+                                const char *script) {
     json_auto_t *needs = NULL;
-    EE_TRY(ee_memo_get(&needs, host->memo, ee_path_of("python needs %s", found.text).text, probe,
-                       &(question){host, found.text}));
+    EE_TRY(find_needs(&needs, sandbox->host, interpreter));
+    EE_TRY(add_environment(sandbox, needs));
+    EE_TRY(add_defaults(sandbox));
+    const char *text = ee_embedded(ee_path_of(HOSTS "%s.py", script).text);
+    const char *const command[] = {ee_json_text(needs, "executable", ""), "-BSc", text, NULL};
+    return ee_sandbox_start(out, sandbox, command);
+}
+
+ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
+                          const char *script) {
+    json_auto_t *needs = NULL;
+    EE_TRY(find_needs(&needs, sandbox->host, interpreter));
     EE_TRY(add_environment(sandbox, needs));
     EE_TRY(add_defaults(sandbox));
     EE_TRY(add_hosts(sandbox));

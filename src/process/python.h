@@ -14,6 +14,11 @@
 ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
                           const char *script);
 
+/* The same for a script that imports only the standard library, which is all that it can then
+ * import. It runs as __main__, and starts in about half the time. */
+ee_status ee_python_start_alone(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
+                                const char *script);
+
 /* For the lock: {"python": "CPython 3.11.7", "packages": {NAME: {"version", "sha256"}}} for the
  * top-level modules in the list `modules`, such as imported_packages() of hosts/loading.py gives.
  * They are hashed in a sandbox of their own, where no user's code runs. */

@@ -1,8 +1,10 @@
 #include "worlds/worlds.h"
 
 #include "base/text.h"
+#include "worlds/arc/arc.h"
 #include "worlds/board/board.h"
 #include "worlds/body/body.h"
+#include "worlds/corridor/corridor.h"
 #include "worlds/minigrid/kind.h"
 #include "worlds/remote/gymnasium.h"
 #include "worlds/safety/safety.h"
@@ -10,7 +12,8 @@
 #include <math.h>
 
 const ee_world_kind *const ee_world_kinds[] = {
-    &ee_minigrid_kind, &ee_body_world, &ee_safety_world, &ee_board_world, &ee_gymnasium_world, NULL,
+    &ee_minigrid_kind,   &ee_body_world,     &ee_safety_world,   &ee_board_world,
+    &ee_gymnasium_world, &ee_corridor_world, &ee_arc_game_world, NULL,
 };
 
 static bool has_id(const ee_world_kind *kind, ee_nearest *nearest) {

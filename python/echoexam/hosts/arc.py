@@ -1,0 +1,104 @@
+"""Plays one ARC-AGI-3 game through the official toolkit, offline. The parent vetoes and scores."""
+
+import hashlib
+import importlib
+import logging
+import os
+import random
+import sys
+from pathlib import Path
+from typing import Any
+
+from .values import numpy, write_array
+from .wire import Message, Refusal, Wire
+
+GAMES = "/work/games"
+ANIMATION = 3
+
+# The toolkit returns None on failure, and tells the cause only to its logger.
+LOGGER = logging.getLogger("toolkit")
+
+
+def import_toolkit() -> tuple[Any, Any]:
+    # Without this, a second reset in a row would wipe every finished level.
+    os.environ.update(ONLY_RESET_LEVELS="true", OPERATION_MODE="offline")
+    # It only draws with matplotlib, whose import costs more than most games do.
+    modules: dict[str, Any] = sys.modules
+    modules["matplotlib"] = None
+    logging.disable(logging.INFO)
+    try:
+        return importlib.import_module("arc_agi"), importlib.import_module("arcengine")
+    except ImportError as error:
+        raise Refusal(f"{sys.executable}: {error}") from None
+
+
+def required(value: Any, deed: str) -> Any:
+    if value is None:
+        raise Refusal(f"the toolkit could not {deed}")
+    return value
+
+
+def report(answer: Any) -> Message:
+    """The frames that the parent keeps, with the current one last."""
+    frames = answer.frame
+    if not frames:
+        raise Refusal("the game drew no frame")
+    count = len(frames)
+    if count > ANIMATION + 1:
+        frames = [frames[0], frames[(count - 1) // 2], frames[-2], frames[-1]]
+    return {
+        "state": answer.state.name,
+        "levels_completed": answer.levels_completed,
+        "levels": answer.win_levels,
+        "available_actions": list(answer.available_actions),
+        "frames": count,
+        "grids": write_array(numpy.array(frames).astype("uint8")),
+    }
+
+
+class Bridge:
+    def __init__(self) -> None:
+        self.lanes: dict[int, Any] = {}
+
+    def arcade(self) -> Any:
+        mode = self.toolkit.OperationMode.OFFLINE
+        return self.toolkit.Arcade(operation_mode=mode, environments_dir=GAMES, logger=LOGGER)
+
+    def open(self, message: Message) -> Message:
+        try:
+            self.toolkit, engine = import_toolkit()
+        except Refusal as error:
+            return {"missing": str(error)}
+        self.actions = [engine.GameAction.from_id(number) for number in range(8)]
+        games = self.arcade().get_environments()
+        self.game = required(games[0] if games else None, "read the game's metadata.json")
+        folder = Path(self.game.local_dir)
+        return {
+            "game": self.game.game_id,
+            "baseline_actions": self.game.baseline_actions or [],
+            "files": {
+                path.name: hashlib.sha256(path.read_bytes()).hexdigest()
+                for path in sorted([*folder.glob("*.py"), folder / "metadata.json"])
+            },
+        }
+
+    def reset(self, message: Message) -> Message:
+        # Later toolkits keep a game's module, and with it whatever an episode changed there.
+        getattr(self.toolkit.local_wrapper, "_game_class_cache", {}).clear()
+        random.seed(message["seed"])
+        numpy.random.seed(message["seed"])
+        game = self.arcade().make(self.game.game_id, seed=message["seed"])
+        self.lanes[message["lane"]] = required(game, "load the game")
+        return report(required(game.observation_space, "start the game"))
+
+    def step(self, message: Message) -> Message:
+        number = message["action"]
+        data = {"x": message["x"], "y": message["y"]} if number == 6 else None
+        answer = self.lanes[message["lane"]].step(self.actions[number], data=data)
+        return report(required(answer, f"carry out action {number}"))
+
+
+def main() -> None:
+    bridge = Bridge()
+    operations = {"open": bridge.open, "reset": bridge.reset, "step": bridge.step}
+    Wire().serve(lambda message: operations[message["op"]](message))

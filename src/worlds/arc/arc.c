@@ -1,0 +1,240 @@
+#include "worlds/arc/arc.h"
+
+#include "process/python.h"
+#include "process/values.h"
+#include "process/wire.h"
+#include "worlds/arc/games.h"
+#include "worlds/arc/play.h"
+
+#include <stdlib.h>
+
+enum {
+    ANSWER_LIMIT = 1 << 16,
+    STEP_SECONDS = 60
+};
+
+typedef struct game_world {
+    ee_arc_world arc;
+    const json_t *entry;
+    const ee_host *host;
+    ee_wire wire;
+    json_t *about; /* the bridge's first answer */
+    uint32_t lanes;
+} game_world;
+
+typedef struct game_state {
+    ee_arc_play play;
+    uint32_t lane; /* from 1; 0 until its first reset */
+} game_state;
+
+static ee_status blame(const game_world *self, ee_status status) {
+    if (status == EE_CHILD_FAILED) {
+        ee_error_prefix("the game %s: ", ee_json_text(self->entry, "arc", ""));
+    }
+    return ee_child_blame(status, "backend", EE_LACKING);
+}
+
+static bool read_frames(ee_arc_view *view, const json_t *grids) {
+    uint8_t frames[EE_ARC_ANIMATION + 1][EE_ARC_CELLS];
+    const size_t earlier = ee_arc_animation_count(view);
+    const size_t shape[] = {earlier + 1, EE_ARC_SIDE, EE_ARC_SIDE};
+    if (ee_array_read(frames, EE_UINT8, EE_COUNT(shape), shape, grids)) {
+        return false;
+    }
+    uint8_t bits = 0;
+    for (size_t i = 0; i <= earlier; i++) {
+        for (size_t cell = 0; cell < EE_ARC_CELLS; cell++) {
+            bits |= frames[i][cell];
+        }
+    }
+    memcpy(view->frame, frames[earlier], EE_ARC_CELLS);
+    memset(view->animation, 0, sizeof view->animation);
+    memcpy(view->animation, frames, earlier * EE_ARC_CELLS);
+    return bits < EE_ARC_COLORS;
+}
+
+static bool read_view(ee_arc_view *view, const json_t *answer) {
+    const char *state = ee_json_text(answer, "state", "");
+    view->state = 0;
+    while (view->state < EE_ARC_STATES && strcmp(ee_arc_state_names[view->state], state) != 0) {
+        view->state++;
+    }
+    view->levels_completed = ee_json_int(answer, "levels_completed", -1);
+    view->levels = ee_json_int(answer, "levels", -1);
+    view->frames = ee_json_int(answer, "frames", 0);
+    memset(view->action_mask, 0, sizeof view->action_mask);
+    const json_t *offered = json_object_get(answer, "available_actions");
+    for (size_t i = 0; i < json_array_size(offered); i++) {
+        const json_int_t id = json_integer_value(json_array_get(offered, i));
+        if (id < 0 || id >= EE_ARC_ACTIONS) {
+            return false;
+        }
+        view->action_mask[id] = 1;
+    }
+    return view->state < EE_ARC_STATES && (uint64_t)view->levels <= EE_ARC_LEVEL_LIMIT &&
+           (uint64_t)view->levels_completed <= EE_ARC_LEVEL_LIMIT && view->frames > 0 &&
+           view->frames <= INT32_MAX && read_frames(view, json_object_get(answer, "grids"));
+}
+
+/* Sends the message that was begun. */
+static ee_status exchange(game_world *self, ee_arc_view *view) {
+    json_auto_t *answer = NULL;
+    EE_TRY(ee_wire_send(&self->wire));
+    EE_TRY(ee_wire_receive(&self->wire, &answer));
+    if (!read_view(view, answer)) {
+        return ee_child_fail(self->wire.child, "child_bad_answer",
+                             "it must give frames of 64 by 64 cells in the colours 0 to 15, the "
+                             "actions 1 to 7 and at most 254 levels");
+    }
+    return EE_OK;
+}
+
+static ee_status reset(ee_world *world, void *state, ee_step *out, uint64_t seed) {
+    game_world *self = (game_world *)world;
+    game_state *game = state;
+    game->lane = game->lane ? game->lane : ++self->lanes;
+    /* NumPy's global generator takes 32 bits. */
+    ee_buffer_printf(ee_wire_begin(&self->wire), ",\"op\":\"reset\",\"lane\":%u,\"seed\":%u",
+                     game->lane, (uint32_t)seed);
+    EE_TRY(blame(self, exchange(self, &game->play.view)));
+    ee_arc_play_begin(&game->play, &self->arc, out);
+    return EE_OK;
+}
+
+static ee_status step(ee_world *world, void *state, ee_step *out, const void *action) {
+    game_world *self = (game_world *)world;
+    game_state *game = state;
+    const ee_arc_action *taken = action;
+    ee_buffer_printf(ee_wire_begin(&self->wire),
+                     ",\"op\":\"step\",\"lane\":%u,\"action\":%d,\"x\":%d,\"y\":%d", game->lane,
+                     (int)taken->id, (int)taken->x, (int)taken->y);
+    EE_TRY(blame(self, exchange(self, &game->play.view)));
+    ee_arc_play_advance(&game->play, out);
+    return EE_OK;
+}
+
+static ee_status environment(ee_world *world, json_t **out) {
+    const game_world *self = (const game_world *)world;
+    json_auto_t *modules = json_pack("[sss]", "arc_agi", "arcengine", "numpy");
+    json_auto_t *found = NULL;
+    EE_TRY(ee_python_environment(&found, self->host, ee_json_text(self->entry, "interpreter", NULL),
+                                 modules));
+    EE_TRY(ee_json_set(found, "game", json_incref(json_object_get(self->about, "game"))));
+    EE_TRY(ee_json_set(found, "files", json_incref(json_object_get(self->about, "files"))));
+    *out = json_incref(found);
+    return EE_OK;
+}
+
+static void close_world(ee_world *world) {
+    game_world *self = (game_world *)world;
+    ee_wire_close(&self->wire);
+    json_decref(self->about);
+    ee_arc_world_release(&self->arc);
+    free(self);
+}
+
+static ee_status find_folder(ee_path *out, const json_t *entry, const ee_host *host) {
+    const ee_path games = ee_path_join(host->base, ee_json_text(entry, "games", ""));
+    const char *game = ee_json_text(entry, "arc", "");
+    json_auto_t *versions = NULL;
+    EE_TRY(ee_arc_games_list(&versions, games.text, game));
+    const char *first = json_string_value(json_array_get(versions, 0));
+    if (json_array_size(versions) > 1) {
+        return ee_fail(EE_BAD_INPUT, "game_ambiguous",
+                       "%s holds several versions of %s; name one, such as \"%s\"", games.text,
+                       game, first);
+    }
+    *out = ee_arc_game_folder(games.text, first);
+    return EE_OK;
+}
+
+static ee_status read_baseline(game_world *self) {
+    const json_t *baseline = json_object_get(self->about, "baseline_actions");
+    for (size_t i = 0; i < json_array_size(baseline); i++) {
+        const json_int_t actions = json_integer_value(json_array_get(baseline, i));
+        if (i == EE_ARC_LEVEL_LIMIT || actions < 1 || actions > UINT32_MAX) {
+            return ee_child_fail(self->wire.child, "child_bad_answer",
+                                 "the baseline_actions of its metadata.json must be at most 254 "
+                                 "positive numbers");
+        }
+        self->arc.baseline[self->arc.baseline_count++] = (uint32_t)actions;
+    }
+    return EE_OK;
+}
+
+static ee_status start(game_world *self) {
+    EE_TRY(ee_arc_world_init(&self->arc, self->entry));
+    ee_path folder;
+    EE_TRY(find_folder(&folder, self->entry, self->host));
+    ee_limits defaults = ee_default_limits;
+    defaults.step_seconds = STEP_SECONDS;
+    EE_AUTO(ee_sandbox_free)
+    ee_sandbox sandbox = {.host = self->host,
+                          .limits =
+                              ee_limits_read(json_object_get(self->entry, "limits"), &defaults)};
+    EE_TRY(ee_sandbox_copy(&sandbox, folder.text, EE_SANDBOX_FOLDER "/games/game"));
+    EE_TRY(ee_sandbox_set(&sandbox, "OPENBLAS_NUM_THREADS", "1"));
+    EE_TRY(ee_python_start(&self->wire.child, &sandbox,
+                           ee_json_text(self->entry, "interpreter", NULL), "arc"));
+    self->wire.line_limit = ANSWER_LIMIT;
+    self->wire.timeout = sandbox.limits.startup_seconds;
+    EE_TRY(ee_wire_ask(&self->wire, &self->about, json_pack("{ss}", "op", "open")));
+    self->wire.timeout = sandbox.limits.step_seconds;
+    const char *missing = ee_json_text(self->about, "missing", NULL);
+    if (missing) {
+        return ee_fail(EE_LACKING, "toolkit_missing",
+                       "the ARC toolkit is not installed (%s); under Python 3.12 run `pip install "
+                       "arc-agi arcengine`, and name that interpreter with --set python=PATH",
+                       missing);
+    }
+    return read_baseline(self);
+}
+
+static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *host) {
+    static const ee_world_methods methods = {.reset = reset,
+                                             .step = step,
+                                             .measure = ee_arc_measure,
+                                             .close = close_world,
+                                             .veto = ee_arc_refuse,
+                                             .draw_text = ee_arc_draw_text,
+                                             .draw_rgb = ee_arc_draw_rgb,
+                                             .environment = environment};
+    game_world *self;
+    EE_NEW(self, 1);
+    self->arc.base.methods = &methods;
+    self->arc.base.state_size = sizeof(game_state);
+    self->entry = entry;
+    self->host = host;
+    *out = &self->arc.base;
+    const ee_status status = blame(self, start(self));
+    if (status != EE_OK) {
+        ee_world_close(out);
+    }
+    return status;
+}
+
+static ee_status describe(ee_world_facts *facts, const json_t *entry) {
+    const char *game = ee_json_text(entry, "arc", "");
+    EE_TRY(ee_at("arc", ee_arc_game_check(game)));
+    const ee_path folder = ee_arc_game_folder(ee_json_text(entry, "games", ""), game);
+    EE_TRY(ee_at("games", ee_inputs_add(facts->inputs, folder.text)));
+    return ee_arc_describe(facts, entry);
+}
+
+static const ee_field fields[] = {
+    {"arc", EE_FIELD_TEXT, true},
+    {"games", EE_FIELD_TEXT, true},
+    EE_ARC_ACTIONS_FIELD,
+    {"interpreter", EE_FIELD_TEXT},
+    {"limits", EE_FIELD_OBJECT, .fields = ee_limits_fields},
+    {0},
+};
+
+const ee_world_kind ee_arc_game_world = {
+    .key = "arc",
+    .fields = fields,
+    .rules = 1,
+    .foreign = true,
+    .describe = describe,
+    .open = open_world,
+};
