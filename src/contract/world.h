@@ -47,6 +47,9 @@ typedef struct ee_world_methods {
     /* For the lock: the versions and hashes of the outside software that it runs on, with no path
      * or other detail that differs on another machine with the same files. */
     ee_status (*environment)(ee_world *world, json_t **out);
+    /* After `measure`: a new object with what else a study must know of the episode, which is kept
+     * among the receipts. Times and the like go under its key "host". */
+    ee_status (*note)(ee_world *world, const void *state, json_t **out);
 } ee_world_methods;
 
 /* The first member of each kind's own struct. `close` frees the spaces too. */

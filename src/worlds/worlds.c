@@ -7,13 +7,15 @@
 #include "worlds/corridor/corridor.h"
 #include "worlds/minigrid/kind.h"
 #include "worlds/remote/gymnasium.h"
+#include "worlds/room/drop.h"
+#include "worlds/room/flight.h"
 #include "worlds/safety/safety.h"
 
 #include <math.h>
 
 const ee_world_kind *const ee_world_kinds[] = {
-    &ee_minigrid_kind,   &ee_body_world,     &ee_safety_world,   &ee_board_world,
-    &ee_gymnasium_world, &ee_corridor_world, &ee_arc_game_world, NULL,
+    &ee_minigrid_kind,  &ee_body_world,     &ee_safety_world, &ee_board_world, &ee_gymnasium_world,
+    &ee_corridor_world, &ee_arc_game_world, &ee_room_world,   &ee_drop_world,  NULL,
 };
 
 static bool has_id(const ee_world_kind *kind, ee_nearest *nearest) {

@@ -1,6 +1,7 @@
 #include "worlds/room/backend.h"
 
 #include "base/text.h"
+#include "worlds/room/canaries.h"
 #include "worlds/room/sdf.h"
 
 #include <stdio.h>

@@ -12,10 +12,6 @@
 #include "worlds/room/rays.h"
 #include "worlds/room/room.h"
 
-/* Every backend carries these in its environment and its arguments. No agent may ever see them. */
-#define EE_CANARY_ENVIRONMENT "canary-in-the-environment-of-the-backend"
-#define EE_CANARY_ARGUMENT "canary-in-the-arguments-of-the-backend"
-
 enum {
     EE_STEP_NS = 1000000
 };

@@ -1,0 +1,89 @@
+#include "agents/probe/consumer.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "process/programs.h"
+
+#include <stdio.h>
+
+enum {
+    LINE_LIMIT = 256,
+    ACK_SECONDS = 2,
+    LAUNCH_SECONDS = 60,
+    REPORT_LIMIT = 16 << 20
+};
+
+ee_status ee_consumer_start(ee_consumer *consumer, const ee_host *host, const char *const *command,
+                            const char *bubblewrap) {
+    consumer->wire.line_limit = LINE_LIMIT;
+    consumer->ack_seconds = ACK_SECONDS;
+    ee_hash_start(&consumer->transcript);
+    EE_AUTO(ee_sandbox_free)
+    ee_sandbox sandbox = {.host = host, .limits = ee_default_limits, .bubblewrap = bubblewrap};
+    EE_TRY(ee_sandbox_program(&sandbox, EE_CONSUMER_PROGRAM, &ee_probe_program));
+    return ee_sandbox_start(&consumer->wire.child, &sandbox, command);
+}
+
+void ee_consumer_close(ee_consumer *consumer) {
+    ee_wire_close(&consumer->wire);
+    ee_buffer_free(&consumer->line);
+    *consumer = (ee_consumer){0};
+}
+
+void ee_tick_write(ee_buffer *out, uint64_t number, int64_t time_ns) {
+    ee_buffer_resize(out, 0);
+    ee_buffer_text(out, "{\"seq\":");
+    ee_text_u64(out, number);
+    ee_buffer_text(out, ",\"sim_time_ns\":");
+    ee_text_u64(out, (uint64_t)time_ns);
+    ee_buffer_text(out, ",\"v\":1}\n");
+}
+
+static ee_status name_fault(ee_status status) {
+    static const char *const names[][2] = {{"child_timeout", "ack_timeout"},
+                                           {"child_bad_answer", "ack_mismatch"},
+                                           {"child_line_too_long", "ack_mismatch"}};
+    ee_error *error = ee_last_error();
+    for (size_t i = 0; status == EE_CHILD_FAILED && i < EE_COUNT(names); i++) {
+        if (strcmp(error->code, names[i][0]) == 0) {
+            snprintf(error->code, sizeof error->code, "%s", names[i][1]);
+        }
+    }
+    return ee_child_blame(status, "consumer", EE_AGENT_FAILED);
+}
+
+ee_status ee_consumer_send(ee_consumer *consumer, const char *line, size_t size) {
+    ee_wire *wire = &consumer->wire;
+    wire->timeout = wire->sent ? consumer->ack_seconds : LAUNCH_SECONDS;
+    ee_hash_add(&consumer->transcript, line, size);
+    json_auto_t *answer = NULL;
+    ee_status status = ee_wire_send_line(wire, line, size);
+    status = status ? status : ee_wire_receive(wire, &answer);
+    if (status != EE_OK) {
+        return name_fault(status);
+    }
+    if (json_object_size(answer) == 2) {
+        return EE_OK;
+    }
+    return strcmp(ee_json_text(answer, "refused", ""), "unexpected_fields") == 0
+               ? ee_child_fail(wire->child, "unexpected_fields",
+                               "the consumer was sent more than the time")
+               : ee_child_fail(wire->child, "ack_mismatch",
+                               "the consumer answered with more than \"v\" and \"ack\"");
+}
+
+ee_status ee_consumer_tick(ee_consumer *consumer, int64_t time_ns) {
+    ee_tick_write(&consumer->line, consumer->wire.sent, time_ns);
+    EE_TRY(ee_buffer_status(&consumer->line));
+    return ee_consumer_send(consumer, consumer->line.data, consumer->line.size);
+}
+
+ee_status ee_probe_finish(json_t **report, ee_buffer *text, ee_child *probe) {
+    const ee_status status =
+        ee_child_finish(probe, text, REPORT_LIMIT, ee_seconds() + LAUNCH_SECONDS);
+    EE_TRY(ee_child_blame(status, "probe", EE_LACKING));
+    if (ee_json_parse(report, ee_buffer_string(text), text->size, "the probe's report") != EE_OK) {
+        return EE_LACKING;
+    }
+    return EE_OK;
+}

@@ -1,0 +1,124 @@
+#include "agents/probe/probe.h"
+
+#include "agents/probe/consumer.h"
+#include "agents/probe/findings.h"
+#include "base/clock.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct probe_agent {
+    ee_agent base;
+    const ee_host *host;
+    ee_decoys decoys;
+    ee_consumer consumer;
+    const char *command[EE_ACCESS_COUNT + 3];
+    double launch_seconds;
+    ee_buffer waits; /* a double for each acknowledgement but the first */
+    json_t *note;
+} probe_agent;
+
+static ee_status launch(probe_agent *self, int64_t time_ns) {
+    ee_consumer_close(&self->consumer);
+    ee_decoys_close(&self->decoys);
+    ee_buffer_resize(&self->waits, 0);
+    json_decref(self->note);
+    self->note = NULL;
+    EE_TRY(ee_decoys_open(&self->decoys));
+    self->command[0] = EE_CONSUMER_PROGRAM;
+    self->command[1] = "consume";
+    for (size_t i = 0; i < EE_ACCESS_COUNT; i++) {
+        self->command[i + 2] = self->decoys.words[i].data;
+    }
+    const double start = ee_seconds();
+    EE_TRY(ee_consumer_start(&self->consumer, self->host, self->command, NULL));
+    EE_TRY(ee_consumer_tick(&self->consumer, time_ns));
+    self->launch_seconds = ee_seconds() - start;
+    return EE_OK;
+}
+
+static ee_status tick(probe_agent *self, const ee_turn *turn) {
+    int64_t time_ns;
+    memcpy(&time_ns, turn->observation, sizeof time_ns);
+    if (turn->first) {
+        return launch(self, time_ns);
+    }
+    const double start = ee_seconds();
+    EE_TRY(ee_consumer_tick(&self->consumer, time_ns));
+    ee_buffer_add(&self->waits, &(double){ee_seconds() - start}, sizeof(double));
+    return ee_buffer_status(&self->waits);
+}
+
+static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
+    (void)count;
+    ee_element_set(EE_INT64, turns[0]->action, 0, 0);
+    return tick((probe_agent *)agent, turns[0]);
+}
+
+static int ascending(const void *first, const void *second) {
+    const double a = *(const double *)first;
+    const double b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+static json_t *costs_of(probe_agent *self) {
+    double *waits = (double *)self->waits.data;
+    const size_t count = self->waits.size / sizeof *waits;
+    qsort(waits, count, sizeof *waits, ascending);
+    return json_pack("{sfsfsfsf}", "consumer_launch_ms", round(self->launch_seconds * 1e4) / 10,
+                     "ack_p50_us", round(waits[count / 2] * 1e7) / 10, "ack_p99_us",
+                     round(waits[count * 99 / 100] * 1e7) / 10, "consumer_peak_kib",
+                     (double)ee_child_usage_of(self->consumer.wire.child).peak_kib);
+}
+
+static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
+    (void)count;
+    probe_agent *self = (probe_agent *)agent;
+    EE_TRY(tick(self, turns[0]));
+    const ee_digest transcript = ee_hash_finish(&self->consumer.transcript);
+    self->note = json_pack("{sIsoso}", "ticks", (json_int_t)self->consumer.wire.sent,
+                           "transcript_sha256", ee_json_hex(&transcript), "host", costs_of(self));
+    if (!self->note) {
+        return ee_fail_memory();
+    }
+    return ee_probe_findings(self->note, self->consumer.wire.child, self->command, &self->decoys,
+                             self->host);
+}
+
+static void close_agent(ee_agent *agent) {
+    probe_agent *self = (probe_agent *)agent;
+    ee_consumer_close(&self->consumer);
+    ee_decoys_close(&self->decoys);
+    ee_buffer_free(&self->waits);
+    json_decref(self->note);
+    free(self);
+}
+
+static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_setup *setup) {
+    (void)entry;
+    static const ee_agent_methods methods = {.act = act, .end = end, .close = close_agent};
+    const ee_space *clock = ee_space_child(setup->observation_space, "sim_time_ns");
+    if (!clock || setup->observation_space->size != sizeof(int64_t) ||
+        setup->action_space->type != EE_SPACE_DISCRETE) {
+        return ee_fail(EE_BAD_INPUT, "agent_unsuited",
+                       "the probe plays only the \"drop\" worlds of the protocol sim3");
+    }
+    probe_agent *self;
+    EE_NEW(self, 1);
+    self->base.methods = &methods;
+    self->host = setup->host;
+    *out = &self->base;
+    return EE_OK;
+}
+
+static const ee_field fields[] = {{"agent", EE_FIELD_TEXT, true}, {0}};
+
+const ee_agent_kind ee_probe_agent = {
+    .key = "agent",
+    .id = "probe",
+    .summary = "SIM-3's consumer of ticks, which then tries to leave its sandbox",
+    .fields = fields,
+    .rules = 1,
+    .foreign = true,
+    .open = open_agent,
+};
