@@ -52,6 +52,27 @@ static inline uint32_t ee_pcg64_below(ee_pcg64 *generator, uint32_t n) {
     return (uint32_t)(scaled >> 32);
 }
 
+/* Two of those draws, for n and m of at least 2. They take one output whether or not a half is
+ * spare, unless one of them comes near to rejection. */
+static inline void ee_pcg64_two_below(ee_pcg64 *generator, uint32_t out[2], uint32_t n,
+                                      uint32_t m) {
+    ee_pcg64 ahead = *generator;
+    const uint64_t output = ee_pcg64_next(&ahead);
+    const uint64_t halves = ahead.has_spare ? output << 32 | ahead.spare : output;
+    const uint64_t first = (halves & UINT32_MAX) * n;
+    const uint64_t second = (halves >> 32) * m;
+    if (__builtin_expect((uint32_t)first < n || (uint32_t)second < m, 0)) {
+        out[0] = ee_pcg64_below(generator, n);
+        out[1] = ee_pcg64_below(generator, m);
+        return;
+    }
+    generator->low = ahead.low;
+    generator->high = ahead.high;
+    generator->spare = (uint32_t)(output >> 32);
+    out[0] = (uint32_t)(first >> 32);
+    out[1] = (uint32_t)(second >> 32);
+}
+
 /* shuffle() of a list, which rejects by a mask. */
 void ee_pcg64_shuffle(ee_pcg64 *generator, uint8_t *items, uint32_t count);
 

@@ -53,8 +53,10 @@ ee_grid_point ee_grid_find(ee_grid_builder *board, ee_grid_window window, int cl
     ee_minigrid_state *state = board->state;
     ee_pcg64 random = state->random;
     for (int left = board->failed ? 0 : tries; left > 0; left--) {
-        const int x = window.x + (int)ee_pcg64_below(&random, (uint32_t)window.width);
-        const int y = window.y + (int)ee_pcg64_below(&random, (uint32_t)window.height);
+        uint32_t drawn[2];
+        ee_pcg64_two_below(&random, drawn, (uint32_t)window.width, (uint32_t)window.height);
+        const int x = window.x + (int)drawn[0];
+        const int y = window.y + (int)drawn[1];
         const bool clear = abs(x - state->x) + abs(y - state->y) >= clearance;
         if (clear & (board->cells[y * board->width + x] == EE_GRID_EMPTY)) {
             state->random = random;

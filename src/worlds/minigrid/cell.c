@@ -14,3 +14,11 @@
 
 const uint8_t ee_minigrid_codes[EE_GRID_CELL_LIMIT][4] = {CELLS(CODE)};
 const uint8_t ee_minigrid_classes[EE_GRID_CELL_LIMIT] = {CELLS(CLASS)};
+
+#define TYPE(type, colour, state, opaque) type
+#define COLOUR(type, colour, state, opaque) colour
+#define STATE(type, colour, state, opaque) state
+#define OPAQUE(type, colour, state, opaque) opaque
+
+const uint8_t ee_minigrid_kinds[4][16] = {
+    {KINDS(TYPE, 0)}, {KINDS(COLOUR, 0)}, {KINDS(STATE, 0)}, {KINDS(OPAQUE, 0)}};

@@ -70,4 +70,14 @@ extern const uint8_t ee_minigrid_codes[EE_GRID_CELL_LIMIT][4];
 /* By cell: 18 * type + 3 * colour + state. An empty hand gives 0. */
 extern const uint8_t ee_minigrid_classes[EE_GRID_CELL_LIMIT];
 
+/* The same by kind alone, as tables for byte shuffles. A cell shows the higher of its own colour
+ * and its kind's least colour. */
+enum {
+    EE_GRID_TYPE,
+    EE_GRID_LEAST_COLOUR,
+    EE_GRID_STATE,
+    EE_GRID_BLOCKS_VIEW
+};
+extern const uint8_t ee_minigrid_kinds[4][16];
+
 #endif

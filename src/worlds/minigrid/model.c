@@ -89,7 +89,7 @@ ee_status ee_minigrid_open(ee_minigrid **out, const char *id, const json_t *opti
     list_events(&plan);
     const size_t area = (size_t)plan.width * (size_t)plan.height;
     const size_t used = sizeof(ee_minigrid_state) + area + area % 2 + 2 * (size_t)plan.obstacles;
-    plan.state_size = (used + 63) / 64 * 64;
+    plan.state_size = (used + EE_GRID_OVERREAD + 63) / 64 * 64;
 
     EE_AUTO(ee_minigrid_free) ee_minigrid *model = ee_alloc(1, sizeof plan + plan.state_size);
     if (!model) {

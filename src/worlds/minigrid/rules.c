@@ -29,13 +29,9 @@ ee_minigrid_outcome ee_grid_act(const ee_minigrid *model, ee_minigrid_state *sta
     const int x = state->x + ee_grid_step_x(state->heading);
     const int y = state->y + ee_grid_step_y(state->heading);
     const int square = y * model->width + x;
-    if (action == EE_MINIGRID_LEFT || action == EE_MINIGRID_RIGHT) {
-        state->heading = (state->heading + 3 - 2 * action) & 3;
-    } else if (action == EE_MINIGRID_FORWARD &&
-               ee_grid_is(ahead, EE_GRID_FLOORS | EE_GRID_ENDINGS)) {
-        state->x = (uint8_t)x;
-        state->y = (uint8_t)y;
-        if (ee_grid_is(ahead, EE_GRID_ENDINGS)) {
+    if (action <= EE_MINIGRID_FORWARD) {
+        ee_grid_walk(state, action, ahead);
+        if (action == EE_MINIGRID_FORWARD && ee_grid_is(ahead, EE_GRID_ENDINGS)) {
             return ee_grid_finish(model, state, ee_grid_kind_of(ahead) == EE_GRID_GOAL);
         }
     } else if (action == EE_MINIGRID_PICKUP && !state->carried &&

@@ -5,10 +5,11 @@
 #include "echoexam/batch.h"
 #include "worlds/minigrid/batch/crew.h"
 #include "worlds/minigrid/draw.h"
+#include "worlds/minigrid/kernels/kernels.h"
 
 enum {
     /* Worlds are stepped, then observed, this many at a time, while they are in the cache. */
-    EE_BATCH_CHUNK = 64,
+    EE_BATCH_CHUNK = EE_GRID_KERNEL_WORLDS,
     /* In a state's `ended`: it has no episode, and only its generator counts. */
     EE_BATCH_UNSTARTED = 2
 };

@@ -1,6 +1,5 @@
 /* Making a batch, and what can be asked about it and its worlds. */
 #include "worlds/minigrid/batch/inside.h"
-#include "worlds/minigrid/kernels/kernels.h"
 
 #include <stdlib.h>
 

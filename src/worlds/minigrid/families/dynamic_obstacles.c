@@ -1,5 +1,5 @@
 /* Reach the goal among balls that wander. */
-#include "worlds/minigrid/family.h"
+#include "worlds/minigrid/rules.h"
 
 enum {
     TRIES = 101
@@ -34,9 +34,9 @@ static void move_obstacles(const ee_minigrid *model, ee_minigrid_state *state) {
     for (int i = 0; i < count; i++) {
         const int from = squares[i];
         for (int left = TRIES; left > 0; left--) {
-            const int across = (int)ee_pcg64_below(&random, 3) - 1;
-            const int down = (int)ee_pcg64_below(&random, 3) - 1;
-            const int to = from + down * width + across;
+            uint32_t drawn[2];
+            ee_pcg64_two_below(&random, drawn, 3, 3);
+            const int to = from + ((int)drawn[1] - 1) * width + (int)drawn[0] - 1;
             if (state->cells[to] == EE_GRID_EMPTY && to != agent) {
                 state->cells[to] = EE_GRID_OBSTACLE_CELL;
                 state->cells[from] = EE_GRID_EMPTY;
@@ -54,12 +54,16 @@ static ee_minigrid_outcome rules(const ee_minigrid *model, ee_minigrid_state *st
     const bool clear =
         ee_grid_is(ee_grid_ahead(model, state), 1 << EE_GRID_EMPTY | 1 << EE_GRID_GOAL);
     move_obstacles(model, state);
-    const ee_minigrid_outcome outcome =
-        ee_grid_act(model, state, action > EE_MINIGRID_FORWARD ? EE_MINIGRID_LEFT : action);
-    if (action == EE_MINIGRID_FORWARD && !clear) {
+    const uint8_t ahead = ee_grid_ahead(model, state);
+    const bool forward = action == EE_MINIGRID_FORWARD;
+    ee_grid_walk(state, action > EE_MINIGRID_FORWARD ? EE_MINIGRID_LEFT : action, ahead);
+    if (forward & !clear) {
         return (ee_minigrid_outcome){.reward = -1, .terminated = true};
     }
-    return outcome;
+    if (forward & (ahead == EE_GRID_GOAL_CELL)) {
+        return ee_grid_finish(model, state, true);
+    }
+    return (ee_minigrid_outcome){0};
 }
 
 const ee_grid_family ee_grid_dynamic_obstacles = {
