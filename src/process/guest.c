@@ -37,7 +37,7 @@ ee_status ee_guest_describe_reference(json_t *inputs, const char *reference) {
     const ee_path module = ee_path_of("%.*s", colon ? (int)(colon - reference) : 0, reference);
     const size_t length = strlen(module.text);
     const bool file = length > 3 && strcmp(module.text + length - 3, ".py") == 0;
-    if (!length || !colon[1] || strpbrk(file ? colon : reference, "/\\ ()")) {
+    if (!colon || !length || !colon[1] || strpbrk(file ? colon : reference, "/\\ ()")) {
         return ee_fail(EE_BAD_INPUT, "bad_reference",
                        "\"%s\" names no Python object; write \"file.py:Name\" or "
                        "\"package.module:Name\"",

@@ -76,7 +76,7 @@ TEST(a_stop_is_not_the_childs_fault) {
 static ee_status serve_doubles(void *served, json_t **reply, const json_t *answer) {
     if (json_object_get(answer, "double")) {
         ++*(int *)served;
-        *reply = json_pack("{sI}", "result", (json_int_t)(2 * ee_json_int(answer, "double", 0)));
+        *reply = json_pack("{sI}", "result", 2LL * ee_json_int(answer, "double", 0));
     }
     return EE_OK;
 }

@@ -14,7 +14,7 @@ def flatten(value: Any) -> list[Any]:
 
 
 class PlainSpace:
-    """Has the attributes of its type (n, start, shape, low, high, nvec, spaces), seed and sample."""
+    """Has its type's attributes (n, start, shape, low, high, nvec, spaces), seed and sample."""
 
     def __init__(self, space: Mapping[str, Any]) -> None:
         self._space = space

@@ -24,7 +24,7 @@ def hooked_paths(folders: list[str]) -> list[str]:
     """An editable install may reach its code through an import hook, and not through the path."""
     import importlib.util
 
-    paths = []
+    paths: list[str] = []
     for name, module in list(sys.modules.items()):
         if name.startswith("__editable__"):
             paths += getattr(module, "MAPPING", {}).values()
