@@ -199,7 +199,8 @@ ee_status ee_sandbox_start(ee_child **out, const ee_sandbox *sandbox, const char
         return EE_LACKING;
     }
     child->sandboxed = true;
-    child->limits = sandbox->limits;
+    child->limits = self.plan.whole.limits;
+    child->stack_signal = sandbox->stack_signal;
     EE_TRY(make_cgroup(child, &self));
     const int mapping = self.plan.identity.mapping;
     const ee_launch how = {

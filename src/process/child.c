@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 
 enum {
     TAIL_SIZE = 2000,
+    STACK_MILLISECONDS = 200,
     READ_SIZE = 1 << 16
 };
 
@@ -180,6 +182,10 @@ static ee_status check_time(ee_child *child, double deadline) {
         return ee_fail(EE_INTERRUPTED, "interrupted", "stopped while waiting for a process");
     }
     if (ee_seconds() > deadline) {
+        if (child->stack_signal && !ee_keeper_wait(child, 0)) {
+            kill(child->command, child->stack_signal);
+            ee_keeper_wait(child, STACK_MILLISECONDS / 1e3);
+        }
         return ee_child_fail(child, "child_timeout", "it did not answer in time");
     }
     return EE_OK;

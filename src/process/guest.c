@@ -1,5 +1,7 @@
 #include "process/guest.h"
 
+#include <signal.h>
+
 static const char NAME_LETTERS[] =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
@@ -60,6 +62,8 @@ ee_status ee_guest_sandbox(ee_sandbox *sandbox, const json_t *entry, const json_
                            const ee_host *host) {
     sandbox->host = host;
     sandbox->limits = ee_limits_read(json_object_get(entry, "limits"), &ee_default_limits);
+    /* hosts/wire.py handles it, and process 1 ignores a signal that it does not handle. */
+    sandbox->stack_signal = json_object_get(entry, "command") ? 0 : SIGUSR1;
     sandbox->gpu = ee_json_bool(entry, "gpu", false);
     for (size_t i = 0; i < json_array_size(inputs); i++) {
         EE_TRY(ee_sandbox_declare(sandbox, json_string_value(json_array_get(inputs, i))));

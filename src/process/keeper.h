@@ -32,6 +32,7 @@ struct ee_child {
 
     /* These are fixed before the keeper starts. */
     bool sandboxed;
+    int stack_signal;
     ee_limits limits;
     ee_path cgroup;
 

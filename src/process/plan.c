@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define LIMITER "/usr/bin/prlimit"
@@ -74,8 +75,21 @@ static bool is_covered(const ee_sandbox *sandbox, const char *path) {
     return false;
 }
 
+/* A cluster may hold us to less than was asked for, and no child can go past that. */
+static uint64_t within_our_own(int resource, uint64_t wanted, uint64_t unit) {
+    struct rlimit own;
+    return getrlimit(resource, &own) == 0 && own.rlim_max / unit < wanted ? own.rlim_max / unit
+                                                                          : wanted;
+}
+
+static void lower_limits(ee_limits *limits) {
+    limits->memory_mib = within_our_own(RLIMIT_AS, limits->memory_mib, 1 << 20);
+    limits->cpu_seconds = within_our_own(RLIMIT_CPU, limits->cpu_seconds, 1);
+}
+
 static ee_status complete_description(ee_sandbox *whole, const ee_sandbox *sandbox) {
     *whole = *sandbox;
+    lower_limits(&whole->limits);
     json_t **members[] = {&whole->mounts, &whole->links, &whole->files, &whole->variables};
     bool copied = true;
     for (size_t i = 0; i < EE_COUNT(members); i++) {
@@ -161,8 +175,10 @@ static ee_status add_limiter(ee_plan *plan) {
                        "there is no " LIMITER "; install util-linux");
     }
     const ee_limits *limits = &plan->whole.limits;
-    add_words(plan, "-- " LIMITER " --core=0 --nofile=1024 --cpu=%" PRIu64 " --nproc=%" PRIu64,
-              limits->cpu_seconds, ee_limits_tasks(limits));
+    add_words(plan,
+              "-- " LIMITER " --core=0 --nofile=%" PRIu64 " --cpu=%" PRIu64 " --nproc=%" PRIu64,
+              within_our_own(RLIMIT_NOFILE, 1024, 1), limits->cpu_seconds,
+              within_our_own(RLIMIT_NPROC, ee_limits_tasks(limits), 1));
     if (!plan->whole.gpu) {
         add_words(plan, "--as=%" PRIu64, limits->memory_mib << 20);
     }

@@ -30,6 +30,7 @@ typedef struct ee_sandbox {
     ee_limits limits;
     bool gpu; /* adds the device nodes and the driver; address space is then not limited */
     const char *bubblewrap; /* its name or path; NULL for "bwrap" */
+    int stack_signal;       /* or 0: sent at a time-out, for the command to print where it hangs */
 
     /* The functions below fill these. */
     json_t *mounts, *links, *files, *variables;

@@ -187,6 +187,12 @@ def test_limits_hold_and_no_process_is_left(drive, script, limits, code):
     assert not running_with(mark)
 
 
+def test_a_lower_limit_of_the_machine_is_kept_and_recorded(driver):
+    command = ["prlimit", "--cpu=500", driver, json.dumps({"command": ["true"]})]
+    result = json.loads(subprocess.check_output(command, timeout=300))
+    assert (result["code"], result["limits"]["cpu_seconds"]) == ("ok", 500)
+
+
 def test_a_killed_parent_takes_its_sandbox_along(driver):
     mark = uuid.uuid4().hex
     request = {"command": ["sh", "-c", f"sleep 200; : {mark}"], "limits": {"processes": 2}}

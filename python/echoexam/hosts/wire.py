@@ -4,6 +4,7 @@ import errno
 import faulthandler
 import json
 import os
+import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -26,7 +27,8 @@ class Wire:
             os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)
         sys.stdout = os.fdopen(1, "w", buffering=1, errors="backslashreplace", closefd=False)
-        faulthandler.enable()
+        faulthandler.enable(all_threads=False)
+        faulthandler.register(signal.SIGUSR1, all_threads=False)
         self._sequence = 0
         self._decode = json.JSONDecoder().raw_decode
         self._encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
