@@ -10,7 +10,7 @@
 
 #define GAZEBO_BACKEND "bin/echoexam-gazebo"
 #define MUJOCO_BACKEND EE_SANDBOX_FOLDER "/echoexam-mujoco"
-#define CHECKED_FILE EE_SANDBOX_FOLDER "/world.sdf"
+#define CHECKED_FILE (EE_SANDBOX_FOLDER "/world.sdf")
 
 const char *const ee_engine_names[] = {"mujoco", "gazebo", NULL};
 

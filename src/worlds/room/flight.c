@@ -48,9 +48,9 @@ enum {
     VELOCITY
 };
 
-static void put_metres(const ee_world *world, ee_step *out, size_t child, const int64_t *micros) {
+static void put_metres(const ee_world *world, ee_step *out, size_t child, const int64_t *micros, size_t count) {
     const ee_space *space = world->observation_space->children[child];
-    for (size_t i = 0; i < space->elements; i++) {
+    for (size_t i = 0; i < count; i++) {
         const double value = fmin(fmax((double)micros[i] / 1e6, *space->low), *space->high);
         ee_element_set(EE_FLOAT32, (char *)out->observation + space->offset, i, value);
     }
@@ -91,9 +91,9 @@ static ee_status fly(flight_world *self, flight *state, ee_step *out, int steps,
     judge(state, &rig);
     const size_t contact = self->base.observation_space->children[CONTACT]->offset;
     ee_element_set(EE_INT64, (char *)out->observation + contact, 0, rig.touching != 0);
-    put_metres(&self->base, out, POSITION, travelled);
-    put_metres(&self->base, out, RANGES, senses.ranges_um);
-    put_metres(&self->base, out, VELOCITY, senses.velocity_um_s);
+    put_metres(&self->base, out, POSITION, travelled, 3);
+    put_metres(&self->base, out, RANGES, senses.ranges_um, EE_RAY_COUNT);
+    put_metres(&self->base, out, VELOCITY, senses.velocity_um_s, 3);
     return EE_OK;
 }
 

@@ -54,8 +54,8 @@ typedef struct reader {
 typedef struct rule {
     const char *name;
     element parent;
-    const char *attributes[2]; /* the first is required if `named` */
-    bool named;
+    bool named; /* the first attribute is required */
+    const char *attributes[2];
     ee_status (*take)(reader *self); /* reads the value of an element that holds one */
 } rule;
 static const rule rules[ELEMENT_COUNT];
@@ -169,21 +169,21 @@ static ee_status take_grey(reader *self) {
 /* Each stands exactly once in its parent, but for `model`. */
 static const rule rules[ELEMENT_COUNT] = {
     [DOCUMENT] = {"document", ELEMENT_COUNT},
-    [SDF] = {"sdf", DOCUMENT, {"version"}, true},
-    [WORLD] = {"world", SDF, {"name"}, true},
+    [SDF] = {"sdf", DOCUMENT, true, {"version"}},
+    [WORLD] = {"world", SDF, true, {"name"}},
     [GRAVITY] = {"gravity", WORLD, .take = take_gravity},
-    [PHYSICS] = {"physics", WORLD, {"name", "type"}},
+    [PHYSICS] = {"physics", WORLD, false, {"name", "type"}},
     [STEP_SIZE] = {"max_step_size", PHYSICS, .take = take_step_size},
     [TIME_FACTOR] = {"real_time_factor", PHYSICS, .take = take_time_factor},
-    [MODEL] = {"model", WORLD, {"name"}, true},
+    [MODEL] = {"model", WORLD, true, {"name"}},
     [STATIC] = {"static", MODEL, .take = take_static},
-    [POSE] = {"pose", MODEL, {"degrees"}, .take = take_pose},
-    [LINK] = {"link", MODEL, {"name"}, true},
-    [COLLISION] = {"collision", LINK, {"name"}, true},
+    [POSE] = {"pose", MODEL, false, {"degrees"}, .take = take_pose},
+    [LINK] = {"link", MODEL, true, {"name"}},
+    [COLLISION] = {"collision", LINK, true, {"name"}},
     [SOLID_GEOMETRY] = {"geometry", COLLISION},
     [SOLID_BOX] = {"box", SOLID_GEOMETRY},
     [SOLID_SIZE] = {"size", SOLID_BOX, .take = take_size},
-    [VISUAL] = {"visual", LINK, {"name"}, true},
+    [VISUAL] = {"visual", LINK, true, {"name"}},
     [SHAPE_GEOMETRY] = {"geometry", VISUAL},
     [SHAPE_BOX] = {"box", SHAPE_GEOMETRY},
     [SHAPE_SIZE] = {"size", SHAPE_BOX, .take = take_size},
