@@ -56,7 +56,16 @@ typedef struct ee_minigrid_settings {
     int agent_room[2], key_in_box, blocked, rooms_visited;
 } ee_minigrid_settings;
 
-typedef struct ee_minigrid {
+typedef struct ee_minigrid ee_minigrid;
+
+/* The loops over several worlds, which kernels/kernels.h describes. */
+struct ee_grid_steps;
+typedef void ee_grid_stepper(const ee_minigrid *model, ee_minigrid_state *states, size_t count,
+                             const int64_t *actions, struct ee_grid_steps *out);
+typedef void ee_grid_observer(const ee_minigrid *model, const ee_minigrid_state *states,
+                              size_t count, uint8_t *images);
+
+struct ee_minigrid {
     int width, height;
     int view_size;
     uint32_t max_steps;
@@ -70,14 +79,13 @@ typedef struct ee_minigrid {
     const char *id;
     const struct ee_grid_family *family;
     ee_minigrid_settings settings;
-    /* Both take up to 64 states that lie one after another; see kernels.h. */
-    uint64_t (*step_quietly)(const struct ee_minigrid *model, ee_minigrid_state *states,
-                             size_t count, const int64_t *actions);
-    void (*observe)(const struct ee_minigrid *model, const ee_minigrid_state *states, size_t count,
-                    uint8_t *images);
+    ee_grid_stepper *step;
+    ee_grid_observer *observe;
+    /* By heading, for each x and then each y: the slots of a view that are on the board. */
+    uint64_t (*on_board)[4];
     uint16_t eventful[2][8]; /* by full hand and action: the kinds ahead that need all the rules */
     uint8_t scenery[];       /* the cells that every start shares */
-} ee_minigrid;
+};
 
 /* The ids, such as "MiniGrid-DoorKey-8x8-v0", then NULL. */
 const char *ee_minigrid_id_at(size_t index);

@@ -91,11 +91,15 @@ ee_status ee_minigrid_open(ee_minigrid **out, const char *id, const json_t *opti
     const size_t used = sizeof(ee_minigrid_state) + area + area % 2 + 2 * (size_t)plan.obstacles;
     plan.state_size = (used + EE_GRID_OVERREAD + 63) / 64 * 64;
 
-    EE_AUTO(ee_minigrid_free) ee_minigrid *model = ee_alloc(1, sizeof plan + plan.state_size);
+    const size_t edges_size = (size_t)(plan.width + plan.height) * sizeof *plan.on_board;
+    EE_AUTO(ee_minigrid_free)
+    ee_minigrid *model = ee_alloc(1, sizeof plan + plan.state_size + edges_size);
     if (!model) {
         return EE_LACKING;
     }
     *model = plan;
+    model->on_board = (void *)((char *)(model + 1) + plan.state_size);
+    ee_grid_chart_edges(model);
     ee_grid_choose_instructions(model, EE_INSTRUCTIONS_BEST);
     memset(model->scenery, EE_GRID_EMPTY, area);
     if (plan.family->scenery) {

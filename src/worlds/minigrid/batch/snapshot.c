@@ -57,19 +57,23 @@ static bool is_cell(uint8_t cell) {
            (ee_grid_kind_of(cell) != EE_GRID_EMPTY || cell == EE_GRID_EMPTY);
 }
 
-/* Obstacles move with no check of bounds, so they must be on the board and walled in. */
+/* Obstacles move with no check of bounds, so the board must be the scenery and just those balls. */
 static bool obstacles_hold(const ee_minigrid *model, ee_minigrid_state *state) {
     const int area = model->width * model->height;
     const uint16_t *squares = ee_grid_obstacle_squares(state, area);
     bool sound = true;
     for (int i = 0; sound && i < model->obstacles; i++) {
-        sound = squares[i] < area && state->cells[squares[i]] == EE_GRID_OBSTACLE_CELL;
+        sound = squares[i] < area && state->cells[squares[i]] == EE_GRID_OBSTACLE_CELL &&
+                model->scenery[squares[i]] == EE_GRID_EMPTY;
+        for (int other = 0; other < i; other++) {
+            sound &= squares[other] != squares[i];
+        }
     }
-    for (int square = 0; sound && model->obstacles && square < area; square++) {
-        sound = model->scenery[square] == EE_GRID_EMPTY ||
-                model->scenery[square] == state->cells[square];
+    int changed = 0;
+    for (int square = 0; square < area; square++) {
+        changed += model->scenery[square] != state->cells[square];
     }
-    return sound;
+    return sound && changed == model->obstacles;
 }
 
 /* Whether the rules can run on it. It need not be a state that play can reach. */
@@ -81,15 +85,19 @@ static bool is_sound(const ee_minigrid *model, ee_minigrid_state *state) {
     if (state->ended == EE_BATCH_UNSTARTED) {
         return true;
     }
-    bool sound = state->ended <= 1 && state->x < model->width && state->y < model->height &&
-                 state->heading < 4 && state->mission < model->mission_count &&
-                 state->marks[0] < area && state->marks[1] < area &&
+    bool sound = state->ended <= 1 && (state->ended || state->steps < INT32_MAX) &&
+                 state->x < model->width && state->y < model->height && state->heading < 4 &&
+                 state->mission < model->mission_count && state->marks[0] < area &&
+                 state->marks[1] < area &&
                  (!state->carried ||
                   (is_cell(state->carried) && ee_grid_is(state->carried, EE_GRID_PORTABLE)));
     for (int square = 0; square < area; square++) {
         sound &= is_cell(state->cells[square]);
     }
-    return sound && obstacles_hold(model, state);
+    return sound &&
+           ee_grid_is(state->cells[state->y * model->width + state->x],
+                      EE_GRID_FLOORS | EE_GRID_ENDINGS) &&
+           (model->obstacles == 0 || obstacles_hold(model, state));
 }
 
 /* NULL, or what is wrong. The state is copied to `scratch` because the caller's may be unaligned.

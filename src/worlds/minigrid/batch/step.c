@@ -52,16 +52,10 @@ static void observe(const ee_batch *batch, ee_batch_share *share, const ee_batch
     }
 }
 
-static void step_fully(const job *work, ee_batch_share *share, size_t world) {
+static void report(const job *work, ee_batch_share *share, size_t world,
+                   ee_minigrid_outcome outcome) {
     const ee_batch *batch = work->batch;
     const ee_batch_buffers *out = &work->out;
-    ee_minigrid_state *state = ee_batch_state(batch, world);
-    if (state->ended && batch->autoreset == EE_AUTORESET_NEXT_STEP) {
-        restart(batch->model, share, state);
-        return;
-    }
-    const ee_minigrid_outcome outcome =
-        ee_grid_step_fully(batch->model, state, (unsigned)work->actions[world]);
     if (out->rewards) {
         out->rewards[world] = outcome.reward;
     }
@@ -71,12 +65,12 @@ static void step_fully(const job *work, ee_batch_share *share, size_t world) {
     if (out->truncated) {
         out->truncated[world] = outcome.truncated;
     }
-    if (batch->autoreset == EE_AUTORESET_SAME_STEP && state->ended) {
+    if (batch->autoreset == EE_AUTORESET_SAME_STEP) {
         const ee_batch_buffers final = {.observations = out->final_observations,
                                         .directions = out->final_directions,
                                         .missions = out->final_missions};
         observe(batch, share, &final, world, 1);
-        restart(batch->model, share, state);
+        restart(batch->model, share, ee_batch_state(batch, world));
     }
 }
 
@@ -87,14 +81,29 @@ static void clear(void *items, size_t size, size_t first, size_t count) {
 }
 
 static void step_chunk(const job *work, ee_batch_share *share, size_t first, size_t count) {
-    const ee_minigrid *model = work->batch->model;
+    const ee_batch *batch = work->batch;
+    const ee_minigrid *model = batch->model;
     clear(work->out.rewards, sizeof(double), first, count);
     clear(work->out.terminated, 1, first, count);
     clear(work->out.truncated, 1, first, count);
-    uint64_t left = model->step_quietly(model, ee_batch_state(work->batch, first), count,
-                                        work->actions + first);
-    for (; left; left &= left - 1) {
-        step_fully(work, share, first + (size_t)__builtin_ctzll(left));
+    ee_grid_steps steps;
+    steps.idle = 0;
+    steps.ending = 0;
+    model->step(model, ee_batch_state(batch, first), count, work->actions + first, &steps);
+    for (uint64_t left = steps.idle; left; left &= left - 1) {
+        const size_t i = (size_t)__builtin_ctzll(left);
+        ee_minigrid_state *state = ee_batch_state(batch, first + i);
+        if (batch->autoreset == EE_AUTORESET_NEXT_STEP) {
+            restart(model, share, state);
+        } else {
+            steps.outcomes[i] =
+                ee_grid_step_fully(model, state, (unsigned)work->actions[first + i]);
+            steps.ending |= (uint64_t)state->ended << i;
+        }
+    }
+    for (uint64_t left = steps.ending; left; left &= left - 1) {
+        const size_t i = (size_t)__builtin_ctzll(left);
+        report(work, share, first + i, steps.outcomes[i]);
     }
 }
 

@@ -15,20 +15,22 @@ static bool has_avx512(void) {
 
 ee_batch_instructions ee_grid_choose_instructions(ee_minigrid *model, ee_batch_instructions limit) {
     const bool usual_view = model->view_size == 7;
-    model->step_quietly = ee_grid_step_scalar;
+    model->step = ee_grid_step_scalar;
     model->observe = usual_view ? ee_grid_observe_scalar : ee_grid_observe_any_size;
 #ifdef __x86_64__
     if (limit == EE_INSTRUCTIONS_SCALAR || !has_avx2()) {
         return EE_INSTRUCTIONS_SCALAR;
     }
-    model->step_quietly = ee_grid_step_avx2;
     model->observe = usual_view ? ee_grid_observe_avx2 : model->observe;
     if (limit == EE_INSTRUCTIONS_AVX2 || !has_avx512()) {
         return EE_INSTRUCTIONS_AVX2;
     }
-    model->step_quietly = ee_grid_step_avx512;
-    /* Seven rows must fit in two registers, and a row just off the board in a byte. */
-    if (usual_view && model->width <= 20 && model->height <= UINT8_MAX - 6) {
+    if (model->obstacles == 0) {
+        model->step = ee_grid_step_avx512;
+    } else if (model->obstacles <= 8 && model->width * model->height <= 256) {
+        model->step = ee_grid_step_obstacles_avx512;
+    }
+    if (usual_view && model->width <= 20) {
         model->observe = ee_grid_observe_avx512;
     }
     return EE_INSTRUCTIONS_AVX512;

@@ -40,11 +40,39 @@ enum {
                    : ((heading) == 2 ? (slot) % 8 : 6 - (slot) % 8))
 #define EE_GRID_SLOT_Y(heading, slot) EE_GRID_SLOT_X(((heading) + 3) % 4, slot)
 
-/* That corner, on the board or off it. */
-EE_GRID_INLINE ee_grid_point ee_grid_view_corner(const ee_minigrid_state *state) {
-    static const uint8_t behind[] = {3, 0, 3, 6, 3};
-    return (ee_grid_point){state->x - behind[state->heading + 1],
-                           state->y - behind[state->heading]};
+/* How far that corner is west of the agent. For north, pass the heading plus 3. */
+EE_GRID_INLINE int ee_grid_corner_distance(unsigned heading) {
+    return 0x3630 >> 4 * (heading % 4) & 15;
+}
+
+/* The members of a model that observers need, in a form that can stay in registers. */
+typedef struct ee_grid_lens {
+    size_t state_size;
+    int width, area;
+    int corners[4]; /* by heading: from the agent's square to the corner's */
+    uint64_t (*by_x)[4], (*by_y)[4];
+} ee_grid_lens;
+
+EE_GRID_INLINE ee_grid_lens ee_grid_lens_of(const ee_minigrid *model) {
+    ee_grid_lens lens = {.state_size = model->state_size,
+                         .width = model->width,
+                         .area = model->width * model->height,
+                         .by_x = model->on_board,
+                         .by_y = model->on_board + model->width};
+    for (unsigned heading = 0; heading < 4; heading++) {
+        lens.corners[heading] =
+            -ee_grid_corner_distance(heading + 3) * lens.width - ee_grid_corner_distance(heading);
+    }
+    return lens;
+}
+
+/* The number that the corner's square has, or would have on a board that went on. */
+EE_GRID_INLINE int ee_grid_corner(const ee_grid_lens *lens, const ee_minigrid_state *state) {
+    return state->y * lens->width + state->x + lens->corners[state->heading];
+}
+
+EE_GRID_INLINE uint64_t ee_grid_on_board(const ee_grid_lens *lens, const ee_minigrid_state *state) {
+    return lens->by_x[state->x][state->heading] & lens->by_y[state->y][state->heading];
 }
 
 EE_GRID_INLINE const ee_minigrid_state *ee_grid_nth(const ee_minigrid_state *states, size_t size,
@@ -52,64 +80,60 @@ EE_GRID_INLINE const ee_minigrid_state *ee_grid_nth(const ee_minigrid_state *sta
     return (const void *)((const char *)states + index * size);
 }
 
+EE_GRID_INLINE ee_minigrid_state *ee_grid_nth_to_change(ee_minigrid_state *states, size_t size,
+                                                        size_t index) {
+    return (void *)((char *)states + index * size);
+}
+
 EE_GRID_INLINE uint8_t ee_grid_hand_cell(const ee_minigrid_state *state) {
     return state->carried > EE_GRID_EMPTY ? state->carried : EE_GRID_EMPTY;
 }
 
-/* The square that the view covers, as the board has it: seven rows of eight cells, with wall for
- * what lies beyond the board. */
-EE_GRID_INLINE void ee_grid_cut_rows(uint64_t rows[7], const ee_minigrid_state *state, int width,
-                                     int height) {
-    const ee_grid_point corner = ee_grid_view_corner(state);
-    const int before = corner.x < 0 ? -corner.x : 0;
-    const int after = corner.x + 8 > width ? corner.x + 8 - width : 0;
-    const uint64_t columns = UINT64_MAX << 8 * before & UINT64_MAX >> 8 * after;
-    const uint64_t walls = EE_GRID_WALL_CELL * EE_GRID_EACH_BYTE;
+/* Eight bytes from `square` on. Those that are off the board hold anything. */
+EE_GRID_INLINE const uint8_t *ee_grid_row_at(const ee_grid_lens *lens,
+                                             const ee_minigrid_state *state, int square) {
+    const unsigned at = (unsigned)square + sizeof *state;
+    return (const uint8_t *)state + (at < lens->area + sizeof *state ? at : 0);
+}
+
+/* Spreads the light along every row, and notes the slots that are in it or beside it. */
+EE_GRID_INLINE void ee_grid_spread(uint8_t beside[7], uint8_t reached[7], const uint8_t clear[7]) {
+#pragma GCC unroll 6
+    for (int i = 0; i < 6; i++) {
+        reached[i + 1] |= reached[i] & clear[i + 1];
+    }
+#pragma GCC unroll 6
+    for (int i = 5; i >= 0; i--) {
+        reached[i] |= reached[i + 1] & clear[i];
+    }
+#pragma GCC unroll 7
     for (int i = 0; i < 7; i++) {
-        const int on_board = -((unsigned)(corner.y + i) < (unsigned)height);
-        const int first = ((corner.y + i) * width + corner.x) & on_board;
-        uint64_t cells;
-        memcpy(&cells, (const uint8_t *)state + sizeof *state + first, sizeof cells);
-        rows[i] = walls ^ ((cells ^ walls) & columns & (uint64_t)(int64_t)on_board);
+        beside[i] = reached[i - (i > 0)] | reached[i] | reached[i + (i < 6)];
     }
 }
 
-/* Turns each set of clear slots into the set of visible ones. The loop has no branch, so that the
- * compiler gives each world a lane of a vector. */
+/* Turns each set of clear slots into the set of visible ones. Light that reaches a clear slot shows
+ * its neighbours in the row, and enters the three slots beyond. The loop has no branch and works on
+ * a byte for each column, so that the compiler runs it for 16 to 64 worlds at once. */
 EE_GRID_INLINE void ee_grid_light(uint64_t *sets, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        /* Slots at the right end of 1, 2 and 4 clear ones in a row, and at the left end. */
-        const uint64_t clear = sets[i] & EE_GRID_SLOTS;
-        const uint64_t rightmost_of_2 = clear & clear << 8;
-        const uint64_t rightmost_of_4 = rightmost_of_2 & rightmost_of_2 << 16;
-        const uint64_t leftmost_of_2 = rightmost_of_2 >> 8;
-        const uint64_t leftmost_of_4 = rightmost_of_4 >> 24;
-        uint64_t lit = UINT64_C(1) << EE_GRID_AGENT_SLOT;
-        uint64_t visible = 0;
+    uint8_t *columns = (uint8_t *)sets;
+    for (size_t world = 0; world < count; world++, columns += 8) {
+        uint8_t reached[7] = {[EE_GRID_AGENT_SLOT / 8] = 1 << EE_GRID_AGENT_SLOT % 8};
+        uint8_t beside[7];
 #pragma GCC unroll 7
         for (int row = 0; row < 7; row++) {
-            uint64_t reached = lit & clear;
-            reached |= (reached << 8 | reached >> 8) & clear;
-            reached |= (reached << 16 & rightmost_of_2) | (reached >> 16 & leftmost_of_2);
-            reached |= (reached << 32 & rightmost_of_4) | (reached >> 32 & leftmost_of_4);
-            const uint64_t beside = reached | reached << 8 | reached >> 8;
-            visible |= lit | beside;
-            lit = beside >> 1;
+            ee_grid_spread(beside, reached, columns);
+#pragma GCC unroll 7
+            for (int i = 0; i < 7; i++) {
+                reached[i] |= beside[i] >> 1 & columns[i];
+            }
         }
-        sets[i] = visible;
+#pragma GCC unroll 7
+        for (int i = 0; i < 7; i++) {
+            columns[i] = beside[i] | beside[i] >> 1;
+        }
+        columns[7] = 0;
     }
-}
-
-EE_GRID_INLINE uint64_t ee_grid_step_each(const ee_minigrid *model, ee_minigrid_state *states,
-                                          size_t count, const int64_t *actions) {
-    /* The compiler knows that no store changes a copy, and keeps its members in registers. */
-    const ee_minigrid copy = *model;
-    uint64_t left = 0;
-    for (size_t i = 0; i < count; i++) {
-        ee_minigrid_state *state = (void *)((char *)states + i * copy.state_size);
-        left |= (uint64_t)!ee_grid_step_quietly(&copy, state, (unsigned)actions[i]) << i;
-    }
-    return left;
 }
 
 #endif

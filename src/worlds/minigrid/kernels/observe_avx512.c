@@ -1,4 +1,4 @@
-/* The kernels for AVX-512 with byte permutes. A view is one register. */
+/* The observer for AVX-512 with byte permutes. A view is one register. */
 #include "worlds/minigrid/kernels/shared.h"
 
 #ifdef __x86_64__
@@ -25,30 +25,27 @@ EE_GRID_AVX512 EE_GRID_INLINE __m512i each_byte(int value) {
 EE_GRID_AVX512 EE_GRID_INLINE void cut_views(__m512i *views, uint64_t *clear,
                                              const ee_minigrid *model,
                                              const ee_minigrid_state *states, size_t count) {
-    const size_t size = model->state_size;
-    const int width = model->width;
-    const int last_start = (int)(size - sizeof *states) - 128;
-    const __m512i widths = each_byte(width);
-    const __m512i heights = each_byte(model->height);
+    const ee_grid_lens lens = ee_grid_lens_of(model);
+    const int last_start = (int)(lens.state_size - sizeof *states) - 128;
     const __m512i blocks_view = kind_table(EE_GRID_BLOCKS_VIEW);
-    const __m512i row_starts = _mm512_set1_epi64(width * 0x0006050403020100);
+    const __m512i row_starts = _mm512_set1_epi64(lens.width * 0x0006050403020100);
+    __m512i from_corner[4];
+    for (int heading = 0; heading < 4; heading++) {
+        const __m512i rows = _mm512_shuffle_epi8(row_starts, _mm512_load_si512(slot_y[heading]));
+        from_corner[heading] = _mm512_add_epi8(rows, _mm512_load_si512(slot_x[heading]));
+    }
     for (size_t i = 0; i < count; i++) {
-        const ee_minigrid_state *state = ee_grid_nth(states, size, i);
-        const ee_grid_point corner = ee_grid_view_corner(state);
-        const int origin = corner.y * width + corner.x;
-        const int wanted = origin > 0 ? origin : 0;
+        const ee_minigrid_state *state = ee_grid_nth(states, lens.state_size, i);
+        const int corner = ee_grid_corner(&lens, state);
+        const int wanted = corner > 0 ? corner : 0;
         const int start = wanted < last_start ? wanted : last_start;
         const uint8_t *cells = (const uint8_t *)state + sizeof *state + start;
-        const __m512i x = _mm512_load_si512(slot_x[state->heading]);
-        const __m512i y = _mm512_load_si512(slot_y[state->heading]);
-        const __mmask64 on_board = _mm512_mask_cmplt_epu8_mask(
-            _mm512_cmplt_epu8_mask(_mm512_add_epi8(x, each_byte(corner.x)), widths),
-            _mm512_add_epi8(y, each_byte(corner.y)), heights);
-        const __m512i from = _mm512_add_epi8(_mm512_add_epi8(_mm512_shuffle_epi8(row_starts, y), x),
-                                             each_byte(origin - start));
+        const __m512i from =
+            _mm512_add_epi8(from_corner[state->heading], each_byte(corner - start));
         const __m512i picked = _mm512_permutex2var_epi8(_mm512_loadu_si512(cells), from,
                                                         _mm512_loadu_si512(cells + 64));
-        const __m512i view = _mm512_mask_mov_epi8(each_byte(EE_GRID_WALL_CELL), on_board, picked);
+        const __m512i view = _mm512_mask_mov_epi8(each_byte(EE_GRID_WALL_CELL),
+                                                  ee_grid_on_board(&lens, state), picked);
         const __m512i opaque = _mm512_shuffle_epi8(blocks_view, view);
         clear[i] = _mm512_testn_epi8_mask(opaque, opaque);
         views[i] = _mm512_mask_set1_epi8(view, UINT64_C(1) << EE_GRID_AGENT_SLOT,
@@ -87,11 +84,6 @@ EE_GRID_AVX512 void ee_grid_observe_avx512(const ee_minigrid *model,
         encode(images + i * EE_GRID_IMAGE_SIZE,
                see_through ? views[i] : _mm512_maskz_mov_epi8(sets[i], views[i]));
     }
-}
-
-EE_GRID_AVX512 uint64_t ee_grid_step_avx512(const ee_minigrid *model, ee_minigrid_state *states,
-                                            size_t count, const int64_t *actions) {
-    return ee_grid_step_each(model, states, count, actions);
 }
 
 #endif
