@@ -144,6 +144,49 @@ TEST(every_observer_equals_the_general_one_on_any_board) {
     }
 }
 
+/* Play never meets these: a draw that is rejected comes once in 2^32, and a boxed-in ball seldom.
+ */
+static uint64_t step_rare_obstacles(ee_batch_instructions instructions, bool boxed_in) {
+    enum {
+        WORLDS = 8
+    };
+    EE_AUTO(ee_minigrid_free) ee_minigrid *model = NULL;
+    assert_ok(ee_minigrid_open(&model, "MiniGrid-Dynamic-Obstacles-8x8-v0", NULL));
+    ee_grid_choose_instructions(model, instructions);
+    EE_AUTO_FREE char *states = ee_alloc(WORLDS, model->state_size);
+    require(states);
+    for (size_t world = 0; world < WORLDS; world++) {
+        assert_ok(ee_minigrid_reset(model, (void *)(states + world * model->state_size), world));
+    }
+    ee_minigrid_state *odd = (void *)(states + 3 * model->state_size);
+    static const uint16_t corner[] = {14, 13, 21, 22};
+    if (boxed_in) {
+        memcpy(odd->cells, model->scenery, 64);
+        memcpy(odd->cells + 64, corner, sizeof corner);
+        for (size_t i = 0; i < EE_COUNT(corner); i++) {
+            odd->cells[corner[i]] = EE_GRID_OBSTACLE_CELL;
+        }
+    } else {
+        odd->random.has_spare = 1;
+        odd->random.spare = 0;
+    }
+    model->step(model, (void *)states, WORLDS, (int64_t[WORLDS]){0}, &(ee_grid_steps){0});
+    if (boxed_in) {
+        assert_memory_equal(odd->cells + 64, corner, sizeof corner[0]);
+    } else {
+        assert_int_equal(odd->random.has_spare, 0);
+    }
+    const ee_digest digest = ee_sha256(states, WORLDS * model->state_size);
+    return ee_digest_u64(&digest);
+}
+
+TEST(rare_moves_of_obstacles_are_the_same_with_all_instructions) {
+    for (int boxed_in = 0; boxed_in < 2; boxed_in++) {
+        assert_int_equal(step_rare_obstacles(EE_INSTRUCTIONS_BEST, boxed_in),
+                         step_rare_obstacles(EE_INSTRUCTIONS_SCALAR, boxed_in));
+    }
+}
+
 TEST(one_hash_holds_at_every_thread_count) {
     static const size_t threads[] = {1, 2, 3, 7, 64};
     for (size_t i = 0; i < EE_COUNT(threads); i++) {
@@ -199,6 +242,7 @@ int main(void) {
         cmocka_unit_test(every_id_plays_the_same_with_all_instructions),
         cmocka_unit_test(crowded_obstacles_play_the_same_with_all_instructions),
         cmocka_unit_test(every_observer_equals_the_general_one_on_any_board),
+        cmocka_unit_test(rare_moves_of_obstacles_are_the_same_with_all_instructions),
         cmocka_unit_test(one_hash_holds_at_every_thread_count),
         cmocka_unit_test(every_form_is_the_same_on_threads),
         cmocka_unit_test(a_threaded_batch_goes_on_in_both_processes_after_a_fork)};
