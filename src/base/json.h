@@ -22,7 +22,8 @@ ee_status ee_json_locate(ee_status status, const char *name, const char *text);
 
 enum {
     EE_JSON_PRETTY = 1, /* indented, with a final line feed; otherwise no spacing at all */
-    EE_JSON_SORTED = 2  /* keys in byte order; otherwise as they were inserted */
+    EE_JSON_SORTED = 2, /* keys in byte order; otherwise as they were inserted */
+    EE_JSON_ASCII = 4   /* all other characters as \uNNNN */
 };
 
 /* Writes reals in their shortest form, where Jansson would give 0.1 seventeen digits. */

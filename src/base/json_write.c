@@ -15,10 +15,15 @@ static int add_bytes(const char *bytes, size_t size, void *out) {
     return 0;
 }
 
-static void write_scalar(ee_buffer *out, const json_t *value) {
+static void write_scalar(ee_buffer *out, const json_t *value, int flags) {
     if (json_is_real(value)) {
+        /* 1.0 must stay a float, since it may be an argument for Python. */
+        const size_t start = out->size;
         ee_text_number(out, json_real_value(value));
-    } else if (json_dump_callback(value, add_bytes, out, JSON_ENCODE_ANY) != 0) {
+        ee_buffer_text(out, strpbrk(ee_buffer_string(out) + start, ".e") ? "" : ".0");
+    } else if (json_dump_callback(value, add_bytes, out,
+                                  JSON_ENCODE_ANY |
+                                      (flags & EE_JSON_ASCII ? JSON_ENSURE_ASCII : 0)) != 0) {
         out->failed = true;
     }
 }
@@ -67,7 +72,7 @@ static void write_container(ee_buffer *out, const json_t *value, int flags, int 
         }
         if (object) {
             json_auto_t *key = json_string_nocheck(keys[i]);
-            write_scalar(out, key);
+            write_scalar(out, key, flags);
             ee_buffer_printf(out, ":%s", space);
         }
         write_value(out, object ? json_object_get(value, keys[i]) : json_array_get(value, i), flags,
@@ -81,7 +86,7 @@ static void write_container(ee_buffer *out, const json_t *value, int flags, int 
 
 static void write_value(ee_buffer *out, const json_t *value, int flags, int depth) {
     if (!json_is_object(value) && !json_is_array(value)) {
-        write_scalar(out, value);
+        write_scalar(out, value, flags);
         return;
     }
     const size_t start = out->size;

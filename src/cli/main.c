@@ -1,8 +1,170 @@
+/* Finding the command, the help that is made from the table, and the exit codes. */
+#include "api/api.h"
 #include "base/embedded.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/commands.h"
 
-#include <stdio.h>
+#include <signal.h>
+#include <unistd.h>
 
-int main(void) {
-    printf("echoexam %s\n", ee_release);
-    return 0;
+static bool has_word(int count, char **words, const char *word) {
+    for (int i = 0; i < count && strcmp(words[i], "--") != 0; i++) {
+        if (strcmp(words[i], word) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool in_group(const ee_command *command, const char *group) {
+    const size_t length = strlen(group);
+    return strncmp(command->name, group, length) == 0 && command->name[length] == ' ';
+}
+
+/* Lists the commands of one group, such as "seal", or all. */
+static void write_overview(ee_buffer *out, const char *group) {
+    ee_buffer_text(out, "Make a claim about an agent that a sceptic can check.\n\nUsage: echoexam "
+                        "COMMAND [--json] [--help]\n\n");
+    for (const ee_command *const *command = ee_commands; *command; command++) {
+        if (!group || in_group(*command, group)) {
+            ee_buffer_printf(out, "  %-15s %s\n", (*command)->name, (*command)->summary);
+        }
+    }
+    ee_buffer_text(out, "\nExit: 0 green or done, 1 red, 2 bad input, 3 evidence does not hold, 4 "
+                        "something is lacking.\n");
+}
+
+static void write_help(ee_buffer *out, const ee_command *command) {
+    ee_buffer_printf(out, "echoexam %s: %s\n\nUsage: echoexam %s", command->name, command->summary,
+                     command->name);
+    ee_buffer_printf(out, command->operands ? " %s" : "", command->operands);
+    for (const ee_option *option = command->options; option && option->name; option++) {
+        ee_buffer_printf(out, option->required ? " --%s %s" : "", option->name, option->value);
+    }
+    ee_buffer_text(out, " [OPTIONS]\n\n");
+    for (const ee_option *option = command->options; option && option->name; option++) {
+        ee_buffer_printf(out, "  --%-20s %s\n",
+                         ee_path_of("%s %s", option->name, option->value ? option->value : "").text,
+                         option->help);
+    }
+    ee_buffer_printf(out, "  --%-20s print one JSON document\n\nExample:\n  echoexam %s\n", "json",
+                     command->example);
+}
+
+static ee_status find_command(const ee_command **out, int *length, int count, char **words) {
+    const ee_path two_words = ee_path_of("%s %s", words[0], count > 1 ? words[1] : "");
+    ee_nearest nearest = {.word = words[0]};
+    for (const ee_command *const *command = ee_commands; *command; command++) {
+        *length = strchr((*command)->name, ' ') ? 2 : 1;
+        if (strcmp((*command)->name, *length == 2 ? two_words.text : words[0]) == 0) {
+            *out = *command;
+            return EE_OK;
+        }
+        nearest.word = in_group(*command, words[0]) ? two_words.text : nearest.word;
+    }
+    for (const ee_command *const *command = ee_commands; *command; command++) {
+        ee_nearest_offer(&nearest, (*command)->name);
+    }
+    ee_error_unknown("command", &nearest);
+    ee_error_append("; `echoexam --help` lists all");
+    return EE_BAD_INPUT;
+}
+
+static ee_status dispatch(ee_call *call, int count, char **words) {
+    bool help = has_word(count, words, "--help") || has_word(count, words, "-h");
+    if (count && strcmp(words[0], "help") == 0) {
+        help = true;
+        count--;
+        words++;
+    }
+    if (count && strcmp(words[0], "--version") == 0) {
+        ee_buffer_printf(&call->text, "echoexam %s\n", ee_release);
+        call->document =
+            json_pack("{s:s, s:s}", "release", ee_release, "source_sha256", ee_source_sha256);
+        return EE_OK;
+    }
+    if (count == 0 || (help && words[0][0] == '-')) {
+        write_overview(&call->text, NULL);
+        return help ? EE_OK : ee_fail(EE_BAD_INPUT, "usage", "name one of the commands");
+    }
+    const ee_command *command = NULL;
+    int length;
+    ee_status status = find_command(&command, &length, count, words);
+    if (help && status == EE_OK) {
+        write_help(&call->text, command);
+        return EE_OK;
+    }
+    for (size_t i = 0; help && ee_commands[i]; i++) {
+        if (in_group(ee_commands[i], words[0])) {
+            write_overview(&call->text, words[0]);
+            return EE_OK;
+        }
+    }
+    EE_TRY(status);
+    status = ee_call_parse(call, command, count - length, words + length);
+    if (status != EE_OK) {
+        ee_error_append("; see `echoexam %s --help`", command->name);
+        return status;
+    }
+    return command->run(call);
+}
+
+static void print_json(ee_call *call, ee_status status) {
+    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    if (!call->document) {
+        call->document =
+            status == EE_OK
+                ? json_pack("{s:o}", "text", ee_json_printable(ee_buffer_string(&call->text)))
+                : json_object();
+    }
+    if (status != EE_OK) {
+        json_object_set_new(call->document, "error",
+                            json_pack("{s:s, s:o}", "code", ee_last_error_code(), "message",
+                                      ee_json_printable(ee_last_error_message())));
+    }
+    /* Jansson escapes only the lowest control characters, unless all but ASCII is escaped. */
+    ee_json_write(&text, call->document, EE_JSON_PRETTY | EE_JSON_ASCII);
+    ee_write_all(STDOUT_FILENO, text.data, text.size, "standard output");
+}
+
+/* In a virtual environment the command lies beside the interpreter that has the user's packages. */
+static bool find_own_python(ee_path *out) {
+    ee_path program;
+    if (ee_path_absolute(&program, "/proc/self/exe") != EE_OK) {
+        return false;
+    }
+    *out = ee_path_join(ee_path_parent(program.text).text, "python3");
+    return strcmp(out->text, "/usr/bin/python3") != 0 && access(out->text, X_OK) == 0;
+}
+
+int main(int count, char **words) {
+    /* Both would kill us where an error can say what happened. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    ee_path python;
+    EE_AUTO(ee_call_free) ee_call call = {.python = find_own_python(&python) ? python.text : NULL};
+    const bool json = has_word(count, words, "--json");
+    const int skipped = count > 1 && strcmp(words[1], "--json") == 0 ? 2 : 1;
+    const ee_status status = dispatch(&call, count - skipped, words + skipped);
+    const ee_error error = *ee_last_error();
+    const int signal_number = ee_cli_progress_end();
+    if (json) {
+        print_json(&call, status);
+    } else {
+        ee_cli_print(STDOUT_FILENO, ee_buffer_string(&call.text));
+    }
+    if (status != EE_OK) {
+        EE_AUTO(ee_buffer_free) ee_buffer line = {0};
+        ee_buffer_printf(&line, "echoexam: %s: %s\n", error.code, error.message);
+        ee_cli_print(STDERR_FILENO, ee_buffer_string(&line));
+    }
+    if (status == EE_INTERRUPTED) {
+        /* Dying of the signal is what stops a shell's loop as well. */
+        raise(signal_number);
+    }
+    if (status != EE_OK) {
+        return status == EE_BAD_INPUT || status == EE_BAD_EVIDENCE ? (int)status : EE_LACKING;
+    }
+    return ee_verdict_of(call.document) == EE_VERDICT_RED;
 }

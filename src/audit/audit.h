@@ -1,0 +1,47 @@
+/* Rebuilding a result from its evidence. The folder is hostile input, and is never written to. */
+#ifndef EE_AUDIT_AUDIT_H
+#define EE_AUDIT_AUDIT_H
+
+#include "evidence/sums.h"
+#include "report/custody.h"
+
+/* Starts zeroed but for its first two members. */
+typedef struct ee_auditor {
+    const ee_audit_options *options;
+    const ee_study *const *studies;
+
+    ee_sums sums;
+    ee_protocol *protocol;
+    ee_custody custody;
+    ee_venue *venue;
+    ee_path base;
+    bool rules_changed; /* so nothing is replayed */
+    ee_error rules_error;
+
+    _Atomic uint64_t replayed, rerun; /* episodes */
+    json_t *checks;                   /* a sentence for each check that has passed */
+    json_t *notes;                    /* and for each thing that was not checked */
+    json_t *report;                   /* as it was rebuilt */
+} ee_auditor;
+
+void ee_auditor_close(ee_auditor *auditor);
+
+/* Makes every check that the options ask for, but the self-test. */
+ee_status ee_auditor_check(ee_auditor *auditor);
+
+/* The audit's own document, from wherever it got to. `status` is what the checks gave. */
+ee_status ee_auditor_document(json_t **out, const ee_auditor *auditor, ee_status status);
+
+/* The parts of ee_auditor_check, in its order. */
+ee_status ee_audit_custody(ee_auditor *auditor);
+ee_status ee_audit_inputs(ee_auditor *auditor);
+ee_status ee_audit_replay(ee_auditor *auditor);
+
+/* Whether this audit replays the cell's world, and whether it also reruns its agent. */
+bool ee_audit_replays(const ee_auditor *auditor, const ee_cell *cell);
+bool ee_audit_reruns(const ee_auditor *auditor, const ee_cell *cell);
+
+/* Adds a sentence to `checks` or `notes`. */
+EE_PRINTF(2, 3) ee_status ee_audit_say(json_t *list, const char *format, ...);
+
+#endif

@@ -1,0 +1,196 @@
+/* Playing recorded episodes again, and comparing. */
+#include "audit/audit.h"
+#include "cell/loop.h"
+#include "report/gather.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    REPEATS = 2
+};
+
+bool ee_audit_replays(const ee_auditor *auditor, const ee_cell *cell) {
+    return !auditor->rules_changed &&
+           (!cell->world->kind->foreign || auditor->options->replay || auditor->options->rerun);
+}
+
+bool ee_audit_reruns(const ee_auditor *auditor, const ee_cell *cell) {
+    return ee_audit_replays(auditor, cell) &&
+           (!cell->player->kind->foreign || auditor->options->rerun);
+}
+
+static bool same_values(const ee_episode *a, const ee_episode *b) {
+    for (size_t i = 0; i < a->value_count; i++) {
+        if (a->values[i] != b->values[i] && !(isnan(a->values[i]) && isnan(b->values[i]))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static ee_status compare(const ee_episode *recorded, const ee_episode *played) {
+    const bool same_length = recorded->turns == played->turns;
+    const char *what = !same_length || recorded->start != played->start ||
+                               !ee_digest_equal(&recorded->observations, &played->observations)
+                           ? "observation"
+                       : memcmp(ee_buffer_string(&recorded->rewards),
+                                ee_buffer_string(&played->rewards), played->rewards.size) != 0
+                           ? "reward"
+                       : recorded->ending != played->ending ? "ending"
+                       : !same_values(recorded, played)     ? "metric"
+                                                            : NULL;
+    if (!what) {
+        return EE_OK;
+    }
+    return ee_fail(EE_BAD_EVIDENCE, ee_path_of("%s_mismatch", what).text,
+                   "the seed and actions of episode %u give other %ss than the recorded ones",
+                   recorded->index, what);
+}
+
+/* One try at a cell. `outcome` sums up the last round that it played. */
+typedef struct attempt {
+    ee_loop loop;
+    ee_episodes recorded;
+    ee_digest outcome;
+} attempt;
+
+static void free_attempt(attempt *self) {
+    ee_loop_close(&self->loop);
+    ee_episodes_free(&self->recorded);
+}
+
+static ee_status check_round(attempt *self, const ee_round *round) {
+    ee_status status = ee_loop_play(&self->loop, round);
+    /* After a world has strayed an agent may too, so with outside code the world is blamed first.
+     */
+    const bool world_first = self->loop.cell.world->kind->foreign;
+    const char *divergence = ee_buffer_string(&self->loop.divergence);
+    for (size_t i = 0; status == EE_OK && (world_first || !divergence[0]) && i < round->count;
+         i++) {
+        status = compare(&round->script[i], &self->loop.played.items[i]);
+    }
+    if (status == EE_OK && divergence[0]) {
+        status = ee_fail(EE_BAD_EVIDENCE, "action_mismatch", "%s", divergence);
+    }
+    if (status == EE_BAD_EVIDENCE) {
+        EE_AUTO(ee_buffer_free) ee_buffer bytes = {0};
+        ee_buffer_text(&bytes, divergence);
+        for (size_t i = 0; i < round->count; i++) {
+            ee_episode_encode(&bytes, &self->loop.played.items[i]);
+        }
+        self->outcome = ee_sha256(bytes.data, bytes.size);
+    }
+    return status;
+}
+
+static ee_status try_cell(ee_digest *outcome, ee_auditor *auditor, const ee_cell *cell,
+                          ee_trace_reader *reader) {
+    ee_venue *venue = auditor->venue;
+    EE_AUTO(free_attempt) attempt self = {0};
+    EE_TRY(ee_trace_open(reader, ee_trace_path(venue->folder, cell->index).text, cell->index));
+    EE_TRY(ee_episodes_new(&self.recorded, cell->player->width));
+    ee_status status = ee_loop_open(&self.loop, venue, cell);
+    ee_round round = {.script = self.recorded.items,
+                      .without_agent = !ee_audit_reruns(auditor, cell)};
+    /* Outside code that does not start here says nothing against the evidence. */
+    EE_TRY(status == EE_BAD_INPUT && cell->world->kind->foreign ? EE_LACKING : status);
+    EE_TRY(ee_loop_assign(&self.loop));
+    for (; status == EE_OK && round.first < venue->protocol->episodes; round.first += round.count) {
+        round.count = ee_cell_batch(venue->protocol, cell, round.first);
+        EE_TRY(ee_read_batch(self.recorded.items, reader, venue, cell, round.first, round.count,
+                             NULL));
+        if (round.first == 0 && !round.without_agent && cell->player->kind->foreign &&
+            !self.recorded.items[0].failure[0]) {
+            status = ee_loop_open_agent(&self.loop, 0);
+            EE_TRY(status == EE_AGENT_FAILED || status == EE_BAD_INPUT ? EE_LACKING : status);
+        }
+        status = check_round(&self, &round);
+        atomic_fetch_add_explicit(&venue->episodes_done, round.count, memory_order_relaxed);
+    }
+    *outcome = self.outcome;
+    return status;
+}
+
+/* A mismatch that comes out another way each time is the code's doing, not a forger's. */
+static ee_status check_cell(ee_auditor *auditor, const ee_cell *cell, ee_trace_reader *reader) {
+    ee_digest first = {{0}};
+    const ee_status status = try_cell(&first, auditor, cell, reader);
+    const bool foreign = cell->world->kind->foreign ||
+                         (cell->player->kind->foreign && ee_audit_reruns(auditor, cell));
+    if (status != EE_BAD_EVIDENCE || !foreign) {
+        return status;
+    }
+    const ee_error mismatch = *ee_last_error();
+    for (int i = 0; i < REPEATS; i++) {
+        ee_digest again = {{0}};
+        const ee_status repeated = try_cell(&again, auditor, cell, reader);
+        EE_TRY(repeated == EE_BAD_EVIDENCE ? EE_OK : repeated);
+        if (!ee_digest_equal(&first, &again)) {
+            const char *party = strcmp(mismatch.code, "action_mismatch") == 0 ? "agent" : "world";
+            return ee_fail(
+                EE_LACKING, ee_path_of("%s_not_deterministic", party).text,
+                "%s, and a second try went yet another way. The %s is not deterministic, so its "
+                "episodes can be neither confirmed nor refuted; draw all its randomness from its "
+                "seed",
+                mismatch.message, party);
+        }
+    }
+    *ee_last_error() = mismatch;
+    return status;
+}
+
+typedef struct replaying {
+    ee_auditor *auditor;
+    ee_trace_reader *readers; /* by worker */
+} replaying;
+
+static void free_replaying(replaying *self) {
+    for (size_t i = 0; self->readers && i < self->auditor->venue->options.jobs; i++) {
+        ee_trace_reader_free(&self->readers[i]);
+    }
+    free(self->readers);
+}
+
+static ee_status replay_turn(void *context, size_t turn, size_t worker) {
+    const replaying *self = context;
+    ee_auditor *auditor = self->auditor;
+    const ee_cell cell = ee_cell_in_turn(auditor->protocol, turn);
+    const size_t episodes = auditor->protocol->episodes;
+    if (!ee_audit_replays(auditor, &cell)) {
+        auditor->venue->episodes_done += episodes;
+        return EE_OK;
+    }
+    ee_venue_enter(auditor->venue, cell.player);
+    const ee_status status = check_cell(auditor, &cell, &self->readers[worker]);
+    ee_venue_leave(auditor->venue, cell.player);
+    EE_TRY(ee_cell_blame(&cell, status));
+    auditor->replayed += episodes;
+    auditor->rerun += ee_audit_reruns(auditor, &cell) ? episodes : 0;
+    return EE_OK;
+}
+
+static ee_status say_level(const ee_auditor *auditor, uint64_t done, const char *passed,
+                           const char *left) {
+    const uint64_t due = auditor->venue->episodes_due;
+    EE_TRY(done ? ee_audit_say(auditor->checks, passed, done, due) : EE_OK);
+    return done < due && !auditor->rules_changed ? ee_audit_say(auditor->notes, left, due - done)
+                                                 : EE_OK;
+}
+
+ee_status ee_audit_replay(ee_auditor *auditor) {
+    ee_venue *venue = auditor->venue;
+    EE_AUTO(free_replaying) replaying self = {auditor};
+    EE_NEW(self.readers, venue->options.jobs);
+    venue->episodes_due = ee_cell_count(auditor->protocol) * auditor->protocol->episodes;
+    EE_TRY(ee_venue_parallel(venue, ee_cell_count(auditor->protocol), replay_turn, &self));
+    EE_TRY(say_level(
+        auditor, auditor->replayed,
+        "replay: %" PRIu64 " of %" PRIu64 " episodes were rebuilt from their seeds and actions",
+        "the scores of %" PRIu64 " episodes, whose worlds run outside code; add --replay"));
+    return say_level(auditor, auditor->rerun,
+                     "rerun: in %" PRIu64 " of %" PRIu64
+                     " episodes the agent chose the recorded actions again",
+                     "who chose the actions of %" PRIu64 " episodes; add --rerun");
+}

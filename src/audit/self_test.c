@@ -1,0 +1,107 @@
+#include "audit/self_test.h"
+
+#include "cell/starts.h"
+#include "report/report.h"
+
+ee_status ee_forge_json(ee_forger *forger, const char *name,
+                        ee_status (*change)(ee_forger *forger, json_t *document)) {
+    const ee_path path = ee_path_join(forger->folder, name);
+    json_auto_t *document = NULL;
+    EE_TRY(ee_json_load(&document, path.text, EE_REPORT_SIZE_LIMIT));
+    EE_TRY(change(forger, document));
+    return ee_json_save(path.text, document, EE_WRITE_REPLACE);
+}
+
+ee_status ee_forge_derived(ee_forger *forger) {
+    const ee_venue *clean = forger->clean->venue;
+    EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
+    EE_AUTO(ee_custody_free) ee_custody custody = {0};
+    EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
+    json_auto_t *starts = NULL;
+    json_auto_t *report = NULL;
+    EE_TRY(ee_custody_load_protocol(&protocol, forger->folder, forger->clean->studies));
+    EE_TRY(ee_custody_load(&custody, forger->folder));
+    EE_TRY(ee_venue_open(&venue, protocol,
+                         &(ee_venue_options){.folder = forger->folder,
+                                             .base = clean->host.base,
+                                             .python = clean->host.python}));
+    venue->has_secret = clean->has_secret;
+    venue->secret = clean->secret;
+    venue->mix_in = clean->mix_in;
+    if (custody.seal) {
+        EE_TRY(ee_custody_reveal(&custody, venue));
+        EE_TRY(ee_json_save(ee_path_join(forger->folder, EE_SEAL_FILE).text, custody.seal,
+                            EE_WRITE_REPLACE));
+    }
+    EE_TRY(ee_starts_load(&starts, venue));
+    return ee_report_write(&report, venue, &custody);
+}
+
+static ee_status compare_digests(const json_t *clean, const json_t *copy) {
+    static const char *const digests[][2] = {{"protocol_sha256", EE_PROTOCOL_DIFFERS},
+                                             {"lock_sha256", EE_LOCK_DIFFERS},
+                                             {"evidence_sha256", EE_EVIDENCE_DIFFERS}};
+    for (size_t i = 0; i < EE_COUNT(digests); i++) {
+        if (!json_equal(json_object_get(clean, digests[i][0]),
+                        json_object_get(copy, digests[i][0]))) {
+            return ee_fail(EE_BAD_EVIDENCE, digests[i][1], "its %s is not the clean copy's",
+                           digests[i][0]);
+        }
+    }
+    return EE_OK;
+}
+
+/* The key and the commitment would reject every edit alike, so the copy is audited without them. */
+static ee_status audit_copy(const ee_forger *forger) {
+    ee_audit_options options = *forger->clean->options;
+    options.folder = forger->folder;
+    options.key = options.commitment = NULL;
+    EE_AUTO(ee_auditor_close) ee_auditor auditor = {&options, forger->clean->studies};
+    EE_TRY(ee_auditor_check(&auditor));
+    return compare_digests(forger->clean->report, auditor.report);
+}
+
+static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const char *copy,
+                             const ee_forgery *forgery) {
+    ee_forger forger = {clean, copy, forgery->expected};
+    EE_TRY(ee_tree_remove(copy));
+    EE_TRY(ee_tree_copy(copy, clean->options->folder));
+    EE_TRY(forgery->edit ? forgery->edit(&forger) : EE_OK);
+    if (forger.skipped) {
+        return ee_json_push(
+            outcomes, json_pack("{s:s, s:s}", "edit", forgery->name, "skipped", forger.skipped));
+    }
+    EE_TRY(ee_sums_write(copy, NULL));
+    const ee_status status = audit_copy(&forger);
+    EE_TRY(status == EE_BAD_EVIDENCE ? EE_OK : status);
+    const char *found = status == EE_OK ? "nothing" : ee_last_error_code();
+    if (strcmp(found, forger.expected) != 0) {
+        return ee_fail(EE_BAD_EVIDENCE, "self_test_failed",
+                       "a copy with %s was rejected as %s, where %s was due%s%s", forgery->name,
+                       found, forger.expected, status == EE_OK ? "" : ": ",
+                       status == EE_OK ? "" : ee_last_error_message());
+    }
+    return ee_json_push(outcomes, json_pack("{s:s, s:s?}", "edit", forgery->name, "rejected_as",
+                                            status == EE_OK ? NULL : found));
+}
+
+static ee_status try_all(json_t *outcomes, const ee_auditor *clean, const char *copy) {
+    const ee_study *study = clean->protocol->study;
+    const ee_forgery *const tables[] = {ee_forgeries, study ? study->forgeries : NULL};
+    EE_TRY(try_forgery(outcomes, clean, copy, &(ee_forgery){"no change", "nothing", NULL}));
+    for (size_t i = 0; i < EE_COUNT(tables); i++) {
+        for (const ee_forgery *forgery = tables[i]; forgery && forgery->name; forgery++) {
+            EE_TRY(try_forgery(outcomes, clean, copy, forgery));
+        }
+    }
+    return EE_OK;
+}
+
+ee_status ee_self_test(json_t **out, const ee_auditor *clean) {
+    ee_path scratch;
+    EE_TRY(ee_folder_temporary(&scratch));
+    *out = json_array();
+    const ee_status status = try_all(*out, clean, ee_path_join(scratch.text, "copy").text);
+    EE_TRY(ee_tree_remove(scratch.text));
+    return status;
+}

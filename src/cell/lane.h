@@ -1,0 +1,24 @@
+/* One episode in progress. Only the loop's two files use it. */
+#ifndef EE_CELL_LANE_H
+#define EE_CELL_LANE_H
+
+#include "cell/loop.h"
+
+typedef struct ee_lane {
+    void *state;
+    ee_step step;
+    ee_turn turn;
+    ee_hasher observations;
+    ee_episode *episode;
+    const ee_episode *script;
+    bool stopped;
+} ee_lane;
+
+uint64_t ee_loop_agent_seed(const ee_loop *loop, size_t episode);
+
+/* Resets a lane's world. After ee_loop_settle, ee_lane_start can be asked. */
+ee_status ee_lane_reset(const ee_loop *loop, ee_lane *lane, uint64_t seed);
+ee_status ee_loop_settle(const ee_loop *loop);
+uint64_t ee_lane_start(const ee_loop *loop, const ee_lane *lane);
+
+#endif

@@ -1,0 +1,31 @@
+/* The lock: the hashes and versions of all that a run depends on. docs/formats.md gives its keys.
+ * It holds nothing that differs on another machine with the same files. */
+#ifndef EE_CELL_LOCK_H
+#define EE_CELL_LOCK_H
+
+#include "cell/venue.h"
+
+/* A lock's "origin": whether it was made ahead of its run. */
+#define EE_LOCK_PREFLIGHT "preflight"
+#define EE_LOCK_RUN "run"
+
+/* Reads a lock and checks its form. Its digest is ee_json_digest with EE_JSON_PRETTY. */
+ee_status ee_lock_load(json_t **out, const char *path);
+
+/* Makes the venue ready to play, and its lock: hashes the files, trains the memories, and
+ * rehearses. With an `earlier` lock, any change is refused (lock_stale) as soon as it shows, and
+ * `origin` is not used. `limits` is as for ee_rehearse. */
+ee_status ee_lock_make(json_t **out, json_t **limits, ee_venue *venue, const char *origin,
+                       const json_t *earlier);
+
+/* Looks again at the user's files and, if asked, at the software that worlds and agents run on. */
+ee_status ee_lock_recheck(const json_t *lock, ee_venue *venue, bool environments);
+
+/* The lock's "protocol" and "rules" as they are now. */
+ee_status ee_lock_protocol(json_t **out, const ee_protocol *protocol);
+ee_status ee_lock_rules(json_t **out, const ee_protocol *protocol);
+
+/* Fails with `code` and EE_BAD_EVIDENCE, naming the place, unless the lock's member is `now`. */
+ee_status ee_lock_compare(const json_t *lock, const char *key, const json_t *now, const char *code);
+
+#endif

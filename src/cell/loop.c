@@ -1,0 +1,285 @@
+/* Playing one round. */
+#include "cell/lane.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static bool is_fatal(const ee_episode *episode) {
+    return episode->failure[0] && strcmp(episode->failure, EE_ILLEGAL_ACTION) != 0;
+}
+
+static bool script_has_fatal(const ee_round *round) {
+    for (size_t i = 0; round->script && i < round->count; i++) {
+        if (is_fatal(&round->script[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void fail_lane(ee_lane *lane, const char *code, const char *detail) {
+    snprintf(lane->episode->failure, sizeof lane->episode->failure, "%s", code);
+    ee_buffer_resize(&lane->episode->detail, 0);
+    ee_buffer_text(&lane->episode->detail, detail);
+    lane->stopped = true;
+}
+
+static void note_divergence(ee_loop *loop, const ee_lane *lane, const char *what) {
+    if (!loop->divergence.size) {
+        ee_buffer_printf(&loop->divergence, "at step %u of episode %u %s", lane->episode->turns,
+                         lane->episode->index, what);
+    }
+}
+
+/* Takes the status of a call on the agent. Its failure ends every episode that it was playing;
+ * under a script, the record says which those were, and the round goes on without it. */
+static ee_status absorb(ee_loop *loop, ee_status status) {
+    if (status != EE_AGENT_FAILED) {
+        return status;
+    }
+    const ee_error error = *ee_last_error();
+    ee_agent_close(&loop->agent);
+    EE_TRY(ee_venue_check_stop(loop->venue));
+    for (size_t i = 0; !loop->round->script && i < loop->active_count; i++) {
+        fail_lane(loop->active[i], error.code, error.message);
+    }
+    if (loop->round->script && !script_has_fatal(loop->round)) {
+        note_divergence(loop, loop->active[0], "the agent failed: ");
+        ee_buffer_text(&loop->divergence, error.message);
+    }
+    return EE_OK;
+}
+
+static ee_status watch(const ee_loop *loop) {
+    return loop->watch ? loop->watch(loop->watch_context, loop, loop->lanes[0].state) : EE_OK;
+}
+
+static ee_status prepare_lane(ee_loop *loop, size_t number) {
+    const ee_round *round = loop->round;
+    ee_lane *lane = loop->active[number] = &loop->lanes[number];
+    ee_episode *episode = lane->episode;
+    lane->script = round->script ? &round->script[number] : NULL;
+    lane->stopped = false;
+    episode->index = (uint32_t)(round->first + number);
+    episode->turns = 0;
+    episode->action_size = (uint32_t)loop->world->action_space->size;
+    episode->ending = 0;
+    episode->failure[0] = '\0';
+    episode->value_count = (uint8_t)ee_value_count(loop->cell.world, loop->cell.player);
+    for (size_t i = 0; i < episode->value_count; i++) {
+        episode->values[i] = i < EE_VALUE_SUCCESS ? 0 : NAN;
+    }
+    ee_buffer_resize(&episode->actions, 0);
+    ee_buffer_resize(&episode->rewards, 0);
+    ee_buffer_resize(&episode->detail, 0);
+    if (lane->script && lane->script->action_size != episode->action_size) {
+        return ee_fail(EE_BAD_EVIDENCE, "action_illegal",
+                       "the actions of episode %u are not of the world's space", episode->index);
+    }
+    if (round->seeds) {
+        episode->seed = round->seeds[number];
+    } else {
+        EE_TRY(ee_venue_world_seed(&episode->seed, loop->venue, &loop->cell, episode->index));
+    }
+    lane->turn.first = true;
+    lane->turn.reward = 0;
+    lane->turn.terminated = lane->turn.truncated = false;
+    lane->turn.seed = ee_loop_agent_seed(loop, episode->index) +
+                      (loop->cell.player->adds_world_seed ? episode->seed : 0);
+    lane->turn.metrics = episode->values + EE_VALUE_OWN + loop->cell.world->facts.metrics.count;
+    return ee_lane_reset(loop, lane, episode->seed);
+}
+
+static ee_status begin_round(ee_loop *loop) {
+    loop->active_count = loop->round->count;
+    loop->recorded_size = 0;
+    loop->opened_agent = false;
+    for (size_t i = 0; i < loop->active_count; i++) {
+        EE_TRY(prepare_lane(loop, i));
+    }
+    EE_TRY(ee_loop_settle(loop));
+    for (size_t i = 0; i < loop->active_count; i++) {
+        ee_lane *lane = loop->active[i];
+        lane->episode->start = ee_lane_start(loop, lane);
+        ee_hash_start(&lane->observations);
+        ee_hash_add(&lane->observations, lane->step.observation,
+                    loop->world->observation_space->size);
+    }
+    EE_TRY(watch(loop));
+    if (loop->round->without_agent) {
+        ee_agent_close(&loop->agent);
+    } else if (!loop->agent) {
+        return absorb(loop, ee_loop_open_agent(loop, loop->round->first));
+    }
+    return EE_OK;
+}
+
+static ee_status ask_agent(ee_loop *loop) {
+    for (size_t i = 0; i < loop->active_count; i++) {
+        ee_lane *lane = loop->active[i];
+        /* This is where the recorded agent failed. To ask again could only waste its time-out. */
+        if (lane->script && lane->episode->turns == lane->script->turns && is_fatal(lane->script)) {
+            ee_agent_close(&loop->agent);
+        }
+        lane->turn.illegal = NULL;
+        loop->turns[i] = &lane->turn;
+    }
+    if (!loop->agent) {
+        return EE_OK;
+    }
+    return absorb(loop, loop->agent->methods->act(loop->agent, loop->turns, loop->active_count));
+}
+
+static const char *objection(const ee_loop *loop, const ee_lane *lane) {
+    const ee_world *world = loop->world;
+    const char *outside = ee_space_objection(world->action_space, lane->turn.action);
+    return outside || !world->methods->veto
+               ? outside
+               : world->methods->veto(world, lane->state, lane->turn.action);
+}
+
+static ee_status follow_script(ee_loop *loop, ee_lane *lane) {
+    const ee_episode *episode = lane->episode;
+    if (episode->turns == lane->script->turns) {
+        lane->stopped = true;
+        return EE_OK;
+    }
+    const char *recorded =
+        ee_buffer_string(&lane->script->actions) + (size_t)episode->turns * episode->action_size;
+    if (loop->agent &&
+        (lane->turn.illegal || memcmp(recorded, lane->turn.action, episode->action_size) != 0)) {
+        note_divergence(loop, lane, "the agent takes another action than the recorded one");
+    }
+    memcpy(lane->turn.action, recorded, episode->action_size);
+    const char *why = objection(loop, lane);
+    if (why) {
+        return ee_fail(EE_BAD_EVIDENCE, "action_illegal", "action %u of episode %u is illegal: %s",
+                       episode->turns, episode->index, why);
+    }
+    return EE_OK;
+}
+
+static ee_status take_action(ee_loop *loop, ee_lane *lane) {
+    if (lane->script) {
+        EE_TRY(follow_script(loop, lane));
+    } else if (!lane->stopped) {
+        const char *why = lane->turn.illegal ? lane->turn.illegal : objection(loop, lane);
+        if (why) {
+            fail_lane(lane, EE_ILLEGAL_ACTION, why);
+        }
+    }
+    if (lane->stopped) {
+        return EE_OK;
+    }
+    lane->step = (ee_step){.observation = lane->step.observation, .cost = 1};
+    return loop->world->methods->step(loop->world, lane->state, &lane->step, lane->turn.action);
+}
+
+static ee_status record_step(ee_loop *loop, ee_lane *lane) {
+    ee_episode *episode = lane->episode;
+    const ee_step *step = &lane->step;
+    ee_buffer_add(&episode->actions, lane->turn.action, episode->action_size);
+    ee_buffer_add(&episode->rewards, &step->reward, sizeof step->reward);
+    ee_hash_add(&lane->observations, step->observation, loop->world->observation_space->size);
+    episode->values[EE_VALUE_STEPS] += step->cost;
+    episode->values[EE_VALUE_RETURN] += step->reward;
+    episode->turns++;
+    lane->turn.first = false;
+    lane->turn.reward = step->reward;
+    lane->turn.terminated = step->terminated;
+    lane->turn.truncated = step->truncated || (!step->terminated &&
+                                               episode->turns == loop->venue->protocol->step_limit);
+    episode->ending = (lane->turn.terminated ? EE_ENDED_TERMINATED : 0) |
+                      (lane->turn.truncated ? EE_ENDED_TRUNCATED : 0);
+    lane->stopped = episode->ending != 0;
+    loop->recorded_size += episode->action_size + sizeof step->reward;
+    if (!isfinite(episode->values[EE_VALUE_RETURN])) {
+        return ee_fail(
+            EE_BAD_INPUT, "world_reward_invalid",
+            "in episode %u the world gave a reward that is NaN or infinite; mend the world",
+            episode->index);
+    }
+    if (loop->recorded_size > EE_RECORD_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "episode_too_large",
+                       "the actions and rewards of one episode or batch passed %d bytes; lower "
+                       "\"step_limit\" or \"batch\"",
+                       EE_RECORD_LIMIT);
+    }
+    return lane == loop->lanes ? watch(loop) : EE_OK;
+}
+
+/* Tells the agent of the lanes that have stopped, and takes them out of play. */
+static ee_status retire_lanes(ee_loop *loop) {
+    size_t count = 0;
+    for (size_t i = 0; i < loop->active_count; i++) {
+        if (loop->active[i]->stopped) {
+            loop->turns[count++] = &loop->active[i]->turn;
+        }
+    }
+    if (count == 0) {
+        return EE_OK;
+    }
+    if (loop->agent && loop->agent->methods->end) {
+        EE_TRY(absorb(loop, loop->agent->methods->end(loop->agent, loop->turns, count)));
+    }
+    count = 0;
+    for (size_t i = 0; i < loop->active_count; i++) {
+        loop->active[count] = loop->active[i];
+        count += !loop->active[i]->stopped;
+    }
+    loop->active_count = count;
+    return EE_OK;
+}
+
+static ee_status play_step(ee_loop *loop) {
+    if (atomic_load_explicit(&loop->venue->stop, memory_order_relaxed)) {
+        return ee_venue_check_stop(loop->venue);
+    }
+    EE_TRY(ask_agent(loop));
+    for (size_t i = 0; i < loop->active_count; i++) {
+        EE_TRY(take_action(loop, loop->active[i]));
+    }
+    EE_TRY(ee_loop_settle(loop));
+    for (size_t i = 0; i < loop->active_count; i++) {
+        EE_TRY(loop->active[i]->stopped ? EE_OK : record_step(loop, loop->active[i]));
+    }
+    return retire_lanes(loop);
+}
+
+static ee_status finish_episode(const ee_loop *loop, ee_lane *lane) {
+    ee_episode *episode = lane->episode;
+    const ee_episode *script = lane->script;
+    episode->observations = ee_hash_finish(&lane->observations);
+    loop->world->methods->measure(loop->world, lane->state, &episode->values[EE_VALUE_SUCCESS]);
+    if (script && script->failure[0]) {
+        fail_lane(lane, script->failure, ee_buffer_string(&script->detail));
+    }
+    if (episode->failure[0]) {
+        episode->values[EE_VALUE_SUCCESS] = 0;
+    }
+    for (size_t i = EE_VALUE_SUCCESS; i < episode->value_count; i++) {
+        const bool agents_own = &episode->values[i] >= lane->turn.metrics;
+        if (agents_own && script && loop->round->without_agent && i < script->value_count) {
+            episode->values[i] = script->values[i];
+        } else if ((agents_own && is_fatal(episode)) || isinf(episode->values[i])) {
+            episode->values[i] = NAN;
+        }
+    }
+    EE_TRY(ee_buffer_status(&episode->actions));
+    return ee_buffer_status(&episode->rewards);
+}
+
+ee_status ee_loop_play(ee_loop *loop, const ee_round *round) {
+    loop->round = round;
+    EE_TRY(begin_round(loop));
+    while (loop->active_count) {
+        EE_TRY(play_step(loop));
+    }
+    for (size_t i = 0; i < round->count; i++) {
+        EE_TRY(finish_episode(loop, &loop->lanes[i]));
+    }
+    if (loop->cell.player->fresh || script_has_fatal(round)) {
+        ee_agent_close(&loop->agent);
+    }
+    return EE_OK;
+}

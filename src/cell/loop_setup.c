@@ -1,0 +1,146 @@
+/* Opening a loop: its world, its lanes, and its agent's seed and memory. */
+#include "base/splitmix64.h"
+#include "cell/lane.h"
+
+#include <stdlib.h>
+
+enum {
+    ALIGNMENT = 64,
+    STORAGE_LIMIT = 1 << 30
+};
+
+static size_t aligned(size_t size) {
+    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+static ee_status lay_out_lanes(ee_loop *loop, size_t width) {
+    const size_t state_size = aligned(loop->world->state_size);
+    const size_t observation_size = aligned(loop->world->observation_space->size);
+    const size_t lane_size =
+        state_size + observation_size + aligned(loop->world->action_space->size);
+    if (lane_size > STORAGE_LIMIT / width) {
+        return ee_fail(EE_BAD_INPUT, "batch_too_large",
+                       "%zu episodes of this world at once would take over 1 GiB; lower \"batch\"",
+                       width);
+    }
+    EE_TRY(ee_episodes_new(&loop->played, width));
+    EE_NEW(loop->lanes, width);
+    EE_NEW(loop->active, width);
+    EE_NEW(loop->turns, width);
+    EE_NEW(loop->storage, width * lane_size + ALIGNMENT);
+    char *at = loop->storage + (aligned((uintptr_t)loop->storage) - (uintptr_t)loop->storage);
+    for (size_t i = 0; i < width; i++, at += lane_size) {
+        loop->lanes[i] = (ee_lane){.state = at,
+                                   .step.observation = at + state_size,
+                                   .turn = {.lane = (uint32_t)i,
+                                            .observation = at + state_size,
+                                            .action = at + state_size + observation_size},
+                                   .episode = &loop->played.items[i]};
+    }
+    return EE_OK;
+}
+
+/* The protocol's seeds and the seal's secret have no part in it, so it tells nothing of them. */
+static uint64_t agent_seed_stream(const ee_cell *cell) {
+    ee_hasher hasher;
+    ee_hash_start_labelled(&hasher, "echoexam/v1/agent");
+    ee_hash_add(&hasher, cell->world->name, strlen(cell->world->name) + 1);
+    ee_hash_add(&hasher, cell->player->name, strlen(cell->player->name) + 1);
+    ee_hash_add_u32be(&hasher, (uint32_t)cell->player->replicate);
+    ee_hash_add_u32be(&hasher, (uint32_t)cell->block);
+    const ee_digest digest = ee_hash_finish(&hasher);
+    return ee_digest_u64(&digest);
+}
+
+uint64_t ee_loop_agent_seed(const ee_loop *loop, size_t episode) {
+    const ee_player *player = loop->cell.player;
+    if (player->has_public_seed) {
+        return player->public_seed.first + loop->cell.block * player->public_seed.block_stride;
+    }
+    uint64_t state = loop->agent_seeds + episode;
+    return ee_splitmix64_next(&state) >> 32;
+}
+
+static ee_memory *memory_of(const ee_venue *venue, const ee_cell *cell) {
+    const ee_protocol *protocol = venue->protocol;
+    const ee_player *player = cell->player;
+    if (player->training) {
+        return venue->trained[(size_t)(player->training - protocol->trainings) * protocol->blocks +
+                              cell->block];
+    }
+    return player->memory_file ? venue->loaded[player - protocol->players] : NULL;
+}
+
+ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell) {
+    loop->venue = venue;
+    loop->cell = *cell;
+    loop->entry = json_incref(cell->player->entry);
+    loop->agent_seeds = agent_seed_stream(cell);
+    EE_TRY(cell->world->kind->open(&loop->world, cell->world->entry, &venue->host));
+    loop->setup = (ee_agent_setup){.host = &venue->host,
+                                   .observation_space = loop->world->observation_space,
+                                   .action_space = loop->world->action_space,
+                                   .width = cell->player->width,
+                                   .memory = memory_of(venue, cell)};
+    return lay_out_lanes(loop, cell->player->width);
+}
+
+ee_status ee_loop_assign(ee_loop *loop) {
+    const ee_study *study = loop->venue->protocol->study;
+    json_auto_t *members = NULL;
+    EE_TRY(study && study->assign ? study->assign(&members, loop->venue, &loop->cell) : EE_OK);
+    if (members) {
+        json_decref(loop->entry);
+        loop->entry = json_copy(loop->cell.player->entry);
+        return json_object_update(loop->entry, members) == 0 ? EE_OK : ee_fail_memory();
+    }
+    return EE_OK;
+}
+
+ee_status ee_loop_open_agent(ee_loop *loop, size_t episode) {
+    loop->setup.seed = ee_loop_agent_seed(loop, episode);
+    loop->opened_agent = true;
+    return loop->cell.player->kind->open(&loop->agent, loop->entry, &loop->setup);
+}
+
+ee_status ee_lane_reset(const ee_loop *loop, ee_lane *lane, uint64_t seed) {
+    lane->step = (ee_step){.observation = lane->step.observation, .cost = 1};
+    return loop->world->methods->reset(loop->world, lane->state, &lane->step, seed);
+}
+
+ee_status ee_loop_settle(const ee_loop *loop) {
+    return loop->world->methods->settle ? loop->world->methods->settle(loop->world) : EE_OK;
+}
+
+uint64_t ee_lane_start(const ee_loop *loop, const ee_lane *lane) {
+    const ee_world *world = loop->world;
+    ee_hasher hasher;
+    ee_hash_start(&hasher);
+    if (world->methods->hash_start) {
+        world->methods->hash_start(world, lane->state, &hasher);
+    } else {
+        ee_hash_add(&hasher, lane->step.observation, world->observation_space->size);
+    }
+    const ee_digest digest = ee_hash_finish(&hasher);
+    return ee_digest_u64(&digest);
+}
+
+ee_status ee_loop_start(uint64_t *out, ee_loop *loop, uint64_t seed) {
+    EE_TRY(ee_lane_reset(loop, loop->lanes, seed));
+    EE_TRY(ee_loop_settle(loop));
+    *out = ee_lane_start(loop, loop->lanes);
+    return EE_OK;
+}
+
+void ee_loop_close(ee_loop *loop) {
+    ee_agent_close(&loop->agent);
+    ee_world_close(&loop->world);
+    ee_episodes_free(&loop->played);
+    ee_buffer_free(&loop->divergence);
+    json_decref(loop->entry);
+    free(loop->lanes);
+    free(loop->active);
+    free(loop->turns);
+    free(loop->storage);
+    *loop = (ee_loop){0};
+}

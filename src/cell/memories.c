@@ -1,0 +1,129 @@
+#include "cell/memories.h"
+
+#include "cell/loop.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct loops {
+    ee_loop *items;
+    size_t count;
+} loops;
+
+static void close_loops(loops *all) {
+    for (size_t i = 0; i < all->count; i++) {
+        ee_loop_close(&all->items[i]);
+    }
+    free(all->items);
+}
+
+static ee_status add_cost(json_t *record, const char *name, double value) {
+    return ee_json_set(record, name,
+                       ee_json_number(ee_json_real(record, name, 0) + (isnan(value) ? 0 : value)));
+}
+
+static ee_status book(json_t *totals, const ee_loop *loop) {
+    const double *values = loop->played.items[0].values;
+    const ee_metrics *metrics = &loop->cell.world->facts.metrics;
+    EE_TRY(add_cost(totals, "steps", values[EE_VALUE_STEPS]));
+    EE_TRY(add_cost(totals, "success", values[EE_VALUE_SUCCESS]));
+    for (size_t i = 0; i < metrics->count; i++) {
+        EE_TRY(add_cost(totals, metrics->items[i].name, values[EE_VALUE_OWN + i]));
+    }
+    return EE_OK;
+}
+
+static ee_status train(json_t *record, ee_venue *venue, ee_memory *memory,
+                       const ee_training *training, size_t block) {
+    const ee_courses *courses = &training->courses;
+    EE_AUTO(close_loops) loops all = {0};
+    EE_NEW(all.items, courses->count);
+    for (size_t i = 0; i < courses->count; i++) {
+        const ee_cell cell = {
+            .block = block, .world = &courses->items[i].world, .player = &training->player};
+        ee_loop *loop = &all.items[all.count++];
+        EE_TRY(ee_loop_open(loop, venue, &cell));
+        loop->setup.memory = memory;
+        loop->setup.learning = true;
+    }
+    json_auto_t *totals = json_object();
+    for (size_t episode = 0; episode < training->episodes; episode++) {
+        for (size_t i = 0; i < courses->count; i++) {
+            const ee_seed_formula *seeds = &courses->items[i].seeds;
+            const uint64_t seed = seeds->first + block * seeds->block_stride + episode;
+            EE_TRY(ee_loop_play(&all.items[i],
+                                &(ee_round){.first = episode, .count = 1, .seeds = &seed}));
+            EE_TRY(book(totals, &all.items[i]));
+        }
+    }
+    const ee_digest head = memory->methods->head(memory);
+    EE_TRY(ee_json_set(record, "head", ee_json_hex(&head)));
+    EE_TRY(ee_json_set(record, "episodes",
+                       ee_json_number((double)(training->episodes * courses->count))));
+    return ee_json_set(record, "totals", json_incref(totals));
+}
+
+typedef struct school {
+    ee_venue *venue;
+    const json_t *records;
+} school;
+
+static ee_status train_task(void *context, size_t index, size_t worker) {
+    (void)worker;
+    const school *job = context;
+    ee_venue *venue = job->venue;
+    const ee_training *training = &venue->protocol->trainings[index / venue->protocol->blocks];
+    const size_t block = index % venue->protocol->blocks;
+    json_t *record = json_array_get(json_object_get(job->records, training->player.name), block);
+    EE_TRY(training->player.kind->open_memory(&venue->trained[index], NULL));
+    const ee_status status = train(record, venue, venue->trained[index], training, block);
+    if (status != EE_OK) {
+        ee_error_prefix("training %s: ", training->player.name);
+    }
+    return status;
+}
+
+ee_status ee_memories_train(json_t **out, ee_venue *venue) {
+    const ee_protocol *protocol = venue->protocol;
+    *out = json_object();
+    for (size_t i = 0; i < protocol->training_count; i++) {
+        json_t *blocks = json_array();
+        EE_TRY(ee_json_set(*out, protocol->trainings[i].player.name, blocks));
+        for (size_t block = 0; block < protocol->blocks; block++) {
+            EE_TRY(ee_json_push(blocks, json_object()));
+        }
+    }
+    return ee_venue_parallel(venue, protocol->training_count * protocol->blocks, train_task,
+                             &(school){venue, *out});
+}
+
+ee_status ee_memories_load(json_t **out, ee_venue *venue) {
+    *out = json_object();
+    for (size_t i = 0; i < venue->protocol->player_count; i++) {
+        const ee_player *player = &venue->protocol->players[i];
+        if (player->memory_file) {
+            EE_TRY(player->kind->open_memory(
+                &venue->loaded[i], ee_path_join(venue->host.base, player->memory_file).text));
+            const ee_digest head = venue->loaded[i]->methods->head(venue->loaded[i]);
+            EE_TRY(ee_json_set(*out, player->memory_file, ee_json_hex(&head)));
+        }
+    }
+    return EE_OK;
+}
+
+ee_status ee_memories_each(const ee_venue *venue, ee_memory_visit *visit, const void *context) {
+    const size_t blocks = venue->protocol->blocks;
+    EE_AUTO(ee_buffer_free) ee_buffer bytes = {0};
+    for (size_t i = 0; i < venue->protocol->training_count * blocks; i++) {
+        const ee_memory *memory = venue->trained[i];
+        ee_buffer_resize(&bytes, 0);
+        EE_TRY(memory->methods->write(memory, &bytes));
+        EE_TRY(ee_buffer_status(&bytes));
+        EE_TRY(visit(context,
+                     ee_path_of("inputs/memories/phase-%zu-block-%zu.%s", i / blocks, i % blocks,
+                                memory->methods->extension)
+                         .text,
+                     &bytes));
+    }
+    return EE_OK;
+}

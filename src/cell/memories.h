@@ -1,0 +1,18 @@
+/* The memories that a protocol's arms start from. */
+#ifndef EE_CELL_MEMORIES_H
+#define EE_CELL_MEMORIES_H
+
+#include "cell/venue.h"
+
+/* Trains every phase's memory for every block. Maps each phase to a list, by block, of the memory's
+ * "head" and what it cost: "episodes", "steps" and the totals of the worlds' metrics. */
+ee_status ee_memories_train(json_t **out, ee_venue *venue);
+
+/* Loads the arms' memory files, and maps each file to its head. */
+ee_status ee_memories_load(json_t **out, ee_venue *venue);
+
+/* Calls `visit` with each trained memory's file and its name in a result folder. */
+typedef ee_status ee_memory_visit(const void *context, const char *name, const ee_buffer *bytes);
+ee_status ee_memories_each(const ee_venue *venue, ee_memory_visit *visit, const void *context);
+
+#endif

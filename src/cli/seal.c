@@ -1,0 +1,55 @@
+#include "evidence/seal.h"
+#include "cell/lock.h"
+#include "cli/cli.h"
+
+static ee_status status(ee_call *call) {
+    ee_seal_facts facts;
+    EE_TRY(ee_seal_read(&facts, call->operands[0]));
+    call->document = ee_seal_describe(&facts);
+    ee_buffer_printf(&call->text,
+                     "state       %s\ngrade       %s\nlock        %s\ncommitment  %s\n",
+                     ee_seal_state_name(facts.state), facts.grade,
+                     ee_digest_hex(&facts.terms.lock).text, ee_digest_hex(&facts.commitment).text);
+    return EE_OK;
+}
+
+static ee_status create(ee_call *call) {
+    const char *path = ee_call_text(call, "lock");
+    json_auto_t *lock = NULL;
+    ee_seal_terms terms = {0};
+    EE_TRY(ee_lock_load(&lock, path));
+    EE_TRY(ee_json_digest(&terms.lock, lock, EE_JSON_PRETTY));
+    if (!ee_hex_decode(&terms.protocol, EE_DIGEST_SIZE,
+                       ee_json_text(json_object_get(lock, "protocol"), "sha256", NULL))) {
+        return ee_fail(EE_BAD_INPUT, "wrong_type",
+                       "%s names no protocol; make it again with `echoexam preflight`", path);
+    }
+    const ee_digest rehearsal = ee_seal_rehearsal_secret();
+    EE_TRY(ee_seal_create(call->operands[0], &terms,
+                          ee_call_flag(call, "rehearsal") ? &rehearsal : NULL));
+    EE_TRY(status(call));
+    ee_buffer_text(
+        &call->text,
+        "\nPublish the commitment before the run, and keep the seal's folder private.\n");
+    return EE_OK;
+}
+
+static const ee_option create_options[] = {
+    {"lock", "FILE", "the lock that the commitment binds", .required = true},
+    {"rehearsal", NULL, "use the public secret, to try the steps out"},
+    {0},
+};
+
+const ee_command ee_seal_new_command = {
+    "seal new",
+    "DIR",
+    "make a secret for one run, and its commitment",
+    "seal new exam.seal --lock exam.lock",
+    create_options,
+    create,
+};
+
+const ee_command ee_seal_status_command = {
+    "seal status",           "DIR", "show a seal's state and commitment",
+    "seal status exam.seal", NULL,  status,
+};

@@ -1,0 +1,84 @@
+/* The terminal: safe printing, the progress bar, and the signals that stop a run. */
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/cli.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    BAR_WIDTH = 24,
+    SECONDS_BETWEEN_LINES = 60
+};
+
+/* A process has one terminal and one set of signal handlers. */
+static volatile sig_atomic_t caught;
+static struct {
+    bool listening, drawn;
+    double started_at, printed_at;
+    uint64_t done_at_start;
+} bar;
+
+void ee_cli_print(int descriptor, const char *text) {
+    EE_AUTO(ee_buffer_free) ee_buffer safe = {0};
+    ee_text_printable(&safe, text, strlen(text), true);
+    ee_write_all(descriptor, safe.data, safe.size, "the terminal");
+}
+
+static void catch_signal(int number) {
+    caught = number;
+}
+
+static void listen_for_signals(void) {
+    const struct sigaction action = {.sa_handler = catch_signal,
+                                     .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    bar.listening = true;
+}
+
+static void draw(uint64_t done, uint64_t due, double now) {
+    const bool terminal = isatty(STDERR_FILENO);
+    if (!terminal && now - bar.printed_at < SECONDS_BETWEEN_LINES) {
+        return;
+    }
+    bar.printed_at = now;
+    bar.drawn = terminal;
+    if (terminal) {
+        const int filled = (int)(BAR_WIDTH * done / due);
+        fprintf(stderr, "\r\x1b[K[%.*s%*s] ", filled, "########################",
+                BAR_WIDTH - filled, "");
+    }
+    fprintf(stderr, "%" PRIu64 "/%" PRIu64 " episodes", done, due);
+    if (done > bar.done_at_start && now - bar.started_at > 1) {
+        const long left = (long)((now - bar.started_at) * (double)(due - done) /
+                                 (double)(done - bar.done_at_start));
+        fprintf(stderr, ", %ld:%02ld:%02ld left", left / 3600, left / 60 % 60, left % 60);
+    }
+    fputs(terminal ? "" : "\n", stderr);
+}
+
+int ee_cli_progress(void *user, uint64_t done, uint64_t due) {
+    (void)user;
+    const double now = ee_seconds();
+    if (!bar.listening) {
+        listen_for_signals();
+    }
+    if (done == 0 || bar.started_at == 0) {
+        bar.started_at = bar.printed_at = now;
+        bar.done_at_start = done;
+    }
+    if (due) {
+        draw(done < due ? done : due, due, now);
+    }
+    return caught;
+}
+
+int ee_cli_progress_end(void) {
+    fputs(bar.drawn ? "\r\x1b[K" : "", stderr);
+    bar.drawn = false;
+    return caught;
+}

@@ -1,0 +1,72 @@
+#include "cell/memories.h"
+#include "cell/rehearsal.h"
+#include "cli/cli.h"
+#include "evidence/inputs.h"
+#include "studies/studies.h"
+
+/* All that a run checks before it starts outside code. */
+static ee_status try_out(const ee_protocol *protocol) {
+    EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
+    json_auto_t *loaded = NULL;
+    json_auto_t *trained = NULL;
+    json_auto_t *environments = NULL;
+    json_auto_t *limits = NULL;
+    ee_digest stamp;
+    EE_TRY(ee_venue_open(&venue, protocol, &(ee_venue_options){.progress = ee_cli_progress}));
+    EE_TRY(ee_inputs_stamp(&stamp, protocol->inputs, &venue->host));
+    EE_TRY(ee_memories_load(&loaded, venue));
+    EE_TRY(ee_memories_train(&trained, venue));
+    return ee_rehearse(&environments, &limits, venue, false);
+}
+
+static ee_status validate_protocol(ee_call *call) {
+    json_auto_t *overrides = json_array();
+    for (const char *const *override = ee_call_list(call, "set"); *override; override++) {
+        EE_TRY(ee_json_push(overrides, ee_json_printable(*override)));
+    }
+    EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
+    EE_TRY(ee_protocol_load(&protocol,
+                            &(ee_protocol_source){call->operands[0], overrides, ee_studies}));
+    EE_TRY(try_out(protocol));
+    const size_t episodes = ee_cell_count(protocol) * protocol->episodes;
+    call->document =
+        json_pack("{s:s, s:b, s:o, s:I, s:I, s:I, s:I, s:I}", "kind", "protocol", "valid", true,
+                  "protocol_sha256", ee_json_hex(&protocol->digest), "worlds",
+                  (json_int_t)protocol->world_count, "arms", (json_int_t)protocol->arm_count,
+                  "blocks", (json_int_t)protocol->blocks, "episodes", (json_int_t)episodes,
+                  "claims", (json_int_t)protocol->claim_count);
+    ee_buffer_printf(&call->text,
+                     "%s is a valid protocol: %zu world(s), %zu arm(s), %zu block(s), %zu episodes "
+                     "in all, %zu claim(s).\n",
+                     call->operands[0], protocol->world_count, protocol->arm_count,
+                     protocol->blocks, episodes, protocol->claim_count);
+    return EE_OK;
+}
+
+static bool anything(const char *path) {
+    (void)path;
+    return true;
+}
+
+/* The first kind of file that claims the path checks it. */
+static const struct {
+    bool (*claims)(const char *path);
+    ee_status (*validate)(ee_call *call);
+} kinds[] = {
+    {anything, validate_protocol},
+};
+
+static ee_status validate(ee_call *call) {
+    size_t kind = 0;
+    while (kind + 1 < EE_COUNT(kinds) && !kinds[kind].claims(call->operands[0])) {
+        kind++;
+    }
+    return kinds[kind].validate(call);
+}
+
+static const ee_option options[] = {EE_OPTION_SET, {0}};
+
+const ee_command ee_validate_command = {
+    "validate", "PATH",   "check a protocol without running it", "validate protocol.json",
+    options,    validate,
+};

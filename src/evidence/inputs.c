@@ -1,0 +1,163 @@
+#include "evidence/inputs.h"
+
+#include "evidence/sums.h"
+
+enum {
+    FILE_COUNT_LIMIT = 100000
+};
+
+typedef struct survey survey;
+struct survey {
+    ee_status (*file)(survey *self, const char *name, const char *path, const struct stat *facts);
+    const char *base;
+    const char *declared; /* the folder that is being walked */
+    size_t count;
+    json_t *files;
+    ee_hasher hasher;
+    uint64_t size, stored_size;
+};
+
+static ee_status visit(void *context, const char *inner, const struct stat *entry) {
+    (void)entry;
+    survey *job = context;
+    const ee_path name = ee_path_join(strcmp(job->declared, ".") == 0 ? "" : job->declared, inner);
+    const ee_path path = ee_path_join(job->base, name.text);
+    struct stat facts;
+    /* Python writes its caches when it likes. A link counts as the file that it leads to. */
+    if (strstr(path.text, "/__pycache__/") || stat(path.text, &facts) != 0 ||
+        !S_ISREG(facts.st_mode)) {
+        return EE_OK;
+    }
+    if (++job->count > FILE_COUNT_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "too_many_files",
+                       "with %s the protocol names more than %d files; declare only what is needed",
+                       job->declared, FILE_COUNT_LIMIT);
+    }
+    return job->file(job, name.text, path.text, &facts);
+}
+
+static ee_status refuse_private(const char *declared, const char *path, const ee_host *host) {
+    ee_path resolved;
+    EE_TRY(ee_path_absolute(&resolved, path));
+    for (const char *const *hidden = host->private_paths; hidden && *hidden; hidden++) {
+        /* An audit's base lies inside the result, which is private but for that. */
+        const bool inside =
+            ee_path_within(resolved.text, *hidden) &&
+            !(ee_path_within(host->base, *hidden) && ee_path_within(resolved.text, host->base));
+        if (inside || ee_path_within(*hidden, resolved.text)) {
+            return ee_fail(EE_BAD_INPUT, "private_path_shown",
+                           "the protocol declares \"%s\", which would show %s to the sandbox; move "
+                           "what is needed into a folder of its own, and declare that",
+                           declared, *hidden);
+        }
+    }
+    return EE_OK;
+}
+
+static ee_status survey_path(survey *job, bool *is_folder, const char *declared,
+                             const ee_host *host) {
+    const ee_path path = ee_path_join(host->base, declared);
+    struct stat facts;
+    if (stat(path.text, &facts) != 0) {
+        const ee_status status = ee_fail_errno("read", path.text);
+        ee_error_append(", which is relative to the protocol's folder");
+        return status;
+    }
+    EE_TRY(refuse_private(declared, path.text, host));
+    job->base = host->base;
+    job->declared = declared;
+    *is_folder = S_ISDIR(facts.st_mode);
+    return *is_folder ? ee_tree_walk(path.text, visit, job)
+                      : job->file(job, declared, path.text, &facts);
+}
+
+static ee_status add_entry(survey *job, const char *name, const ee_digest *digest, uint64_t size) {
+    const bool stored = name[0] != '/' && size <= EE_STORED_FILE_LIMIT &&
+                        job->stored_size + size <= EE_STORED_TOTAL_LIMIT;
+    job->stored_size += stored ? size : 0;
+    return ee_json_set(job->files, name,
+                       json_pack("{s:o, s:I, s:b}", "sha256", ee_json_hex(digest), "size",
+                                 (json_int_t)size, "stored", stored));
+}
+
+static ee_status hash_file(survey *job, const char *name, const char *path,
+                           const struct stat *facts) {
+    (void)facts;
+    const bool listed = name[0] != '/' || name == job->declared;
+    if (listed && !ee_sums_name_fits(name)) {
+        return ee_fail(EE_BAD_INPUT, "bad_path",
+                       "the name of %s holds a backslash or is not printable UTF-8; rename it",
+                       path);
+    }
+    if (listed && json_object_get(job->files, name)) {
+        return EE_OK;
+    }
+    ee_digest digest;
+    uint64_t size;
+    EE_TRY(ee_file_digest(&digest, &size, path));
+    if (listed) {
+        return add_entry(job, name, &digest, size);
+    }
+    const char *inner = name + strlen(job->declared);
+    ee_hash_add(&job->hasher, inner, strlen(inner) + 1);
+    ee_hash_add(&job->hasher, &digest, sizeof digest);
+    job->size += size;
+    return EE_OK;
+}
+
+ee_status ee_inputs_hash(json_t **out, const json_t *paths, const ee_host *host) {
+    *out = json_object();
+    survey job = {.file = hash_file, .files = *out};
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        const char *declared = json_string_value(json_array_get(paths, i));
+        bool is_folder;
+        ee_hash_start_labelled(&job.hasher, "echoexam/v1/folder");
+        job.size = 0;
+        EE_TRY(survey_path(&job, &is_folder, declared, host));
+        if (is_folder && declared[0] == '/') {
+            const ee_digest digest = ee_hash_finish(&job.hasher);
+            EE_TRY(add_entry(&job, declared, &digest, job.size));
+        }
+    }
+    return EE_OK;
+}
+
+static ee_status stamp_file(survey *job, const char *name, const char *path,
+                            const struct stat *facts) {
+    (void)path;
+    const int64_t stamp[] = {facts->st_size, facts->st_ctim.tv_sec, facts->st_ctim.tv_nsec};
+    ee_hash_add(&job->hasher, name, strlen(name) + 1);
+    ee_hash_add(&job->hasher, stamp, sizeof stamp);
+    return EE_OK;
+}
+
+ee_status ee_inputs_stamp(ee_digest *out, const json_t *paths, const ee_host *host) {
+    survey job = {.file = stamp_file};
+    ee_hash_start(&job.hasher);
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        bool is_folder;
+        EE_TRY(survey_path(&job, &is_folder, json_string_value(json_array_get(paths, i)), host));
+    }
+    *out = ee_hash_finish(&job.hasher);
+    return EE_OK;
+}
+
+ee_status ee_inputs_store(const char *folder, const json_t *files, const char *base) {
+    const char *name;
+    json_t *entry;
+    json_object_foreach ((json_t *)files, name, entry) {
+        if (!ee_json_bool(entry, "stored", false)) {
+            continue;
+        }
+        const ee_path copy = ee_path_of("%s/" EE_STORED_FILES "/%s", folder, name);
+        ee_digest digest;
+        EE_TRY(ee_folder_ensure(ee_path_parent(copy.text).text));
+        EE_TRY(ee_file_copy(copy.text, ee_path_join(base, name).text, EE_WRITE_REPLACE));
+        EE_TRY(ee_file_digest(&digest, NULL, copy.text));
+        if (strcmp(ee_digest_hex(&digest).text, ee_json_text(entry, "sha256", "")) != 0) {
+            return ee_fail(EE_BAD_EVIDENCE, "lock_stale",
+                           "%s changed while the run was starting; start it again", name);
+        }
+    }
+    return EE_OK;
+}

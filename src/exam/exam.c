@@ -1,0 +1,260 @@
+/* The order of a run's steps. Each is placed so that a kill right after it can be resumed. */
+#include "exam/exam.h"
+
+#include "base/clock.h"
+#include "cell/lock.h"
+#include "evidence/inputs.h"
+#include "evidence/signature.h"
+#include "exam/folder.h"
+#include "report/report.h"
+
+void ee_exam_close(ee_exam *exam) {
+    if (exam->holds_folder) {
+        ee_close(&exam->marker);
+    }
+    ee_seal_close(&exam->seal);
+    ee_venue_close(&exam->venue);
+    ee_protocol_free(&exam->protocol);
+    ee_custody_free(&exam->custody);
+    json_decref(exam->limits);
+}
+
+static ee_status usage(const char *message) {
+    return ee_fail(EE_BAD_INPUT, "usage", "%s", message);
+}
+
+static ee_status load_protocol(ee_exam *exam, const json_t *lock) {
+    json_auto_t *overrides = json_array();
+    for (const char *const *override = exam->options->overrides; override && *override;
+         override++) {
+        json_t *text = json_string(*override);
+        EE_TRY(text ? ee_json_push(overrides, text) : usage("--set takes UTF-8 text"));
+    }
+    const json_t *frozen = json_object_get(lock, "overrides");
+    const ee_protocol_source source = {exam->options->protocol,
+                                       frozen && !json_array_size(overrides) ? frozen : overrides,
+                                       exam->studies};
+    return ee_protocol_load(&exam->protocol, &source);
+}
+
+static ee_status check_options(const ee_exam *exam) {
+    const ee_run_options *options = exam->options;
+    if (exam->protocol->sealed && !(options->seal && options->lock)) {
+        return ee_fail(
+            EE_BAD_INPUT, "seal_missing",
+            "the seeds are \"sealed\", so the run needs --lock and --seal; make them with "
+            "`echoexam preflight` and `echoexam seal new`");
+    }
+    if (options->seal && !exam->protocol->sealed) {
+        return usage("a seal would hold nothing out, since the seeds are public; set \"seeds\": "
+                     "\"sealed\" before preflight");
+    }
+    if (options->mix_in && !options->seal) {
+        return usage("--mix-in needs --seal");
+    }
+    if (options->shard_count &&
+        (options->shard > options->shard_count || options->shard_count > EE_CELL_LIMIT)) {
+        return usage("--shard I/N takes I from 0 to N - 1, or from 1 to N");
+    }
+    if (options->shard_count && exam->protocol->study) {
+        return usage("a study's stages depend on one another, so it cannot be split into shards");
+    }
+    json_auto_t *signature = NULL;
+    return options->sign ? ee_sign(&signature, options->sign, &exam->protocol->digest) : EE_OK;
+}
+
+ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
+    const ee_run_options *options = exam->options;
+    const bool is_run = strcmp(origin, EE_LOCK_RUN) == 0;
+    const ee_path stored_lock = ee_path_join(options->out, EE_LOCK_FILE);
+    const char *lock_path = options->lock                                         ? options->lock
+                            : options->resume && ee_path_exists(stored_lock.text) ? stored_lock.text
+                                                                                  : NULL;
+    json_auto_t *earlier = NULL;
+    exam->started_at = ee_seconds();
+    EE_TRY(lock_path ? ee_lock_load(&earlier, lock_path) : EE_OK);
+    EE_TRY(load_protocol(exam, earlier));
+    EE_TRY(is_run ? check_options(exam) : EE_OK);
+    EE_TRY(ee_folder_check(options));
+    EE_TRY(ee_venue_open(&exam->venue, exam->protocol,
+                         &(ee_venue_options){.folder = options->out,
+                                             .python = options->python,
+                                             .jobs = options->jobs,
+                                             .progress = options->progress,
+                                             .user = options->user}));
+    EE_TRY(ee_venue_hide(exam->venue, options->lock));
+    EE_TRY(ee_venue_hide(exam->venue, options->seal));
+    EE_TRY(ee_venue_hide(exam->venue, options->sign));
+    EE_TRY(ee_inputs_stamp(&exam->stamp, exam->protocol->inputs, &exam->venue->host));
+    json_t *lock = NULL;
+    EE_TRY(ee_lock_make(&lock, &exam->limits, exam->venue, origin, earlier));
+    return ee_custody_set_lock(&exam->custody, lock);
+}
+
+/* What run.json says of the options. A resume must give the same. */
+static ee_status describe_terms(json_t **out, const ee_run_options *options) {
+    const json_int_t count = options->shard_count;
+    *out = json_pack(
+        "{s:o*, s:s*}", "shard",
+        count ? json_pack("{s:I, s:I}", "index", options->shard % count, "count", count) : NULL,
+        "mix_in", options->mix_in);
+    return *out ? EE_OK : usage("--mix-in takes UTF-8 text");
+}
+
+static ee_status begin(ee_exam *exam, json_t *terms) {
+    ee_digest id;
+    EE_TRY(ee_random_secret(&id, sizeof id));
+    exam->custody.run =
+        json_pack("{s:i, s:o, s:i, s:i, s:O}", "format", 1, "run_id", ee_json_hex(&id), "seconds",
+                  0, "interruptions", 0, "limits", exam->limits);
+    EE_TRY(json_object_update(exam->custody.run, terms) == 0 ? EE_OK : ee_fail_memory());
+    return ee_folder_furnish(exam);
+}
+
+static ee_status load_earlier(ee_exam *exam, const json_t *terms) {
+    const ee_digest lock_now = exam->custody.lock_digest;
+    EE_TRY(ee_custody_load(&exam->custody, exam->options->out));
+    if (!ee_digest_equal(&lock_now, &exam->custody.lock_digest)) {
+        return ee_fail(EE_BAD_EVIDENCE, "lock_stale",
+                       "the run in %s was started under another lock; resume it with that one",
+                       exam->options->out);
+    }
+    static const char *const keys[] = {"shard", "mix_in"};
+    for (size_t i = 0; i < EE_COUNT(keys); i++) {
+        const json_t *before = json_object_get(exam->custody.run, keys[i]);
+        const json_t *now = json_object_get(terms, keys[i]);
+        if ((before || now) && !json_equal(before, now)) {
+            return usage(
+                "a resume needs the same --shard and --mix-in as the run was started with");
+        }
+    }
+    return EE_OK;
+}
+
+static ee_status take_up(ee_exam *exam, const json_t *terms) {
+    EE_TRY(load_earlier(exam, terms));
+    json_t *run = exam->custody.run;
+    EE_TRY(
+        ee_json_set(run, "interruptions", json_integer(ee_json_int(run, "interruptions", 0) + 1)));
+    /* The inputs' copies are not synced until the end, so a power cut may have lost them. */
+    return ee_folder_furnish(exam);
+}
+
+/* Shards share one opening. Each takes its number once, so that none can be tried twice. */
+static ee_status take_shard(const ee_exam *exam) {
+    const ee_run_options *options = exam->options;
+    const ee_path path =
+        ee_path_of("%s/shard-%u", options->seal, options->shard % options->shard_count);
+    const char *id = ee_json_text(exam->custody.run, "run_id", "");
+    EE_AUTO(ee_buffer_free) ee_buffer holder = {0};
+    if (ee_file_write(path.text, id, strlen(id), EE_WRITE_SYNC | EE_WRITE_PRIVATE) == EE_OK) {
+        return EE_OK;
+    }
+    EE_TRY(ee_path_exists(path.text) ? ee_file_read(&holder, path.text, EE_SEAL_TEXT_LIMIT)
+                                     : EE_LACKING);
+    if (strcmp(holder.data, id) != 0) {
+        return ee_fail(
+            EE_BAD_EVIDENCE, "seal_shard_taken",
+            "this shard was already started under the seal, in another folder; --resume that one");
+    }
+    return EE_OK;
+}
+
+ee_status ee_exam_open_seal(ee_exam *exam, uint32_t shard_count) {
+    const char *mix_in =
+        exam->custody.run ? ee_json_text(exam->custody.run, "mix_in", NULL) : exam->options->mix_in;
+    const ee_path id = shard_count
+                           ? ee_path_of("%u shards", shard_count)
+                           : ee_path_of("%s", ee_json_text(exam->custody.run, "run_id", ""));
+    const ee_seal_opening opening = {.terms = {exam->protocol->digest, exam->custody.lock_digest},
+                                     .run_id = id.text,
+                                     .mix_in = mix_in,
+                                     .shard = shard_count > 0};
+    EE_TRY(ee_seal_open(&exam->seal, exam->options->seal, &opening));
+    exam->venue->has_secret = true;
+    exam->venue->secret = exam->seal.secret;
+    exam->venue->mix_in = mix_in;
+    return EE_OK;
+}
+
+static ee_status unseal(ee_exam *exam, bool began) {
+    const uint32_t shards = exam->options->shard_count;
+    ee_status status = ee_exam_open_seal(exam, shards);
+    if (exam->custody.seal &&
+        (status == EE_OK || strcmp(ee_last_error_code(), "seal_already_consumed") == 0)) {
+        return ee_custody_lend_secret(&exam->custody, exam->venue);
+    }
+    status = status == EE_OK && shards ? take_shard(exam) : status;
+    if (status != EE_OK && began && !exam->venue->has_secret) {
+        const ee_error refusal = *ee_last_error();
+        ee_tree_remove(exam->options->out);
+        *ee_last_error() = refusal;
+    }
+    return status;
+}
+
+static ee_status play_all(ee_exam *exam) {
+    const ee_protocol *protocol = exam->protocol;
+    const size_t shards = exam->options->shard_count ? exam->options->shard_count : 1;
+    const size_t cells =
+        (ee_cell_count(protocol) + shards - 1 - exam->options->shard % shards) / shards;
+    exam->venue->episodes_due = cells * protocol->episodes;
+    EE_TRY(protocol->study ? protocol->study->conduct(exam)
+                           : ee_exam_play(exam, 0, protocol->blocks));
+    return ee_lock_recheck(exam->custody.lock, exam->venue, exam->options->lock != NULL);
+}
+
+static ee_status describe_shard(json_t **out, const ee_exam *exam) {
+    *out = json_pack("{s:O, s:s}", "shard", json_object_get(exam->custody.run, "shard"), "verdict",
+                     "none");
+    return *out ? EE_OK : ee_fail_memory();
+}
+
+ee_status ee_exam_finish(json_t **out, ee_exam *exam) {
+    EE_TRY(ee_folder_book_time(exam));
+    if (exam->options->shard_count) {
+        EE_TRY(ee_folder_release(exam, NULL));
+        return describe_shard(out, exam);
+    }
+    /* From here on the folder has the secret itself, so a resume does without the seal. */
+    if (exam->seal.held) {
+        EE_TRY(exam->custody.seal ? EE_OK : ee_custody_reveal(&exam->custody, exam->venue));
+        EE_TRY(ee_json_save(ee_path_join(exam->options->out, EE_SEAL_FILE).text, exam->custody.seal,
+                            EE_WRITE_REPLACE | EE_WRITE_SYNC));
+        EE_TRY(ee_seal_consume(&exam->seal));
+    }
+    EE_TRY(ee_report_write(out, exam->venue, &exam->custody));
+    return ee_folder_release(exam, exam->options->sign);
+}
+
+static ee_status sit(json_t **out, ee_exam *exam) {
+    EE_TRY(exam->custody.seal ? EE_OK : play_all(exam));
+    return ee_exam_finish(out, exam);
+}
+
+ee_status ee_exam_run(json_t **out, ee_exam *exam) {
+    const ee_run_options *options = exam->options;
+    json_auto_t *terms = NULL;
+    EE_TRY(describe_terms(&terms, options));
+    EE_TRY(ee_exam_prepare(exam, EE_LOCK_RUN));
+    if (options->resume && ee_folder_is_finished(options->out)) {
+        EE_TRY(load_earlier(exam, terms));
+        return options->shard_count
+                   ? describe_shard(out, exam)
+                   : ee_json_load(out, ee_path_join(options->out, EE_REPORT_FILE).text,
+                                  EE_REPORT_SIZE_LIMIT);
+    }
+    EE_TRY(ee_folder_hold(exam));
+    const bool began = !ee_path_exists(ee_path_join(options->out, EE_RUN_FILE).text);
+    EE_TRY(began ? begin(exam, terms) : take_up(exam, terms));
+    EE_TRY(options->seal ? unseal(exam, began) : EE_OK);
+    const ee_status status = sit(out, exam);
+    if (status == EE_INTERRUPTED || status == EE_LACKING) {
+        const ee_error cause = *ee_last_error();
+        ee_folder_book_time(exam);
+        *ee_last_error() = cause;
+        ee_error_append(
+            "; finished episodes are kept, so go on with the same command and --resume");
+    }
+    return status;
+}

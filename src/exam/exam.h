@@ -1,0 +1,47 @@
+/* A run: from a protocol to a finished result folder. */
+#ifndef EE_EXAM_EXAM_H
+#define EE_EXAM_EXAM_H
+
+#include "evidence/seal.h"
+#include "report/custody.h"
+
+/* Starts zeroed but for its first two members. A study reads `protocol`, `venue` and `custody`. */
+typedef struct ee_exam {
+    const ee_run_options *options;
+    const ee_study *const *studies;
+
+    ee_protocol *protocol;
+    ee_venue *venue;
+    ee_custody custody;
+    json_t *limits;
+    ee_digest stamp; /* of the user's files when they were hashed */
+    ee_seal seal;
+
+    bool holds_folder;
+    int marker;
+    double started_at;
+} ee_exam;
+
+void ee_exam_close(ee_exam *exam);
+
+/* Loads the protocol, makes or checks the lock, and rehearses. It writes nothing. */
+ee_status ee_exam_prepare(ee_exam *exam, const char *origin);
+
+/* The whole run. Gives report.json or, for a shard, {"shard", "verdict": "none"}. */
+ee_status ee_exam_run(json_t **out, ee_exam *exam);
+
+/* Plays those of the blocks' cells that are unfinished, on all threads. */
+ee_status ee_exam_play(ee_exam *exam, size_t first_block, size_t block_count);
+
+/* Opens options->seal for this run or, with a count, for that many shards together. */
+ee_status ee_exam_open_seal(ee_exam *exam, uint32_t shard_count);
+
+/* With all cells played: reveals and consumes the seal, writes the derived files and lets go of
+ * the folder. */
+ee_status ee_exam_finish(json_t **out, ee_exam *exam);
+
+/* Joins finished shards into options->out; NULL ends `folders`. It reads `out`, `resume`, `seal`
+ * and `sign`. */
+ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders);
+
+#endif

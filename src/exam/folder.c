@@ -1,0 +1,132 @@
+#include "exam/folder.h"
+
+#include "base/clock.h"
+#include "cell/memories.h"
+#include "cell/starts.h"
+#include "evidence/inputs.h"
+#include "evidence/sums.h"
+#include "report/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <math.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static bool has(const char *folder, const char *name) {
+    return ee_path_exists(ee_path_join(folder, name).text);
+}
+
+bool ee_folder_is_finished(const char *folder) {
+    return has(folder, EE_SUMS) && !has(folder, EE_UNFINISHED);
+}
+
+static ee_status refuse_content(void *folder, const char *name, const struct stat *facts) {
+    (void)facts;
+    return ee_fail(EE_BAD_INPUT, "output_exists",
+                   "%s holds %s, and no run to resume; choose a new folder", (const char *)folder,
+                   name);
+}
+
+ee_status ee_folder_check(const ee_run_options *options) {
+    const char *folder = options->out;
+    if (!ee_path_exists(folder)) {
+        return EE_OK;
+    }
+    if (!options->resume) {
+        return ee_fail(EE_BAD_INPUT, "output_exists",
+                       "%s exists, and nothing is overwritten; choose a new folder%s", folder,
+                       has(folder, EE_UNFINISHED) ? ", or add --resume to go on with the run in it"
+                                                  : "");
+    }
+    /* A run that was killed at once has left an empty folder. */
+    return has(folder, EE_UNFINISHED) || has(folder, EE_SUMS)
+               ? EE_OK
+               : ee_tree_walk(folder, refuse_content, (void *)folder);
+}
+
+static ee_status remove_partial(void *folder, const char *name, const struct stat *facts) {
+    (void)facts;
+    return fnmatch("*.[0-9]*.partial", name, 0) == 0
+               ? ee_tree_remove(ee_path_join(folder, name).text)
+               : EE_OK;
+}
+
+static ee_status lock_marker(ee_exam *exam, const char *path) {
+    exam->marker = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (exam->marker < 0) {
+        return ee_fail_errno("write", path);
+    }
+    exam->holds_folder = true;
+    /* The children of a killed run can take a moment to drop the lock that they inherited. */
+    for (int tries = 0; flock(exam->marker, LOCK_EX | LOCK_NB) != 0; tries++) {
+        if (errno != EWOULDBLOCK) {
+            return ee_fail_errno("lock", path);
+        }
+        if (tries == 20) {
+            break;
+        }
+        usleep(10000);
+    }
+    struct stat facts;
+    if (flock(exam->marker, LOCK_EX | LOCK_NB) != 0 || fstat(exam->marker, &facts) != 0 ||
+        facts.st_nlink == 0) {
+        return ee_fail(EE_BAD_INPUT, "folder_busy",
+                       "another run is using %s; wait for it, or stop it first",
+                       exam->options->out);
+    }
+    return EE_OK;
+}
+
+ee_status ee_folder_hold(ee_exam *exam) {
+    const char *folder = exam->options->out;
+    EE_TRY(exam->options->resume ? ee_folder_ensure(folder) : ee_folder_create(folder, 0777));
+    EE_TRY(lock_marker(exam, ee_path_join(folder, EE_UNFINISHED).text));
+    return ee_tree_walk(folder, remove_partial, (void *)folder);
+}
+
+static ee_status store_memory(const void *folder, const char *name, const ee_buffer *bytes) {
+    const ee_path path = ee_path_join(folder, name);
+    EE_TRY(ee_folder_ensure(ee_path_parent(path.text).text));
+    return ee_file_write(path.text, bytes->data, bytes->size, EE_WRITE_REPLACE);
+}
+
+/* One call for the whole file system: a sync of each of several hundred small files would take
+ * longer than a fast exam does. */
+static ee_status sync_all(const ee_exam *exam) {
+    return syncfs(exam->marker) == 0 ? EE_OK : ee_fail_errno("write", exam->options->out);
+}
+
+ee_status ee_folder_furnish(const ee_exam *exam) {
+    const char *folder = exam->options->out;
+    const int flags = EE_WRITE_REPLACE | EE_WRITE_SYNC;
+    EE_TRY(
+        ee_json_save(ee_path_join(folder, EE_PROTOCOL_FILE).text, exam->protocol->document, flags));
+    EE_TRY(ee_json_save(ee_path_join(folder, EE_LOCK_FILE).text, exam->custody.lock, flags));
+    EE_TRY(ee_folder_ensure(ee_path_join(folder, "traces").text));
+    EE_TRY(ee_inputs_store(folder, json_object_get(exam->custody.lock, "files"),
+                           exam->venue->host.base));
+    EE_TRY(ee_memories_each(exam->venue, store_memory, folder));
+    EE_TRY(ee_starts_store(exam->venue));
+    return ee_json_save(ee_path_join(folder, EE_RUN_FILE).text, exam->custody.run, flags);
+}
+
+ee_status ee_folder_book_time(ee_exam *exam) {
+    const double now = ee_seconds();
+    const double seconds = ee_json_real(exam->custody.run, "seconds", 0) + now - exam->started_at;
+    exam->started_at = now;
+    EE_TRY(ee_json_set(exam->custody.run, "seconds", ee_json_number(round(seconds * 1000) / 1000)));
+    return ee_json_save(ee_path_join(exam->options->out, EE_RUN_FILE).text, exam->custody.run,
+                        EE_WRITE_REPLACE | EE_WRITE_SYNC);
+}
+
+ee_status ee_folder_release(ee_exam *exam, const char *key) {
+    const char *folder = exam->options->out;
+    EE_TRY(ee_sums_write(folder, key));
+    EE_TRY(sync_all(exam));
+    EE_TRY(ee_tree_remove(ee_path_join(folder, EE_UNFINISHED).text));
+    ee_close(&exam->marker);
+    exam->holds_folder = false;
+    return EE_OK;
+}

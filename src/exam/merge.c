@@ -1,0 +1,165 @@
+/* Joining shards into one result. */
+#include "base/clock.h"
+#include "cell/starts.h"
+#include "evidence/signature.h"
+#include "evidence/sums.h"
+#include "exam/folder.h"
+#include "report/report.h"
+
+#include <stdlib.h>
+
+typedef struct merging {
+    ee_exam *exam;
+    size_t count;
+    const char **folders; /* by the shard's number */
+} merging;
+
+static void free_merging(merging *self) {
+    free(self->folders);
+}
+
+static ee_status refuse(const char *code, const char *folder, const char *why) {
+    return ee_fail(EE_BAD_EVIDENCE, code, "%s %s", folder, why);
+}
+
+static ee_status load_shard(ee_custody *out, const char *folder) {
+    if (!ee_path_exists(folder)) {
+        return refuse("shard_missing", folder, "does not exist; run that shard, or check the path");
+    }
+    if (ee_path_exists(ee_path_join(folder, EE_UNFINISHED).text)) {
+        return refuse("shard_unfinished", folder, "is not finished; wait for it, or --resume it");
+    }
+    EE_AUTO(ee_sums_free) ee_sums sums = {0};
+    EE_TRY(ee_sums_check(&sums, folder, UINT64_MAX));
+    EE_TRY(ee_custody_load(out, folder));
+    return json_object_get(out->run, "shard")
+               ? EE_OK
+               : refuse("shard_foreign", folder, "is a whole result, not a shard");
+}
+
+static ee_status add_up(json_t *total, const json_t *run, const char *key) {
+    return ee_json_set(total, key,
+                       ee_json_number(ee_json_real(total, key, 0) + ee_json_real(run, key, 0)));
+}
+
+static ee_status admit(merging *self, const char *folder) {
+    ee_custody *merged = &self->exam->custody;
+    EE_AUTO(ee_custody_free) ee_custody shard = {0};
+    EE_TRY(load_shard(&shard, folder));
+    const json_t *place = json_object_get(shard.run, "shard");
+    const size_t count = (size_t)ee_json_int(place, "count", 1);
+    const size_t index = (size_t)ee_json_int(place, "index", 0) % count;
+    if (!self->folders) {
+        self->count = count;
+        EE_NEW(self->folders, count);
+        EE_TRY(ee_custody_set_lock(merged, json_incref(shard.lock)));
+        merged->run = json_copy(shard.run);
+        json_object_del(merged->run, "shard");
+    } else if (count != self->count || !ee_digest_equal(&shard.lock_digest, &merged->lock_digest) ||
+               strcmp(ee_json_text(shard.run, "mix_in", ""),
+                      ee_json_text(merged->run, "mix_in", "")) != 0) {
+        return refuse("shard_foreign", folder,
+                      "belongs to another run than the first shard: its protocol, lock, mix-in or "
+                      "count of shards differs");
+    } else {
+        EE_TRY(add_up(merged->run, shard.run, "seconds"));
+        EE_TRY(add_up(merged->run, shard.run, "interruptions"));
+    }
+    if (self->folders[index]) {
+        return ee_fail(EE_BAD_EVIDENCE, "shard_repeated",
+                       "%s and %s are the same shard; name each once", self->folders[index],
+                       folder);
+    }
+    self->folders[index] = folder;
+    return EE_OK;
+}
+
+typedef struct copying {
+    const char *to, *from;
+    size_t index, count;
+} copying;
+
+/* A file in a folder of cells' files, such as traces/, is named after its cell. All other files are
+ * the same in every shard. */
+static ee_status copy_file(void *context, const char *name, const struct stat *facts) {
+    (void)facts;
+    const copying *job = context;
+    const char *slash = strchr(name, '/');
+    const bool of_a_cell = slash && strncmp(name, "inputs/", strlen("inputs/")) != 0;
+    if (of_a_cell && strtoul(slash + 1, NULL, 10) % job->count != job->index) {
+        return ee_fail(EE_BAD_EVIDENCE, "shard_foreign", "%s/%s belongs to another shard",
+                       job->from, name);
+    }
+    if (!of_a_cell &&
+        (job->index != 0 || strcmp(name, EE_SUMS) == 0 || strcmp(name, EE_RUN_FILE) == 0)) {
+        return EE_OK;
+    }
+    const ee_path to = ee_path_join(job->to, name);
+    EE_TRY(ee_folder_ensure(ee_path_parent(to.text).text));
+    return ee_file_copy(to.text, ee_path_join(job->from, name).text, EE_WRITE_REPLACE);
+}
+
+static ee_status open_venue(merging *self) {
+    ee_exam *exam = self->exam;
+    const ee_run_options *options = exam->options;
+    EE_TRY(ee_custody_load_protocol(&exam->protocol, self->folders[0], exam->studies));
+    if (exam->protocol->sealed != (options->seal != NULL)) {
+        return ee_fail(EE_BAD_INPUT, "usage",
+                       "give --seal if the shards ran under one, and only then");
+    }
+    json_auto_t *signature = NULL;
+    EE_TRY(options->sign ? ee_sign(&signature, options->sign, &exam->protocol->digest) : EE_OK);
+    EE_TRY(ee_venue_open(&exam->venue, exam->protocol,
+                         &(ee_venue_options){.folder = options->out, .base = "."}));
+    if (options->resume && ee_path_exists(ee_path_join(options->out, EE_LOCK_FILE).text)) {
+        ee_digest stored;
+        EE_TRY(ee_file_digest(&stored, NULL, ee_path_join(options->out, EE_LOCK_FILE).text));
+        if (!ee_digest_equal(&stored, &exam->custody.lock_digest)) {
+            return refuse("shard_foreign", options->out, "holds another run than these shards'");
+        }
+    }
+    return EE_OK;
+}
+
+static ee_status unseal(const merging *self) {
+    ee_exam *exam = self->exam;
+    const ee_path revealed = ee_path_join(exam->options->out, EE_SEAL_FILE);
+    const ee_status status = ee_exam_open_seal(exam, (uint32_t)self->count);
+    if (status == EE_OK || strcmp(ee_last_error_code(), "seal_already_consumed") != 0 ||
+        !ee_path_exists(revealed.text)) {
+        return status;
+    }
+    EE_TRY(ee_json_load(&exam->custody.seal, revealed.text, EE_PROTOCOL_SIZE_LIMIT));
+    return ee_custody_lend_secret(&exam->custody, exam->venue);
+}
+
+ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders) {
+    const ee_run_options *options = exam->options;
+    EE_AUTO(free_merging) merging self = {exam};
+    exam->started_at = ee_seconds();
+    EE_TRY(ee_folder_check(options));
+    for (; *folders; folders++) {
+        EE_TRY(admit(&self, *folders));
+    }
+    for (size_t i = 0; i < self.count || !self.folders; i++) {
+        if (!self.folders || !self.folders[i]) {
+            return ee_fail(EE_BAD_EVIDENCE, "shard_missing",
+                           "shard %zu/%zu is missing; name the folders of all shards", i,
+                           self.count);
+        }
+    }
+    EE_TRY(open_venue(&self));
+    if (options->resume && ee_folder_is_finished(options->out)) {
+        return ee_json_load(out, ee_path_join(options->out, EE_REPORT_FILE).text,
+                            EE_REPORT_SIZE_LIMIT);
+    }
+    EE_TRY(options->seal ? unseal(&self) : EE_OK);
+    EE_TRY(ee_folder_hold(exam));
+    for (size_t i = 0; i < self.count; i++) {
+        EE_TRY(ee_tree_walk(self.folders[i], copy_file,
+                            &(copying){options->out, self.folders[i], i, self.count}));
+    }
+    json_auto_t *starts = NULL;
+    EE_TRY(ee_starts_load(&starts, exam->venue));
+    return ee_exam_finish(out, exam);
+}

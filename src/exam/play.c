@@ -1,0 +1,161 @@
+/* Playing cells on threads, and taking up those that an interruption cut. */
+#include "cell/lock.h"
+#include "cell/loop.h"
+#include "evidence/inputs.h"
+#include "exam/exam.h"
+#include "report/gather.h"
+
+#include <stdlib.h>
+
+/* What a thread keeps from cell to cell. */
+typedef struct desk {
+    ee_trace_writer writer;
+    ee_trace_reader reader;
+} desk;
+
+typedef struct schedule {
+    ee_exam *exam;
+    size_t first_turn;
+    desk *desks;
+} schedule;
+
+typedef struct sitting {
+    ee_exam *exam;
+    ee_cell cell;
+    ee_path path;
+    desk *desk;
+    ee_episodes recorded;
+    ee_loop loop;
+} sitting;
+
+static void free_schedule(schedule *self) {
+    for (size_t i = 0; self->desks && i < self->exam->venue->options.jobs; i++) {
+        ee_trace_writer_free(&self->desks[i].writer);
+        ee_trace_reader_free(&self->desks[i].reader);
+    }
+    free(self->desks);
+}
+
+static void free_sitting(sitting *self) {
+    ee_loop_close(&self->loop);
+    ee_episodes_free(&self->recorded);
+}
+
+/* The episodes in the whole batches of an earlier trace, and whether it was ended. */
+static ee_status count_kept(size_t *kept, bool *finished, sitting *self) {
+    const ee_protocol *protocol = self->exam->protocol;
+    ee_trace_reader *reader = &self->desk->reader;
+    ee_status status = ee_trace_open(reader, self->path.text, self->cell.index);
+    while (status == EE_OK && *kept < protocol->episodes) {
+        const size_t count = ee_cell_batch(protocol, &self->cell, *kept);
+        status = ee_read_batch(self->recorded.items, reader, self->exam->venue, &self->cell, *kept,
+                               count, NULL);
+        *kept += status == EE_OK ? count : 0;
+    }
+    status = status == EE_OK ? ee_trace_expect_end(reader) : status;
+    *finished = status == EE_OK;
+    return *finished || strcmp(ee_last_error_code(), "trace_cut") == 0 ? EE_OK : status;
+}
+
+/* Calls `use` with each batch of the first `kept` episodes on disk. */
+static ee_status each_kept(sitting *self, size_t kept,
+                           ee_status (*use)(sitting *, const ee_round *)) {
+    EE_TRY(kept ? ee_trace_open(&self->desk->reader, self->path.text, self->cell.index) : EE_OK);
+    ee_round round = {.script = self->recorded.items, .without_agent = self->cell.player->fresh};
+    for (; round.first < kept; round.first += round.count) {
+        round.count = ee_cell_batch(self->exam->protocol, &self->cell, round.first);
+        EE_TRY(ee_read_batch(self->recorded.items, &self->desk->reader, self->exam->venue,
+                             &self->cell, round.first, round.count, NULL));
+        EE_TRY(use(self, &round));
+    }
+    return EE_OK;
+}
+
+static ee_status copy_round(sitting *self, const ee_round *round) {
+    return ee_trace_append(&self->desk->writer, round->script, round->count);
+}
+
+static ee_status feed_round(sitting *self, const ee_round *round) {
+    const ee_status status = ee_loop_play(&self->loop, round);
+    /* A world that is not deterministic may refuse a recorded action. The record still stands. */
+    return status == EE_BAD_EVIDENCE && strcmp(ee_last_error_code(), "action_illegal") == 0
+               ? EE_OK
+               : status;
+}
+
+/* Outside code is read from the user's files each time that it starts. An episode that an edited
+ * file played must not be kept, or undoing the edit and resuming would hide it. */
+static ee_status check_files(const sitting *self, size_t first) {
+    const ee_exam *exam = self->exam;
+    const bool started = (self->loop.opened_agent && self->cell.player->kind->foreign) ||
+                         (first == 0 && self->cell.world->kind->foreign);
+    ee_digest stamp = exam->stamp;
+    EE_TRY(started ? ee_inputs_stamp(&stamp, exam->protocol->inputs, &exam->venue->host) : EE_OK);
+    return ee_digest_equal(&stamp, &exam->stamp)
+               ? EE_OK
+               : ee_lock_recheck(exam->custody.lock, exam->venue, false);
+}
+
+static ee_status play_rest(sitting *self, size_t kept) {
+    ee_venue *venue = self->exam->venue;
+    EE_TRY(ee_loop_open(&self->loop, venue, &self->cell));
+    EE_TRY(ee_loop_assign(&self->loop));
+    EE_TRY(each_kept(self, kept, feed_round));
+    EE_TRY(kept ? ee_lock_recheck(self->exam->custody.lock, venue, false) : EE_OK);
+    for (ee_round round = {.first = kept}; round.first < venue->protocol->episodes;
+         round.first += round.count) {
+        round.count = ee_cell_batch(venue->protocol, &self->cell, round.first);
+        EE_TRY(ee_loop_play(&self->loop, &round));
+        EE_TRY(check_files(self, round.first));
+        EE_TRY(ee_trace_append(&self->desk->writer, self->loop.played.items, round.count));
+        atomic_fetch_add_explicit(&venue->episodes_done, round.count, memory_order_relaxed);
+    }
+    return EE_OK;
+}
+
+static ee_status play_cell(ee_exam *exam, const ee_cell *cell, desk *place) {
+    const ee_protocol *protocol = exam->protocol;
+    EE_AUTO(free_sitting)
+    sitting self = {exam, *cell, ee_trace_path(exam->venue->folder, cell->index), place};
+    size_t kept = 0;
+    uint32_t restarted = 0;
+    if (ee_path_exists(self.path.text)) {
+        bool finished;
+        EE_TRY(ee_episodes_new(&self.recorded, cell->player->width));
+        place->reader.restarted = 0;
+        EE_TRY(count_kept(&kept, &finished, &self));
+        exam->venue->episodes_done += kept;
+        if (finished) {
+            return EE_OK;
+        }
+        restarted = place->reader.restarted + (uint32_t)ee_cell_batch(protocol, cell, kept);
+    }
+    /* A cut frame cannot be continued, so its episodes are copied into a new one. */
+    EE_TRY(ee_trace_begin(&place->writer, self.path.text, cell->index, restarted));
+    EE_TRY(each_kept(&self, kept, copy_round));
+    EE_TRY(ee_trace_publish(&place->writer));
+    EE_TRY(kept < protocol->episodes ? play_rest(&self, kept) : EE_OK);
+    return ee_trace_end(&place->writer);
+}
+
+static ee_status play_turn(void *context, size_t index, size_t worker) {
+    const schedule *self = context;
+    ee_exam *exam = self->exam;
+    const ee_cell cell = ee_cell_in_turn(exam->protocol, self->first_turn + index);
+    const uint32_t shards = exam->options->shard_count;
+    if (shards && cell.index % shards != exam->options->shard % shards) {
+        return EE_OK;
+    }
+    ee_venue_enter(exam->venue, cell.player);
+    ee_status status = ee_venue_check_stop(exam->venue);
+    status = status == EE_OK ? play_cell(exam, &cell, &self->desks[worker]) : status;
+    ee_venue_leave(exam->venue, cell.player);
+    return ee_cell_blame(&cell, status);
+}
+
+ee_status ee_exam_play(ee_exam *exam, size_t first_block, size_t block_count) {
+    const size_t per_block = exam->protocol->world_count * exam->protocol->player_count;
+    EE_AUTO(free_schedule) schedule self = {exam, first_block * per_block};
+    EE_NEW(self.desks, exam->venue->options.jobs);
+    return ee_venue_parallel(exam->venue, block_count * per_block, play_turn, &self);
+}

@@ -1,0 +1,72 @@
+/* Claims, and the verdict that they give on a tally. */
+#ifndef EE_PROTOCOL_CLAIMS_H
+#define EE_PROTOCOL_CLAIMS_H
+
+#include "protocol/tally.h"
+
+enum {
+    EE_REQUIREMENT_LIMIT = 100
+};
+
+/* The lists of words are in the order of their enums, and end in NULL. */
+typedef enum ee_requirement_kind {
+    EE_REQUIRE_TEST,
+    EE_REQUIRE_RATIO,
+    EE_REQUIRE_MARGIN,
+    EE_REQUIRE_RANGE,
+    EE_REQUIRE_UNSEEN,
+    EE_REQUIRE_CHECK,
+    EE_REQUIRE_ANY
+} ee_requirement_kind;
+extern const char *const ee_requirement_keys[];
+
+typedef enum ee_relation {
+    EE_GREATER,
+    EE_AT_LEAST,
+    EE_LESS,
+    EE_AT_MOST
+} ee_relation;
+extern const char *const ee_relation_words[];
+
+typedef enum ee_unit {
+    EE_UNIT_BLOCK,
+    EE_UNIT_WORLD,
+    EE_UNIT_REPLICATE
+} ee_unit;
+extern const char *const ee_unit_words[];
+
+typedef struct ee_requirement {
+    ee_requirement_kind kind;
+    const json_t *entry;
+    size_t options; /* of an "any": they are the requirements that follow it */
+    size_t column;
+    const ee_arm *arm, *control;
+    ee_relation relation;
+    ee_unit unit;
+    double number;    /* the ratio or the margin */
+    double low, high; /* the range */
+    size_t world_count;
+    bool worlds[EE_WORLD_LIMIT];
+} ee_requirement;
+
+typedef struct ee_claim {
+    const char *name;
+    bool decides;
+    size_t count;
+    ee_requirement *requirements;
+} ee_claim;
+
+/* How many paired units a Wilcoxon test has. */
+size_t ee_requirement_units(const ee_protocol *protocol, const ee_requirement *test);
+
+/* Whether the claim holds, given which of its requirements do. It fills in each "any". */
+bool ee_claim_holds(const ee_claim *claim, bool *holds);
+
+/* Refuses a claim whose tests could not pass on any data, and says what it needs. */
+ee_status ee_claim_check_power(const ee_protocol *protocol, const ee_claim *claim);
+
+/* report.json's "claims", and "green", "red" or "none". `checks` are a study's, or NULL. */
+ee_status ee_claims_judge(json_t **out, const char **verdict, const ee_tally *tally,
+                          const json_t *checks);
+
+#endif

@@ -1,0 +1,212 @@
+/* A protocol's arms, their replicates, and the training phases that give them memories. */
+#include "agents/agents.h"
+#include "base/text.h"
+#include "protocol/parse.h"
+
+enum {
+    TRAINING_LIMIT = 200,
+    MEMORY_LIMIT = 2000,
+    WIDTH_LIMIT = 4096
+};
+
+static const ee_field public_seed_fields[] = {
+    {"first", EE_FIELD_SEED, true},
+    {"block_stride", EE_FIELD_SEED},
+    {"add_world_seed", EE_FIELD_BOOL},
+    {0},
+};
+
+static const ee_field arm_fields[] = {
+    {"batch", EE_FIELD_INT, false, 1, WIDTH_LIMIT},
+    {"fresh", EE_FIELD_BOOL},
+    {"workers", EE_FIELD_INT, false, 1, 4096},
+    {"memory", EE_FIELD_ANY},
+    {"public_seed", EE_FIELD_OBJECT, .fields = public_seed_fields},
+    {"trained_on", EE_FIELD_LIST},
+    {"replicates", EE_FIELD_LIST},
+    {0},
+};
+
+static const ee_field training_fields[] = {
+    {"episodes", EE_FIELD_INT, true, 1, 1000000},
+    {"worlds", EE_FIELD_LIST, true},
+    {0},
+};
+
+void ee_player_free(ee_player *player) {
+    json_decref(player->entry);
+    json_decref(player->facts.inputs);
+    ee_courses_free(&player->trained_on);
+}
+
+static ee_status unsuited(const char *key, const char *why) {
+    return ee_at(key, ee_fail(EE_BAD_INPUT, "agent_unsuited", "%s", why));
+}
+
+static ee_status parse_training(ee_training *out, const ee_protocol *protocol, const char *name,
+                                json_t *entry) {
+    ee_player *player = &out->player;
+    *player = (ee_player){.name = name, .entry = json_incref(entry), .width = 1, .fresh = true};
+    EE_TRY(ee_name_check(name));
+    EE_TRY(ee_agent_describe(&player->kind, &player->facts, entry, training_fields));
+    if (!player->kind->open_memory) {
+        return unsuited(player->kind->key, "this agent has no memory to train");
+    }
+    out->episodes = (size_t)ee_json_int(entry, "episodes", 1);
+    return ee_at("worlds", ee_parse_courses(&out->courses, protocol,
+                                            json_object_get(entry, "worlds"), out->episodes));
+}
+
+ee_status ee_parse_trainings(ee_protocol *protocol) {
+    json_t *trainings = json_object_get(protocol->resolved, "training");
+    const size_t count = json_object_size(trainings);
+    if (count > TRAINING_LIMIT || count * protocol->blocks > MEMORY_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range",
+                       "there may be %d phases, and %d memories (phases x blocks)", TRAINING_LIMIT,
+                       MEMORY_LIMIT);
+    }
+    EE_NEW(protocol->trainings, count);
+    const char *name;
+    json_t *entry;
+    json_object_foreach (trainings, name, entry) {
+        if (!ee_is_note(name, entry)) {
+            ee_training *training = &protocol->trainings[protocol->training_count++];
+            EE_TRY(ee_at(name, parse_training(training, protocol, name, entry)));
+        }
+    }
+    return EE_OK;
+}
+
+static ee_status parse_memory(ee_player *player, const ee_protocol *protocol,
+                              const json_t *memory) {
+    if (!player->kind->open_memory) {
+        return ee_fail(EE_BAD_INPUT, "agent_unsuited",
+                       "this agent takes no trained memory; to limit its RAM, see docs/agents.md");
+    }
+    if (!json_is_string(memory)) {
+        EE_TRY(
+            ee_fields_check(memory, (const ee_field[]){{"file", EE_FIELD_TEXT, true}, {0}}, NULL));
+        player->memory_file = ee_json_text(memory, "file", "");
+        return ee_at("file", ee_inputs_add(player->facts.inputs, player->memory_file));
+    }
+    ee_nearest nearest = {.word = json_string_value(memory)};
+    for (size_t i = 0; i < protocol->training_count; i++) {
+        const ee_player *trainee = &protocol->trainings[i].player;
+        if (strcmp(trainee->name, nearest.word) == 0) {
+            player->training = &protocol->trainings[i];
+            return trainee->kind->open_memory == player->kind->open_memory
+                       ? EE_OK
+                       : ee_fail(EE_BAD_INPUT, "agent_unsuited",
+                                 "another kind of agent trains that memory");
+        }
+        ee_nearest_offer(&nearest, trainee->name);
+    }
+    return ee_fail_unknown("training", &nearest);
+}
+
+static ee_status parse_player(ee_player *player, const ee_protocol *protocol) {
+    const json_t *entry = player->entry;
+    EE_TRY(ee_agent_describe(&player->kind, &player->facts, entry, arm_fields));
+    const json_t *public_seed = json_object_get(entry, "public_seed");
+    player->width = (size_t)ee_json_int(entry, "batch", 1);
+    player->workers = (size_t)ee_json_int(entry, "workers", 0);
+    player->fresh = ee_json_bool(entry, "fresh", false);
+    player->has_public_seed = public_seed != NULL;
+    player->public_seed = ee_seed_formula_of(public_seed, 0);
+    player->adds_world_seed = ee_json_bool(public_seed, "add_world_seed", false);
+    if (public_seed && player->kind->foreign) {
+        return unsuited("public_seed",
+                        "only a built-in agent may take its seed from a public formula");
+    }
+    if (player->width > 1 && player->kind->id) {
+        return unsuited("batch", "a built-in agent plays one episode at a time; remove this");
+    }
+    player->width = player->width < protocol->episodes ? player->width : protocol->episodes;
+    const json_t *memory = json_object_get(entry, "memory");
+    const json_t *trained_on = json_object_get(entry, "trained_on");
+    EE_TRY(memory ? ee_at("memory", parse_memory(player, protocol, memory)) : EE_OK);
+    EE_TRY(trained_on
+               ? ee_at("trained_on", ee_parse_courses(&player->trained_on, protocol, trained_on, 0))
+               : EE_OK);
+    return json_array_extend(protocol->inputs, player->facts.inputs) == 0 ? EE_OK
+                                                                          : ee_fail_memory();
+}
+
+/* Lays a replicate over a copy of its arm: lists of paths are joined, and objects merged. */
+static ee_status overlay(json_t *entry, json_t *replicate) {
+    if (!json_is_object(replicate) || json_object_get(replicate, "replicates")) {
+        return ee_fail(EE_BAD_INPUT, "wrong_type",
+                       "a replicate is an object with the keys in which it differs from its arm");
+    }
+    const char *key;
+    json_t *value;
+    json_object_foreach (replicate, key, value) {
+        json_t *shared = json_object_get(entry, key);
+        const bool paths = strcmp(key, "files") == 0 || strcmp(key, "folders") == 0;
+        const int failed = json_is_object(shared) && json_is_object(value)
+                               ? json_object_update(shared, value)
+                           : paths && json_is_array(shared) && json_is_array(value)
+                               ? json_array_extend(shared, value)
+                               : json_object_set(entry, key, value);
+        EE_TRY(failed ? ee_fail_memory() : EE_OK);
+    }
+    return EE_OK;
+}
+
+static ee_status parse_replicate(ee_player *player, const ee_protocol *protocol, json_t *shared,
+                                 json_t *replicate) {
+    player->entry = json_deep_copy(shared);
+    EE_TRY(player->entry ? overlay(player->entry, replicate) : ee_fail_memory());
+    return parse_player(player, protocol);
+}
+
+static ee_status parse_arm(ee_protocol *protocol, const char *name, json_t *entry) {
+    const json_t *replicates = json_object_get(entry, "replicates");
+    ee_arm *arm = &protocol->arms[protocol->arm_count++];
+    *arm = (ee_arm){name, protocol->player_count, replicates ? json_array_size(replicates) : 1,
+                    replicates != NULL};
+    EE_TRY(ee_name_check(name));
+    if (arm->player_count == 0) {
+        return ee_at("replicates",
+                     ee_fail(EE_BAD_INPUT, "wrong_type",
+                             "this must be a list with an object for each training run"));
+    }
+    json_auto_t *shared = json_copy(entry);
+    json_object_del(shared, "replicates");
+    for (size_t i = 0; i < arm->player_count; i++) {
+        ee_player *player = &protocol->players[protocol->player_count++];
+        *player = (ee_player){.name = name, .arm = protocol->arm_count - 1, .replicate = i};
+        if (!replicates) {
+            player->entry = json_incref(entry);
+            return parse_player(player, protocol);
+        }
+        EE_TRY(ee_at("replicates", ee_at_index(i, parse_replicate(player, protocol, shared,
+                                                                  json_array_get(replicates, i)))));
+    }
+    return EE_OK;
+}
+
+ee_status ee_parse_arms(ee_protocol *protocol) {
+    json_t *arms = json_object_get(protocol->resolved, "arms");
+    size_t players = 0;
+    size_t copied_size = 0;
+    const char *name;
+    json_t *entry;
+    json_object_foreach (arms, name, entry) {
+        const size_t replicates = json_array_size(json_object_get(entry, "replicates"));
+        players += replicates ? replicates : 1;
+        copied_size += replicates * json_dumpb(entry, NULL, 0, JSON_COMPACT);
+    }
+    if (players > EE_PLAYER_LIMIT || copied_size > (size_t)16 * EE_PROTOCOL_SIZE_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "too_many_arms",
+                       "there may be %d arms and replicates, of 16 MiB when all are written out",
+                       EE_PLAYER_LIMIT);
+    }
+    EE_NEW(protocol->arms, json_object_size(arms));
+    EE_NEW(protocol->players, players);
+    json_object_foreach (arms, name, entry) {
+        EE_TRY(ee_is_note(name, entry) ? EE_OK : ee_at(name, parse_arm(protocol, name, entry)));
+    }
+    return protocol->arm_count ? EE_OK
+                               : ee_fail(EE_BAD_INPUT, "missing_key", "name at least one arm");
+}

@@ -1,0 +1,144 @@
+/* A protocol's worlds, their seeds, and the courses that lie outside the exam. */
+#include "base/text.h"
+#include "protocol/parse.h"
+#include "worlds/worlds.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    COURSE_LIMIT = 100,
+    TRAINED_SEED_LIMIT = 4000000
+};
+
+const ee_field ee_seed_formula_fields[] = {
+    {"first", EE_FIELD_SEED},
+    {"block_stride", EE_FIELD_SEED},
+    {0},
+};
+
+ee_seed_formula ee_seed_formula_of(const json_t *object, uint64_t default_stride) {
+    return (ee_seed_formula){ee_json_seed(object, "first", 0),
+                             ee_json_seed(object, "block_stride", default_stride)};
+}
+
+ee_status ee_seed_formula_check(const ee_seed_formula *seeds, size_t blocks, uint64_t episodes,
+                                const ee_named_world *world) {
+    uint64_t last;
+    if (__builtin_mul_overflow(seeds->block_stride, blocks - 1, &last) ||
+        __builtin_add_overflow(last, seeds->first, &last) ||
+        __builtin_add_overflow(last, episodes - 1, &last)) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range",
+                       "the last seed would pass 2^64 - 1; start lower");
+    }
+    if (world->facts.cases && last >= world->facts.cases) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range",
+                       "the last seed is %" PRIu64 ", but %s lists %" PRIu64
+                       " cases, numbered from 0; use fewer blocks or episodes",
+                       last, world->name, world->facts.cases);
+    }
+    return EE_OK;
+}
+
+ee_status ee_find_world(size_t *out, const ee_protocol *protocol, const char *name) {
+    for (*out = 0; *out < protocol->world_count; ++*out) {
+        if (strcmp(protocol->worlds[*out].name, name) == 0) {
+            return EE_OK;
+        }
+    }
+    ee_nearest nearest = {.word = name};
+    for (size_t i = 0; i < protocol->world_count; i++) {
+        ee_nearest_offer(&nearest, protocol->worlds[i].name);
+    }
+    return ee_fail_unknown("world", &nearest);
+}
+
+static ee_status parse_world(ee_named_world *out, const ee_protocol *protocol, const char *name,
+                             const json_t *entry) {
+    out->name = name;
+    out->entry = entry;
+    EE_TRY(ee_name_check(name));
+    EE_TRY(ee_world_describe(&out->kind, &out->facts, entry));
+    return json_array_extend(protocol->inputs, out->facts.inputs) == 0 ? EE_OK : ee_fail_memory();
+}
+
+ee_status ee_parse_worlds(ee_protocol *protocol) {
+    json_t *worlds = json_object_get(protocol->resolved, "worlds");
+    if (json_object_size(worlds) > EE_WORLD_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "too_many_worlds", "there may be at most %d", EE_WORLD_LIMIT);
+    }
+    EE_NEW(protocol->worlds, json_object_size(worlds));
+    const char *name;
+    json_t *entry;
+    json_object_foreach (worlds, name, entry) {
+        if (!ee_is_note(name, entry)) {
+            ee_named_world *world = &protocol->worlds[protocol->world_count++];
+            EE_TRY(ee_at(name, parse_world(world, protocol, name, entry)));
+        }
+    }
+    return protocol->world_count ? EE_OK
+                                 : ee_fail(EE_BAD_INPUT, "missing_key", "name at least one world");
+}
+
+static ee_status parse_course_world(ee_named_world *out, const ee_protocol *protocol,
+                                    const json_t *world) {
+    if (!json_is_string(world)) {
+        return parse_world(out, protocol, "a training world", world);
+    }
+    size_t index;
+    EE_TRY(ee_find_world(&index, protocol, json_string_value(world)));
+    *out = protocol->worlds[index];
+    json_incref(out->facts.inputs);
+    return EE_OK;
+}
+
+static ee_status parse_course(ee_course *out, const ee_protocol *protocol, const json_t *entry,
+                              size_t episodes) {
+    static const ee_field stretch[] = {
+        {"first", EE_FIELD_SEED, true}, {"count", EE_FIELD_INT, true, 1, TRAINED_SEED_LIMIT}, {0}};
+    const ee_field fields[] = {
+        {"world", EE_FIELD_ANY, true},
+        {"seeds", EE_FIELD_OBJECT, true, .fields = episodes ? ee_seed_formula_fields : stretch},
+        {0},
+    };
+    EE_TRY(ee_fields_check(entry, fields, NULL));
+    EE_TRY(
+        ee_at("world", parse_course_world(&out->world, protocol, json_object_get(entry, "world"))));
+    if (episodes && out->world.kind->foreign) {
+        return ee_at("world",
+                     ee_fail(EE_BAD_INPUT, "world_unsuited",
+                             "every audit trains again, so training needs a built-in world"));
+    }
+    const json_t *seeds = json_object_get(entry, "seeds");
+    out->seeds = ee_seed_formula_of(seeds, episodes);
+    out->count = (uint64_t)ee_json_int(seeds, "count", (int64_t)episodes);
+    return ee_at("seeds",
+                 ee_seed_formula_check(&out->seeds, protocol->blocks, out->count, &out->world));
+}
+
+ee_status ee_parse_courses(ee_courses *out, const ee_protocol *protocol, const json_t *list,
+                           size_t episodes) {
+    const size_t count = json_array_size(list);
+    if (count == 0 || count > COURSE_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range", "list 1 to %d worlds here", COURSE_LIMIT);
+    }
+    EE_NEW(out->items, count);
+    uint64_t seeds = 0;
+    for (size_t i = 0; i < count; i++) {
+        ee_course *course = &out->items[out->count++];
+        EE_TRY(ee_at_index(i, parse_course(course, protocol, json_array_get(list, i), episodes)));
+        seeds += course->count;
+    }
+    if (seeds > TRAINED_SEED_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range", "these may have %d seeds in all",
+                       TRAINED_SEED_LIMIT);
+    }
+    return EE_OK;
+}
+
+void ee_courses_free(ee_courses *courses) {
+    for (size_t i = 0; i < courses->count; i++) {
+        json_decref(courses->items[i].world.facts.inputs);
+    }
+    free(courses->items);
+}

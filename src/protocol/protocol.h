@@ -1,0 +1,149 @@
+/* A checked protocol, and the cells and episodes that it lists. docs/protocol.md is the reference.
+ * Once loaded it never changes, so threads share it. */
+#ifndef EE_PROTOCOL_PROTOCOL_H
+#define EE_PROTOCOL_PROTOCOL_H
+
+#include "base/files.h"
+#include "contract/agent.h"
+#include "contract/study.h"
+#include "contract/world.h"
+#include "evidence/episode.h"
+
+enum {
+    EE_PROTOCOL_SIZE_LIMIT = 1 << 20,
+    EE_WORLD_LIMIT = 1000,
+    EE_PLAYER_LIMIT = 1000,
+    EE_CELL_LIMIT = 100000,
+    EE_EPISODE_LIMIT = 100000000,
+    EE_COLUMN_LIMIT = 64
+};
+
+/* first + block * block_stride. */
+typedef struct ee_seed_formula {
+    uint64_t first, block_stride;
+} ee_seed_formula;
+
+typedef struct ee_named_world {
+    const char *name;
+    const json_t *entry;
+    const ee_world_kind *kind;
+    ee_world_facts facts;
+} ee_named_world;
+
+/* Episodes outside the exam: a stretch of one world's seeds. */
+typedef struct ee_course {
+    ee_named_world world;
+    ee_seed_formula seeds;
+    uint64_t count; /* for "trained_on" */
+} ee_course;
+
+typedef struct ee_courses {
+    ee_course *items;
+    size_t count;
+} ee_courses;
+
+/* An arm, or one replicate of it. */
+typedef struct ee_player {
+    const char *name; /* the arm's */
+    size_t arm, replicate;
+    json_t *entry; /* with the replicate's members laid over it */
+    const ee_agent_kind *kind;
+    ee_agent_facts facts;
+    size_t width;
+    size_t workers; /* the most cells of the arm that run at once; 0 for no cap */
+    bool fresh;     /* a new agent for every episode or batch */
+    bool has_public_seed, adds_world_seed;
+    ee_seed_formula public_seed;
+    const struct ee_training *training; /* the source of its memory, or NULL */
+    const char *memory_file;            /* or NULL */
+    ee_courses trained_on;
+} ee_player;
+
+typedef struct ee_arm {
+    const char *name;
+    size_t first_player, player_count;
+    bool replicated;
+} ee_arm;
+
+/* Trains one memory for each block. Its courses take turns, episode by episode. */
+typedef struct ee_training {
+    ee_player player; /* whose name is the phase's */
+    size_t episodes;
+    ee_courses courses;
+} ee_training;
+
+typedef struct ee_protocol {
+    json_t *document; /* after --set; as ee_json_write stores it, it gives `digest` */
+    json_t *resolved; /* the same with its parameters filled in, which all entries point into */
+    json_t *overrides;
+    ee_digest digest;
+    ee_path file; /* absolute, or empty for a bundled one */
+    ee_path base;
+
+    size_t world_count, arm_count, player_count, training_count, claim_count;
+    ee_named_world *worlds;
+    ee_arm *arms;
+    ee_player *players;
+    ee_training *trainings;
+    struct ee_claim *claims;
+
+    size_t blocks, episodes;
+    uint32_t step_limit;
+    bool sealed;
+    ee_seed_formula seeds;
+    double alpha;
+
+    /* steps, return, success, then the metrics of all worlds and agents */
+    size_t column_count;
+    const char *columns[EE_COLUMN_LIMIT];
+
+    const ee_study *study; /* or NULL */
+    const json_t *study_entry;
+    json_t *inputs; /* every path that it names */
+} ee_protocol;
+
+typedef struct ee_protocol_source {
+    const char *name;               /* a file or a bundled protocol */
+    const json_t *overrides;        /* an array of "a.b=VALUE", or NULL */
+    const ee_study *const *studies; /* those that it may name; NULL ends them */
+} ee_protocol_source;
+
+ee_status ee_protocol_load(ee_protocol **out, const ee_protocol_source *source);
+/* As ee_protocol_load, from text that ends in a zero byte. `file` and `base` stay empty. */
+ee_status ee_protocol_read(ee_protocol **out, const char *text, size_t size,
+                           const ee_protocol_source *source);
+void ee_protocol_free(ee_protocol **protocol);
+
+/* The name of bundled protocol `index` and its text, or false past the last. */
+bool ee_protocol_bundled(ee_path *name, const char **text, size_t index);
+
+/* Applies one "a.b=VALUE" to a document. */
+ee_status ee_protocol_override(json_t *document, const char *assignment);
+
+/* One world, player and block. Cells are numbered in that order, the block changing fastest. */
+typedef struct ee_cell {
+    size_t index, block;
+    const ee_named_world *world;
+    const ee_player *player;
+} ee_cell;
+
+size_t ee_cell_count(const ee_protocol *protocol);
+size_t ee_cell_index(const ee_protocol *protocol, size_t world, size_t player, size_t block);
+ee_cell ee_cell_at(const ee_protocol *protocol, size_t index);
+/* The cell to start as number `turn`: block by block, so that arms and worlds are mixed. */
+ee_cell ee_cell_in_turn(const ee_protocol *protocol, size_t turn);
+/* How many episodes the batch that starts at episode `first` has. */
+size_t ee_cell_batch(const ee_protocol *protocol, const ee_cell *cell, size_t first);
+/* Yields `status`. If it is a failure, names the cell in the error. */
+ee_status ee_cell_blame(const ee_cell *cell, ee_status status);
+
+/* Where a column stands among the values of that world's and player's episodes, or -1. */
+int ee_value_position(const ee_named_world *world, const ee_player *player, const char *column);
+size_t ee_value_count(const ee_named_world *world, const ee_player *player);
+/* The column's position in `columns`, or -1. */
+int ee_column_find(const ee_protocol *protocol, const char *column);
+/* The protocol's bounds on a column that both have, or else their own. */
+ee_metric ee_column_bounds(const ee_protocol *protocol, const ee_named_world *world,
+                           const ee_player *player, const char *column);
+
+#endif

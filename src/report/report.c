@@ -1,0 +1,217 @@
+#include "report/report.h"
+
+#include "evidence/signature.h"
+#include "evidence/sums.h"
+#include "protocol/claims.h"
+
+enum {
+    FORMAT = 1
+};
+
+static void free_findings(ee_study_findings *findings) {
+    json_decref(findings->checks);
+    json_decref(findings->section);
+    json_decref(findings->labels);
+    json_decref(findings->limitations);
+}
+
+/* One world and arm, with its replicates and blocks pooled. */
+static ee_status add_result(json_t *results, const ee_tally *tally, size_t world,
+                            const ee_arm *arm) {
+    const ee_protocol *protocol = tally->protocol;
+    const size_t first = ee_cell_index(protocol, world, arm->first_player, 0);
+    const size_t cells = arm->player_count * protocol->blocks;
+    json_int_t failures = 0;
+    json_int_t seen = 0;
+    for (size_t cell = first; cell < first + cells; cell++) {
+        failures += tally->counts[cell].failures;
+        seen += tally->counts[cell].seen;
+    }
+    json_auto_t *totals = json_object();
+    for (size_t column = 0; column < protocol->column_count; column++) {
+        const char *name = protocol->columns[column];
+        double total = 0;
+        for (size_t cell = first; cell < first + cells; cell++) {
+            total += ee_tally_at(tally, cell, column)->total;
+        }
+        if (ee_value_position(&protocol->worlds[world], &protocol->players[arm->first_player],
+                              name) >= 0) {
+            EE_TRY(ee_json_set(totals, name, ee_json_number(total)));
+        }
+    }
+    const json_int_t episodes = (json_int_t)cells * (json_int_t)protocol->episodes;
+    const bool declared = protocol->players[arm->first_player].trained_on.count > 0;
+    return ee_json_push(results,
+                        json_pack("{s:s, s:s, s:I, s:I, s:o*, s:O}", "world",
+                                  protocol->worlds[world].name, "arm", arm->name, "episodes",
+                                  episodes, "failures", failures, "seen_share",
+                                  declared ? ee_json_number((double)seen / (double)episodes) : NULL,
+                                  "totals", totals));
+}
+
+static ee_status list_results(json_t **out, const ee_tally *tally) {
+    const ee_protocol *protocol = tally->protocol;
+    *out = json_array();
+    for (size_t world = 0; world < protocol->world_count; world++) {
+        for (size_t arm = 0; arm < protocol->arm_count; arm++) {
+            EE_TRY(add_result(*out, tally, world, &protocol->arms[arm]));
+        }
+    }
+    return EE_OK;
+}
+
+static json_t *list_costs(const ee_gathered *gathered, const json_t *run) {
+    const ee_protocol *protocol = gathered->tally.protocol;
+    double steps = 0;
+    for (size_t cell = 0; cell < ee_cell_count(protocol); cell++) {
+        steps += ee_tally_at(&gathered->tally, cell, EE_VALUE_STEPS)->total;
+    }
+    return json_pack("{s:o, s:o, s:O, s:O, s:I}", "episodes",
+                     ee_json_number((double)(ee_cell_count(protocol) * protocol->episodes)),
+                     "steps", ee_json_number(steps), "seconds", json_object_get(run, "seconds"),
+                     "interruptions", json_object_get(run, "interruptions"), "restarted_episodes",
+                     (json_int_t)gathered->restarted);
+}
+
+static bool tests_agents(const ee_protocol *protocol) {
+    for (size_t i = 0; i < protocol->claim_count; i++) {
+        for (size_t j = 0; j < protocol->claims[i].count; j++) {
+            const ee_requirement *requirement = &protocol->claims[i].requirements[j];
+            if (requirement->kind == EE_REQUIRE_TEST && requirement->unit != EE_UNIT_REPLICATE) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static ee_status add_limitations(json_t *list, const ee_protocol *protocol, const char *grade) {
+    static const char *const by_grade[][2] = {
+        {"exploratory", "Nothing was locked before this run, so the claim may have been written "
+                        "after seeing results."},
+        {"locked", "The seeds are public, so the agent may have been tuned on them, and other "
+                   "attempts may have gone unreported."},
+        {"rehearsal", "The seal's secret is public, so the worlds were not held out."},
+        {"sealed", "A local seal cannot rule out unreported attempts; a commitment published "
+                   "beforehand, with a mix-in that someone else picked later, can."},
+    };
+    json_array_extend(list, json_object_get(protocol->resolved, "limitations"));
+    if (tests_agents(protocol)) {
+        EE_TRY(
+            ee_json_push(list, json_string("A test over blocks or worlds is about these particular "
+                                           "agents, not about the method that trained them.")));
+    }
+    for (size_t i = 0; i < EE_COUNT(by_grade); i++) {
+        EE_TRY(strcmp(by_grade[i][0], grade) == 0 ? ee_json_push(list, json_string(by_grade[i][1]))
+                                                  : EE_OK);
+    }
+    return ee_json_push(
+        list,
+        json_string("Replay shows that these actions earn these scores, not who chose them."));
+}
+
+/* Our build and the outside software are left out, so that the same episodes give the same digest
+ * on any release. The lock's digest covers those. */
+static ee_status digest_evidence(ee_digest *out, const ee_protocol *protocol,
+                                 const ee_custody *custody, const ee_gathered *gathered,
+                                 ee_study_findings *findings) {
+    ee_digest parts[] = {
+        protocol->digest, {{0}}, gathered->episodes, ee_hash_finish(&findings->evidence)};
+    EE_TRY(ee_json_digest(&parts[1], json_object_get(custody->lock, "files"), EE_JSON_SORTED));
+    ee_hasher hasher;
+    ee_hash_start_labelled(&hasher, "echoexam/v1/evidence");
+    ee_hash_add(&hasher, parts, sizeof parts);
+    *out = ee_hash_finish(&hasher);
+    return EE_OK;
+}
+
+ee_status ee_report_build(json_t **out, const ee_venue *venue, const ee_custody *custody,
+                          const ee_csv_sink *csv) {
+    const ee_protocol *protocol = venue->protocol;
+    const char *grade = ee_custody_grade(custody);
+    EE_AUTO(ee_gathered_free) ee_gathered gathered = {0};
+    EE_TRY(ee_gather(&gathered, venue, csv));
+    EE_AUTO(free_findings)
+    ee_study_findings findings = {json_object(), json_object(), json_array(), json_array()};
+    ee_hash_start_labelled(&findings.evidence, "echoexam/v1/study");
+    EE_TRY(protocol->study ? protocol->study->verify(&findings, venue, &gathered.tally) : EE_OK);
+    json_auto_t *claims = NULL;
+    json_auto_t *results = NULL;
+    const char *verdict;
+    ee_digest evidence;
+    EE_TRY(ee_claims_judge(&claims, &verdict, &gathered.tally, findings.checks));
+    EE_TRY(list_results(&results, &gathered.tally));
+    EE_TRY(add_limitations(findings.limitations, protocol, grade));
+    EE_TRY(digest_evidence(&evidence, protocol, custody, &gathered, &findings));
+    json_t *show = json_object_get(protocol->resolved, "show");
+    const struct {
+        const char *key;
+        json_t *value; /* new */
+    } members[] = {
+        {"format", json_integer(FORMAT)},
+        {"title", json_string(ee_json_text(protocol->resolved, "title", ""))},
+        {"verdict", json_string(verdict)},
+        {"grade", json_string(grade)},
+        {"labels", json_incref(findings.labels)},
+        {"overrides", json_incref(json_object_get(custody->lock, "overrides"))},
+        {"evidence_sha256", ee_json_hex(&evidence)},
+        {"protocol_sha256", ee_json_hex(&protocol->digest)},
+        {"lock_sha256", ee_json_hex(&custody->lock_digest)},
+        {"seal", custody->seal ? json_incref(custody->seal) : json_null()},
+        {"alpha", ee_json_number(protocol->alpha)},
+        {"claims", json_incref(claims)},
+        {"show", show ? json_incref(show) : json_pack("[s, s]", "return", "success")},
+        {"results", json_incref(results)},
+        {"worlds", json_incref(gathered.starts)},
+        {"failures", json_incref(gathered.failures)},
+        {"memories", json_incref(json_object_get(custody->lock, "memories"))},
+        {"study_name", protocol->study ? json_string(protocol->study->name) : json_null()},
+        {"study", protocol->study ? json_incref(findings.section) : json_null()},
+        {"costs", list_costs(&gathered, custody->run)},
+        {"limits", json_incref(json_object_get(custody->run, "limits"))},
+        {"limitations", json_incref(findings.limitations)},
+    };
+    int failed = 0;
+    *out = json_object();
+    for (size_t i = 0; i < EE_COUNT(members); i++) {
+        failed |= json_object_set_new(*out, members[i].key, members[i].value);
+    }
+    return failed ? ee_fail_memory() : EE_OK;
+}
+
+static ee_status write_rows(void *draft, const void *bytes, size_t size) {
+    return ee_draft_write(draft, bytes, size);
+}
+
+ee_status ee_report_write(json_t **out, const ee_venue *venue, const ee_custody *custody) {
+    EE_AUTO(ee_draft_close) ee_draft csv = {0};
+    EE_TRY(ee_draft_open(&csv, ee_path_join(venue->folder, EE_CSV_FILE).text, EE_WRITE_REPLACE));
+    EE_TRY(ee_report_build(out, venue, custody, &(ee_csv_sink){write_rows, &csv}));
+    EE_TRY(ee_draft_publish(&csv));
+    return ee_json_save(ee_path_join(venue->folder, EE_REPORT_FILE).text, *out, EE_WRITE_REPLACE);
+}
+
+ee_digest ee_signed_digest(const char *lines, size_t size) {
+    ee_hasher hasher;
+    ee_hash_start_labelled(&hasher, "echoexam/v1/result");
+    ee_hash_add(&hasher, lines, size);
+    return ee_hash_finish(&hasher);
+}
+
+ee_status ee_sums_write(const char *folder, const char *key) {
+    const ee_path signature_path = ee_path_join(folder, EE_SIGNATURE_FILE);
+    EE_AUTO(ee_buffer_free) ee_buffer lines = {0};
+    EE_TRY(ee_tree_remove(signature_path.text));
+    EE_TRY(ee_sums_list(&lines, folder));
+    if (key) {
+        ee_digest digest = ee_signed_digest(lines.data, lines.size);
+        json_auto_t *signature = NULL;
+        EE_TRY(ee_sign(&signature, key, &digest));
+        EE_TRY(ee_json_save(signature_path.text, signature, 0));
+        EE_TRY(ee_file_digest(&digest, NULL, signature_path.text));
+        ee_sums_add_line(&lines, &digest, EE_SIGNATURE_FILE);
+    }
+    EE_TRY(ee_buffer_status(&lines));
+    return ee_file_write(ee_path_join(folder, EE_SUMS).text, lines.data, lines.size,
+                         EE_WRITE_REPLACE);
+}

@@ -1,0 +1,28 @@
+/* A result's derived files. The run writes them, and the audit makes them again to compare. */
+#ifndef EE_REPORT_REPORT_H
+#define EE_REPORT_REPORT_H
+
+#include "report/custody.h"
+#include "report/gather.h"
+
+#define EE_CSV_FILE "episodes.csv"
+#define EE_REPORT_FILE "report.json"
+#define EE_SIGNATURE_FILE "signature.json"
+
+enum {
+    EE_REPORT_SIZE_LIMIT = 64 << 20
+};
+
+/* report.json, from the evidence in the venue's folder. */
+ee_status ee_report_build(json_t **out, const ee_venue *venue, const ee_custody *custody,
+                          const ee_csv_sink *csv);
+
+/* Builds it, and writes it and episodes.csv. */
+ee_status ee_report_write(json_t **out, const ee_venue *venue, const ee_custody *custody);
+
+/* Writes SHA256SUMS and, given a private key, the signature that is listed last in it. */
+ee_status ee_sums_write(const char *folder, const char *key);
+/* What is signed: the lines of SHA256SUMS before the signature's own. */
+ee_digest ee_signed_digest(const char *lines, size_t size);
+
+#endif
