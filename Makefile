@@ -4,10 +4,12 @@ export ECHOEXAM_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/echoexam
 PYTHON := $(ECHOEXAM_TOOLS)/venv/bin/python
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+TARGET ?= protocol
+DURATION ?= 600
 DEVELOP := -DECHOEXAM_TESTS=ON -DPython_EXECUTABLE=$(PYTHON)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo develop test test-sanitizers test-backends bench lint format clean
+.PHONY: all demo develop test test-sanitizers test-backends bench fuzz lint format clean
 
 all:
 	@scripts/install-packages build
@@ -42,6 +44,17 @@ bench: develop
 	@scripts/install-packages time
 	@scripts/install-python bench/requirements/*.txt
 	@for bench in bench/bench_$(or $(ONLY),*).py; do "$(PYTHON)" $$bench || exit; done
+
+# make fuzz TARGET=protocol DURATION=600. New inputs go to the first folder; the others are seeds.
+fuzz:
+	@scripts/install-packages build clang libclang-rt-dev
+	@cmake -S . -B build/fuzz --log-level=WARNING -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug \
+	    -DECHOEXAM_FUZZ=ON -DECHOEXAM_SANITIZE=ON
+	@cmake --build build/fuzz -j $(JOBS) --target fuzz_$(TARGET)
+	@mkdir -p build/fuzz/corpus/$(TARGET)
+	build/fuzz/fuzz_$(TARGET) -max_total_time=$(DURATION) -max_len=16384 \
+	    -timeout=20 -artifact_prefix=build/fuzz/ build/fuzz/corpus/$(TARGET) \
+	    protocols tests/samples examples
 
 lint: develop
 	@scripts/install-packages lint
