@@ -10,17 +10,16 @@ extern const ee_command ee_seal_new_command;
 extern const ee_command ee_seal_status_command;
 extern const ee_command ee_keygen_command;
 extern const ee_command ee_merge_command;
+extern const ee_command ee_room_generate_command;
+extern const ee_command ee_room_pack_command;
+extern const ee_command ee_room_show_command;
 
 const ee_command *const ee_commands[] = {
-    &ee_run_command,
-    &ee_audit_command,
-    &ee_validate_command,
-    &ee_list_command,
-    &ee_play_command,
-    &ee_preflight_command,
-    &ee_seal_new_command,
-    &ee_seal_status_command,
-    &ee_keygen_command,
-    &ee_merge_command,
-    NULL,
+    &ee_run_command,           &ee_audit_command,
+    &ee_validate_command,      &ee_list_command,
+    &ee_play_command,          &ee_preflight_command,
+    &ee_seal_new_command,      &ee_seal_status_command,
+    &ee_keygen_command,        &ee_merge_command,
+    &ee_room_generate_command, &ee_room_pack_command,
+    &ee_room_show_command,     NULL,
 };

@@ -1,6 +1,7 @@
 #include "cell/memories.h"
 #include "cell/rehearsal.h"
 #include "cli/cli.h"
+#include "cli/room.h"
 #include "evidence/inputs.h"
 #include "studies/studies.h"
 
@@ -53,6 +54,7 @@ static const struct {
     bool (*claims)(const char *path);
     ee_status (*validate)(ee_call *call);
 } kinds[] = {
+    {ee_cli_is_room, ee_cli_validate_room},
     {anything, validate_protocol},
 };
 

@@ -59,6 +59,8 @@ typedef struct ee_agent_methods {
     ee_status (*environment)(ee_agent *agent, json_t **out);
     /* The limits in force on this machine, for the result's host details. */
     ee_status (*limits)(ee_agent *agent, json_t **out);
+    /* As for a world, after `end`. It is not asked of an agent that failed or is "fresh". */
+    ee_status (*note)(ee_agent *agent, uint32_t lane, json_t **out);
 } ee_agent_methods;
 
 /* The first member of each kind's own struct. */

@@ -48,7 +48,7 @@ typedef struct ee_world_methods {
      * or other detail that differs on another machine with the same files. */
     ee_status (*environment)(ee_world *world, json_t **out);
     /* After `measure`: a new object with what else a study must know of the episode, which is kept
-     * among the receipts. Times and the like go under its key "host". */
+     * as cell/notes.h says. Times and the like go under its key "host". */
     ee_status (*note)(ee_world *world, const void *state, json_t **out);
 } ee_world_methods;
 

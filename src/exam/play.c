@@ -1,6 +1,7 @@
 /* Playing cells on threads, and taking up those that an interruption cut. */
 #include "cell/lock.h"
 #include "cell/loop.h"
+#include "cell/notes.h"
 #include "evidence/inputs.h"
 #include "exam/exam.h"
 #include "report/gather.h"
@@ -107,6 +108,7 @@ static ee_status play_rest(sitting *self, size_t kept) {
         round.count = ee_cell_batch(venue->protocol, &self->cell, round.first);
         EE_TRY(ee_loop_play(&self->loop, &round));
         EE_TRY(check_files(self, round.first));
+        EE_TRY(ee_notes_save(&self->loop, round.count, &self->exam->custody.lock_digest));
         EE_TRY(ee_trace_append(&self->desk->writer, self->loop.played.items, round.count));
         atomic_fetch_add_explicit(&venue->episodes_done, round.count, memory_order_relaxed);
     }

@@ -85,6 +85,12 @@ static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
                              self->host);
 }
 
+static ee_status note(ee_agent *agent, uint32_t lane, json_t **out) {
+    (void)lane;
+    *out = json_incref(((probe_agent *)agent)->note);
+    return EE_OK;
+}
+
 static void close_agent(ee_agent *agent) {
     probe_agent *self = (probe_agent *)agent;
     ee_consumer_close(&self->consumer);
@@ -96,7 +102,8 @@ static void close_agent(ee_agent *agent) {
 
 static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_setup *setup) {
     (void)entry;
-    static const ee_agent_methods methods = {.act = act, .end = end, .close = close_agent};
+    static const ee_agent_methods methods = {
+        .act = act, .end = end, .close = close_agent, .note = note};
     const ee_space *clock = ee_space_child(setup->observation_space, "sim_time_ns");
     if (!clock || setup->observation_space->size != sizeof(int64_t) ||
         setup->action_space->type != EE_SPACE_DISCRETE) {

@@ -54,29 +54,44 @@ static ee_status check_entries(const char *folder) {
     return status;
 }
 
-static ee_status read_member(ee_buffer *out, const char *folder, const char *name,
-                             const char *too_large) {
-    const ee_path path = ee_path_join(folder, name);
-    if (!ee_path_exists(path.text)) {
-        return ee_fail(EE_BAD_INPUT, "package_missing_file",
-                       "%s has no %s; `echoexam room pack` makes a package from an SDF file",
-                       folder, name);
-    }
-    const ee_status status = ee_file_read(out, path.text, EE_ROOM_FILE_LIMIT);
+static ee_status read_bounded(ee_buffer *out, const char *path, const char *too_large) {
+    const ee_status status = ee_file_read(out, path, EE_ROOM_FILE_LIMIT);
     if (status != EE_OK && strcmp(ee_last_error_code(), "file_too_large") == 0) {
-        return ee_fail(status, too_large, "%s is past the limit of 1 MiB", path.text);
+        return ee_fail(status, too_large, "%s is past the limit of 1 MiB", path);
     }
     return status;
 }
 
-ee_status ee_package_read(ee_package_files *out, const char *folder) {
+ee_status ee_package_read_sdf(ee_package_files *out, const char *path) {
+    return read_bounded(&out->sdf, path, "sdf_too_large");
+}
+
+static ee_status refuse_missing(const char *folder, const char *name) {
+    return ee_fail(EE_BAD_INPUT, "package_missing_file",
+                   "%s has no %s, so it is no room package; `echoexam room pack` makes one", folder,
+                   name);
+}
+
+ee_status ee_package_read_unpacked(ee_package_files *out, const char *folder) {
+    const ee_path sdf = ee_path_join(folder, "world.sdf");
+    const ee_path manifest = ee_path_join(folder, "manifest.json");
+    const ee_path protocol = ee_path_join(folder, "protocol.json");
+    if (ee_path_exists(folder) && !ee_path_exists(sdf.text)) {
+        return refuse_missing(folder, "world.sdf");
+    }
     EE_TRY(check_entries(folder));
-    EE_TRY(read_member(&out->sdf, folder, "world.sdf", "sdf_too_large"));
-    EE_TRY(read_member(&out->manifest, folder, "manifest.json", "manifest_too_large"));
-    out->has_protocol = ee_path_exists(ee_path_join(folder, "protocol.json").text);
-    return out->has_protocol
-               ? read_member(&out->protocol, folder, "protocol.json", "protocol_too_large")
-               : EE_OK;
+    EE_TRY(ee_package_read_sdf(out, sdf.text));
+    if (ee_path_exists(manifest.text)) {
+        EE_TRY(read_bounded(&out->manifest, manifest.text, "manifest_too_large"));
+    }
+    out->has_protocol = ee_path_exists(protocol.text);
+    return out->has_protocol ? read_bounded(&out->protocol, protocol.text, "protocol_too_large")
+                             : EE_OK;
+}
+
+ee_status ee_package_read(ee_package_files *out, const char *folder) {
+    EE_TRY(ee_package_read_unpacked(out, folder));
+    return out->manifest.data ? EE_OK : refuse_missing(folder, "manifest.json");
 }
 
 static ee_status write_member(const char *folder, const char *name, const ee_buffer *bytes) {

@@ -15,6 +15,10 @@ void ee_package_files_free(ee_package_files *files);
 /* Refuses links (package_symlink_entry), other files than the three and what file managers leave
  * (package_unknown_entry), and a file past the limit (sdf_too_large and the like). */
 ee_status ee_package_read(ee_package_files *out, const char *folder);
+/* The same, but the folder may lack a manifest. */
+ee_status ee_package_read_unpacked(ee_package_files *out, const char *folder);
+/* Reads only an SDF file, of any name. */
+ee_status ee_package_read_sdf(ee_package_files *out, const char *path);
 /* The folder must be new. */
 ee_status ee_package_write(const char *folder, const ee_package_files *files);
 

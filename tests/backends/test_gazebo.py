@@ -1,0 +1,41 @@
+"""SIM-3 and the room world on Gazebo, which only ever runs in the sandbox's own network."""
+
+import json
+import shutil
+
+from harness import echoexam, episodes
+from rooms import EXAMPLE, check_self_test, check_senses, check_study, protocol
+
+
+def test_the_study_gives_the_published_figures(tmp_path):
+    echoexam("run", "sim3", "--set", "backend=gazebo", "--out", tmp_path / "run")
+    check_study(tmp_path / "run", "Gazebo", contact_steps=560, rest_error_mm=1.206)
+    check_self_test(json.loads(echoexam("audit", tmp_path / "run", "--self-test", "--json").stdout))
+
+
+def test_the_sensors_agree_with_geometry_and_newton(tmp_path):
+    check_senses(tmp_path, "gazebo")
+
+
+def test_the_example_agent_docks_and_is_replayed(tmp_path):
+    shutil.copy(EXAMPLE / "agent.py", tmp_path)
+    arm = {"python": "agent.py:Agent"}
+    path = protocol(tmp_path / "p.json", {"backend": "gazebo"}, arm, episodes=3)
+    echoexam("run", path, "--out", tmp_path / "run")
+    assert [row["success"] for row in episodes(tmp_path / "run")] == ["1"] * 3
+    audit = json.loads(echoexam("audit", tmp_path / "run", "--replay", "--json").stdout)
+    assert audit["levels"]["replay"]
+
+
+def test_validate_gives_libsdformat_s_opinion(tmp_path):
+    def opinion():
+        return json.loads(echoexam("validate", room, "--json").stdout)["libsdformat"]
+
+    room = shutil.copytree(EXAMPLE / "one-wall", tmp_path / "room")
+    assert opinion()["state"] == "valid"
+    # libsdformat reserves names like this one. We take any, since no backend sees them.
+    sdf = room / "world.sdf"
+    sdf.write_text(sdf.read_text().replace('"wall"', '"__wall__"'))
+    echoexam("room", "pack", room)
+    found = opinion()
+    assert found["state"] == "invalid" and "__wall__" in found["detail"]
