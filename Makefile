@@ -43,7 +43,8 @@ test-backends: develop
 bench: develop
 	@scripts/install-packages time
 	@scripts/install-python bench/requirements/*.txt
-	@for bench in bench/bench_$(or $(ONLY),*).py; do "$(PYTHON)" $$bench || exit; done
+	@for bench in bench/bench_$(or $(ONLY),*).py; do \
+	    PYTHONPATH=build/python "$(PYTHON)" $$bench || exit; done
 
 # make fuzz TARGET=protocol DURATION=600. New inputs go to the first folder; the others are seeds.
 fuzz:

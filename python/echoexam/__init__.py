@@ -1,0 +1,6 @@
+"""Make a claim about an agent that a sceptic can check."""
+
+from echoexam._native import version as __version__
+from echoexam.errors import Error, EvidenceError, InputError, LackingError
+
+__all__ = ["Error", "EvidenceError", "InputError", "LackingError", "__version__"]
