@@ -38,7 +38,8 @@ def main() -> None:
     peers = [peer_rate(family) for family in FAMILIES]
     show("minigrid, one bare environment", "  ".join(f"{rate / 1e6:.4f}" for rate in peers))
     for instructions, threads in [("scalar", 1), ("avx2", 1), ("avx512", 1), ("best", 2)]:
-        used, rates = zip(*(our_rate(name, instructions, threads) for name in FAMILIES), strict=True)
+        measured = [our_rate(family, instructions, threads) for family in FAMILIES]
+        used, rates = zip(*measured, strict=True)
         if instructions not in (used[0], "best"):
             show(instructions, "not on this processor")
             continue

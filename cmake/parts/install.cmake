@@ -11,6 +11,11 @@ target_include_directories(echoexam_shared INTERFACE $<INSTALL_INTERFACE:${CMAKE
 set_target_properties(echoexam_shared PROPERTIES OUTPUT_NAME echoexam EXPORT_NAME echoexam
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
+if(ECHOEXAM_TESTS)
+  add_executable(batch_example examples/batch/main.c)
+  target_link_libraries(batch_example PRIVATE echoexam_core)
+endif()
+
 install(TARGETS echoexam_command)
 install(TARGETS echoexam_shared EXPORT echoexam)
 install(DIRECTORY include/echoexam TYPE INCLUDE)

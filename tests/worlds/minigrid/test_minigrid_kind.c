@@ -58,7 +58,7 @@ TEST(reaching_the_goal_is_a_success_and_is_observed_and_drawn) {
     reset(&self, 0);
     play(&self, "221");
     assert_int_equal(*part(&self, "direction"), 1);
-    assert_int_equal(part(&self, "image")[(3 * 7 + 4) * 3], 8);
+    assert_int_equal(part(&self, "image")[(size_t)(3 * 7 + 4) * 3], 8);
     assert_memory_equal(part(&self, "mission") + 4, "get to the green goal square", 28);
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
     self.world->methods->draw_text(self.world, self.state, &text);

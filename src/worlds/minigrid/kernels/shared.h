@@ -10,6 +10,8 @@
 #include "worlds/minigrid/kernels/kernels.h"
 #include "worlds/minigrid/rules.h"
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are read as bytes, low first");
+
 #define EE_GRID_INLINE static inline __attribute__((always_inline))
 
 #define EE_GRID_SLOTS UINT64_C(0x007f7f7f7f7f7f7f)
@@ -100,6 +102,7 @@ EE_GRID_INLINE const uint8_t *ee_grid_row_at(const ee_grid_lens *lens,
 EE_GRID_INLINE void ee_grid_spread(uint8_t beside[7], uint8_t reached[7], const uint8_t clear[7]) {
 #pragma GCC unroll 6
     for (int i = 0; i < 6; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it cannot follow words read as bytes */
         reached[i + 1] |= reached[i] & clear[i + 1];
     }
 #pragma GCC unroll 6
