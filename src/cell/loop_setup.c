@@ -64,9 +64,10 @@ uint64_t ee_loop_agent_seed(const ee_loop *loop, size_t episode) {
 static ee_memory *memory_of(const ee_venue *venue, const ee_cell *cell) {
     const ee_protocol *protocol = venue->protocol;
     const ee_player *player = cell->player;
-    if (player->training) {
-        return venue->trained[(size_t)(player->training - protocol->trainings) * protocol->blocks +
-                              cell->block];
+    if (player->trainings) {
+        const ee_training *training = player->trainings[cell->world - protocol->worlds];
+        return venue
+            ->trained[(size_t)(training - protocol->trainings) * protocol->blocks + cell->block];
     }
     return player->memory_file ? venue->loaded[player - protocol->players] : NULL;
 }

@@ -13,6 +13,7 @@ typedef enum ee_requirement_kind {
     EE_REQUIRE_TEST,
     EE_REQUIRE_RATIO,
     EE_REQUIRE_MARGIN,
+    EE_REQUIRE_MEAN,
     EE_REQUIRE_RANGE,
     EE_REQUIRE_UNSEEN,
     EE_REQUIRE_CHECK,
@@ -40,10 +41,11 @@ typedef struct ee_requirement {
     const json_t *entry;
     size_t options; /* of an "any": they are the requirements that follow it */
     size_t column;
+    size_t per; /* the column that a mean is taken over, if the entry has a "per" */
     const ee_arm *arm, *control;
     ee_relation relation;
     ee_unit unit;
-    double number;    /* the ratio or the margin */
+    double number;    /* the ratio, the margin or the mean */
     double low, high; /* the range */
     size_t world_count;
     bool worlds[EE_WORLD_LIMIT];
@@ -58,6 +60,10 @@ typedef struct ee_claim {
 
 /* How many paired units a Wilcoxon test has. */
 size_t ee_requirement_units(const ee_protocol *protocol, const ee_requirement *test);
+
+/* Whether a test's units are independent training runs, so that it is about the method: replicates,
+ * or blocks that each train the arm's memory on seeds of their own. */
+bool ee_test_shows_method(const ee_protocol *protocol, const ee_requirement *test);
 
 /* Whether the claim holds, given which of its requirements do. It fills in each "any". */
 bool ee_claim_holds(const ee_claim *claim, bool *holds);

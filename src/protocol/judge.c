@@ -121,14 +121,15 @@ static ee_status judge_test(ee_judgement *out, const ee_requirement *test,
     /* The report speaks of arm minus control, for one episode. */
     const double scale = more ? episodes : -episodes;
     out->p = result.p;
-    return add_figures(out, json_pack("{s:s, s:I, s:s, s:o, s:[o, o], s:o, s:o}", "unit",
-                                      ee_unit_words[test->unit], "units", (json_int_t)ours->units,
-                                      "shows", by_replicate ? "method" : "agent", "effect",
-                                      ee_json_number(result.effect / scale), "interval",
-                                      ee_json_number((more ? result.low : result.high) / scale),
-                                      ee_json_number((more ? result.high : result.low) / scale),
-                                      "level", ee_json_number(1 - 2 * protocol->alpha), "p_value",
-                                      ee_json_number(result.p)));
+    return add_figures(out,
+                       json_pack("{s:s, s:I, s:s, s:o, s:[o, o], s:o, s:o}", "unit",
+                                 ee_unit_words[test->unit], "units", (json_int_t)ours->units,
+                                 "shows", ee_test_shows_method(protocol, test) ? "method" : "agent",
+                                 "effect", ee_json_number(result.effect / scale), "interval",
+                                 ee_json_number((more ? result.low : result.high) / scale),
+                                 ee_json_number((more ? result.high : result.low) / scale), "level",
+                                 ee_json_number(1 - 2 * protocol->alpha), "p_value",
+                                 ee_json_number(result.p)));
 }
 
 static ee_status judge_ratio(ee_judgement *out, const ee_requirement *ratio, const side *ours,
@@ -184,6 +185,34 @@ static ee_status judge_comparison(ee_judgement *out, const ee_requirement *requi
     }
 }
 
+static ee_status judge_mean(ee_judgement *out, const ee_requirement *mean, const ee_tally *tally) {
+    const ee_protocol *protocol = tally->protocol;
+    EE_AUTO(side_free) side ours = {0};
+    EE_TRY(measure_side(&ours, mean, tally, mean->arm));
+    double divisor =
+        (double)(mean->world_count * protocol->blocks * protocol->episodes) * ours.players;
+    const char *reason = ours.reason;
+    if (json_object_get(mean->entry, "per")) {
+        divisor = 0;
+        ee_cell cell;
+        for (size_t next = 0; next_cell(&cell, &next, protocol, mean, mean->arm);) {
+            divisor += ee_tally_at(tally, cell.index, mean->per)->scored_total;
+        }
+        if (ours.failures) {
+            reason = "the agent failed, and a failed episode has no worst share of another metric";
+        } else if (!(divisor > 0 && isfinite(divisor))) {
+            reason = "the metric in \"per\" has no positive total";
+        }
+    }
+    const double measured = reason ? NAN : ours.total / divisor;
+    out->holds = !reason && related(measured, mean->relation, mean->number);
+    return add_figures(out,
+                       json_pack("{s:o, s:o, s:o, s:I, s:s*}", "arm_total",
+                                 ee_json_number(ours.total), "divisor", ee_json_number(divisor),
+                                 "measured_mean", ee_json_number(measured), "failures",
+                                 (json_int_t)ours.failures, "reason", reason));
+}
+
 static ee_status judge_range(ee_judgement *out, const ee_requirement *range,
                              const ee_tally *tally) {
     double lowest = INFINITY;
@@ -234,6 +263,8 @@ ee_status ee_requirement_judge(ee_judgement *out, const ee_requirement *requirem
     out->holds = false;
     out->p = 1;
     switch (requirement->kind) {
+    case EE_REQUIRE_MEAN:
+        return judge_mean(out, requirement, tally);
     case EE_REQUIRE_RANGE:
         return judge_range(out, requirement, tally);
     case EE_REQUIRE_UNSEEN:

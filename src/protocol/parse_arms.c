@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "protocol/parse.h"
 
+#include <stdlib.h>
+
 enum {
     TRAINING_LIMIT = 200,
     MEMORY_LIMIT = 2000,
@@ -36,6 +38,7 @@ static const ee_field training_fields[] = {
 void ee_player_free(ee_player *player) {
     json_decref(player->entry);
     json_decref(player->facts.inputs);
+    free(player->trainings);
     ee_courses_free(&player->trained_on);
 }
 
@@ -77,31 +80,74 @@ ee_status ee_parse_trainings(ee_protocol *protocol) {
     return EE_OK;
 }
 
+/* Gives the named phase's memory to each of the worlds that has none yet. */
+static ee_status assign_training(ee_player *player, const ee_protocol *protocol, const char *worlds,
+                                 const json_t *name) {
+    ee_nearest nearest = {.word = json_string_value(name)};
+    if (!nearest.word) {
+        return ee_fail(EE_BAD_INPUT, "wrong_type", "this must be the name of a training phase");
+    }
+    const ee_training *training = protocol->trainings;
+    const ee_training *const end = training + protocol->training_count;
+    for (; training != end && strcmp(training->player.name, nearest.word) != 0; training++) {
+        ee_nearest_offer(&nearest, training->player.name);
+    }
+    if (training == end) {
+        return ee_fail_unknown("training", &nearest);
+    }
+    if (training->player.kind->open_memory != player->kind->open_memory) {
+        return ee_fail(EE_BAD_INPUT, "agent_unsuited", "another kind of agent trains that memory");
+    }
+    bool chosen[EE_WORLD_LIMIT] = {0};
+    EE_TRY(ee_choose_worlds(chosen, protocol, worlds));
+    for (size_t i = 0; i < protocol->world_count; i++) {
+        if (chosen[i] && !player->trainings[i]) {
+            player->trainings[i] = training;
+        }
+    }
+    return EE_OK;
+}
+
+static ee_status assign_by_world(ee_player *player, const ee_protocol *protocol, json_t *by_world) {
+    const char *worlds;
+    json_t *name;
+    json_object_foreach (by_world, worlds, name) {
+        if (!ee_is_note(worlds, name)) {
+            EE_TRY(ee_at(worlds, assign_training(player, protocol, worlds, name)));
+        }
+    }
+    for (size_t i = 0; i < protocol->world_count; i++) {
+        if (!player->trainings[i]) {
+            return ee_fail(EE_BAD_INPUT, "missing_key",
+                           "the world %s has no memory; name it here, or end with \"*\"",
+                           protocol->worlds[i].name);
+        }
+    }
+    return EE_OK;
+}
+
 static ee_status parse_memory(ee_player *player, const ee_protocol *protocol,
                               const json_t *memory) {
+    static const ee_field fields[] = {{"file", EE_FIELD_TEXT}, {"by_world", EE_FIELD_OBJECT}, {0}};
     if (!player->kind->open_memory) {
         return ee_fail(EE_BAD_INPUT, "agent_unsuited",
                        "this agent takes no trained memory; to limit its RAM, see docs/agents.md");
     }
+    json_t *by_world = json_object_get(memory, "by_world");
     if (!json_is_string(memory)) {
-        EE_TRY(
-            ee_fields_check(memory, (const ee_field[]){{"file", EE_FIELD_TEXT, true}, {0}}, NULL));
-        player->memory_file = ee_json_text(memory, "file", "");
+        EE_TRY(ee_fields_check(memory, fields, NULL));
+        player->memory_file = ee_json_text(memory, "file", NULL);
+        if (!player->memory_file == !by_world) {
+            return ee_fail(EE_BAD_INPUT, by_world ? "conflicting_keys" : "missing_key",
+                           "give either \"file\" or \"by_world\"");
+        }
+    }
+    if (player->memory_file) {
         return ee_at("file", ee_inputs_add(player->facts.inputs, player->memory_file));
     }
-    ee_nearest nearest = {.word = json_string_value(memory)};
-    for (size_t i = 0; i < protocol->training_count; i++) {
-        const ee_player *trainee = &protocol->trainings[i].player;
-        if (strcmp(trainee->name, nearest.word) == 0) {
-            player->training = &protocol->trainings[i];
-            return trainee->kind->open_memory == player->kind->open_memory
-                       ? EE_OK
-                       : ee_fail(EE_BAD_INPUT, "agent_unsuited",
-                                 "another kind of agent trains that memory");
-        }
-        ee_nearest_offer(&nearest, trainee->name);
-    }
-    return ee_fail_unknown("training", &nearest);
+    EE_NEW(player->trainings, protocol->world_count);
+    return by_world ? ee_at("by_world", assign_by_world(player, protocol, by_world))
+                    : assign_training(player, protocol, "*", memory);
 }
 
 static ee_status parse_player(ee_player *player, const ee_protocol *protocol) {

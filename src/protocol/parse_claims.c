@@ -3,15 +3,13 @@
 #include "protocol/claims.h"
 #include "protocol/parse.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 enum {
-    CLAIM_LIMIT = 100,
-    PATTERN_LIMIT = 64
+    CLAIM_LIMIT = 100
 };
 
-const char *const ee_requirement_keys[] = {"test",   "ratio", "margin", "range",
+const char *const ee_requirement_keys[] = {"test",   "ratio", "margin", "mean", "range",
                                            "unseen", "check", "any",    NULL};
 const char *const ee_relation_words[] = {"greater", "at_least", "less", "at_most", NULL};
 const char *const ee_unit_words[] = {"block", "world", "replicate", NULL};
@@ -27,11 +25,17 @@ static const ee_field comparison_fields[] = {
     {0},
 };
 
-static const ee_field kind_fields[][5] = {
+static const ee_field kind_fields[][7] = {
     [EE_REQUIRE_TEST] = {{"test", EE_FIELD_TEXT, true, .choices = tests},
                          {"unit", EE_FIELD_TEXT, .choices = ee_unit_words}},
     [EE_REQUIRE_RATIO] = {{"ratio", EE_FIELD_REAL, true, 0, 1e9}},
     [EE_REQUIRE_MARGIN] = {{"margin", EE_FIELD_REAL, true}},
+    [EE_REQUIRE_MEAN] = {{"mean", EE_FIELD_REAL, true},
+                         {"metric", EE_FIELD_TEXT, true},
+                         {"per", EE_FIELD_TEXT},
+                         {"arm", EE_FIELD_TEXT, true},
+                         {"is", EE_FIELD_TEXT, true, .choices = ee_relation_words},
+                         {"worlds", EE_FIELD_TEXTS}},
     [EE_REQUIRE_RANGE] = {{"range", EE_FIELD_LIST, true},
                           {"metric", EE_FIELD_TEXT, true},
                           {"arm", EE_FIELD_TEXT, true},
@@ -64,22 +68,6 @@ static ee_status find_arm(const ee_arm **out, const ee_protocol *protocol, const
     return ee_at(key, ee_fail_unknown("arm", &nearest));
 }
 
-static ee_status choose_matching(bool *chosen, const ee_protocol *protocol, const char *pattern) {
-    bool matched = false;
-    const bool wild = strchr(pattern, '*') && strlen(pattern) <= PATTERN_LIMIT;
-    for (size_t i = 0; wild && i < protocol->world_count; i++) {
-        if (fnmatch(pattern, protocol->worlds[i].name, 0) == 0) {
-            chosen[i] = matched = true;
-        }
-    }
-    if (!matched) {
-        size_t world;
-        EE_TRY(ee_find_world(&world, protocol, pattern));
-        chosen[world] = true;
-    }
-    return EE_OK;
-}
-
 /* Keeps the choice that `out` inherited unless the entry has its own. */
 static ee_status choose_worlds(ee_requirement *out, const ee_protocol *protocol,
                                const json_t *entry) {
@@ -89,7 +77,7 @@ static ee_status choose_worlds(ee_requirement *out, const ee_protocol *protocol,
     }
     for (size_t i = 0; i < json_array_size(patterns); i++) {
         const char *pattern = json_string_value(json_array_get(patterns, i));
-        EE_TRY(ee_at("worlds", ee_at_index(i, choose_matching(out->worlds, protocol, pattern))));
+        EE_TRY(ee_at("worlds", ee_at_index(i, ee_choose_worlds(out->worlds, protocol, pattern))));
     }
     out->world_count = 0;
     for (size_t i = 0; i < protocol->world_count; i++) {
@@ -165,6 +153,20 @@ static ee_status parse_comparison(ee_requirement *self, const ee_protocol *proto
     return self->kind == EE_REQUIRE_TEST ? parse_test(self, protocol) : EE_OK;
 }
 
+static ee_status parse_mean(ee_requirement *self, const ee_protocol *protocol) {
+    EE_TRY(parse_measure(self, protocol));
+    self->relation = ee_field_choice(self->entry, "is", ee_relation_words, EE_GREATER);
+    self->number = ee_json_real(self->entry, "mean", 0);
+    const char *per = ee_json_text(self->entry, "per", NULL);
+    if (!per) {
+        return EE_OK;
+    }
+    EE_TRY(ee_at("per", ee_find_column(&self->per, protocol, per)));
+    ee_requirement divisor = *self;
+    divisor.column = self->per;
+    return ee_at("per", check_measured(&divisor, protocol, self->arm));
+}
+
 static ee_status parse_unseen(ee_requirement *self, const ee_protocol *protocol) {
     EE_TRY(find_arm(&self->arm, protocol, self->entry, "unseen"));
     for (size_t i = 0; i < self->arm->player_count; i++) {
@@ -199,9 +201,9 @@ static ee_status find_kind(ee_requirement *self) {
         tables[i + 1] = kind_fields[i];
     }
     EE_TRY(ee_fields_check_keys(self->entry, tables));
-    return ee_fail(
-        EE_BAD_INPUT, "missing_key",
-        "a requirement needs one of the keys test, ratio, margin, range, unseen, check and any");
+    return ee_fail(EE_BAD_INPUT, "missing_key",
+                   "a requirement needs one of the keys test, ratio, margin, mean, range, unseen, "
+                   "check and any");
 }
 
 static ee_status parse_list(ee_claim *claim, const ee_protocol *protocol,
@@ -219,6 +221,8 @@ static ee_status parse_requirement(ee_claim *claim, const ee_protocol *protocol,
     EE_TRY(find_kind(self));
     EE_TRY(choose_worlds(self, protocol, entry));
     switch (self->kind) {
+    case EE_REQUIRE_MEAN:
+        return parse_mean(self, protocol);
     case EE_REQUIRE_RANGE:
         EE_TRY(parse_measure(self, protocol));
         return ee_at("range",

@@ -3,11 +3,13 @@
 #include "protocol/parse.h"
 #include "worlds/worlds.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum {
     COURSE_LIMIT = 100,
+    PATTERN_LIMIT = 64,
     TRAINED_SEED_LIMIT = 4000000
 };
 
@@ -51,6 +53,22 @@ ee_status ee_find_world(size_t *out, const ee_protocol *protocol, const char *na
         ee_nearest_offer(&nearest, protocol->worlds[i].name);
     }
     return ee_fail_unknown("world", &nearest);
+}
+
+ee_status ee_choose_worlds(bool *chosen, const ee_protocol *protocol, const char *pattern) {
+    bool matched = false;
+    const bool wild = strchr(pattern, '*') && strlen(pattern) <= PATTERN_LIMIT;
+    for (size_t i = 0; wild && i < protocol->world_count; i++) {
+        if (fnmatch(pattern, protocol->worlds[i].name, 0) == 0) {
+            chosen[i] = matched = true;
+        }
+    }
+    if (!matched) {
+        size_t world;
+        EE_TRY(ee_find_world(&world, protocol, pattern));
+        chosen[world] = true;
+    }
+    return EE_OK;
 }
 
 static ee_status parse_world(ee_named_world *out, const ee_protocol *protocol, const char *name,

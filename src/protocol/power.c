@@ -6,6 +6,31 @@ size_t ee_requirement_units(const ee_protocol *protocol, const ee_requirement *t
     return test->unit == EE_UNIT_WORLD ? test->world_count : protocol->blocks;
 }
 
+static bool trains_apart(const ee_training *training) {
+    for (size_t i = 0; i < training->courses.count; i++) {
+        if (training->courses.items[i].seeds.block_stride < training->episodes) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool ee_test_shows_method(const ee_protocol *protocol, const ee_requirement *test) {
+    if (test->unit != EE_UNIT_BLOCK) {
+        return test->unit == EE_UNIT_REPLICATE;
+    }
+    for (size_t i = 0; i < test->arm->player_count; i++) {
+        const ee_player *player = &protocol->players[test->arm->first_player + i];
+        for (size_t world = 0; world < protocol->world_count; world++) {
+            if (test->worlds[world] &&
+                !(player->trainings && trains_apart(player->trainings[world]))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static double smallest_p(const ee_requirement *test, size_t units) {
     if (test->unit != EE_UNIT_REPLICATE) {
         return ee_wilcoxon_floor(units);

@@ -54,8 +54,8 @@ typedef struct ee_player {
     bool fresh;     /* a new agent for every episode or batch */
     bool has_public_seed, adds_world_seed;
     ee_seed_formula public_seed;
-    const struct ee_training *training; /* the source of its memory, or NULL */
-    const char *memory_file;            /* or NULL */
+    const struct ee_training **trainings; /* the source of its memory in each world, or NULL */
+    const char *memory_file;              /* or NULL */
     ee_courses trained_on;
 } ee_player;
 

@@ -77,7 +77,8 @@ static bool tests_agents(const ee_protocol *protocol) {
     for (size_t i = 0; i < protocol->claim_count; i++) {
         for (size_t j = 0; j < protocol->claims[i].count; j++) {
             const ee_requirement *requirement = &protocol->claims[i].requirements[j];
-            if (requirement->kind == EE_REQUIRE_TEST && requirement->unit != EE_UNIT_REPLICATE) {
+            if (requirement->kind == EE_REQUIRE_TEST &&
+                !ee_test_shows_method(protocol, requirement)) {
                 return true;
             }
         }

@@ -53,6 +53,9 @@ void ee_say_requirement(ee_buffer *out, const json_t *requirement) {
         ee_buffer_printf(out, "the check %s passes", text(requirement, "check"));
     } else if (json_object_get(requirement, "unseen")) {
         ee_buffer_printf(out, "%s trained on none of the starts", text(requirement, "unseen"));
+    } else if (json_object_get(requirement, "mean")) {
+        ee_buffer_printf(out, "%s %g per %s", relation(requirement), number(requirement, "mean"),
+                         ee_json_text(requirement, "per", "episode"));
     } else if (range) {
         ee_buffer_printf(out, "from %g to %g in every episode", end(range, 0), end(range, 1));
     } else {
@@ -112,6 +115,9 @@ void ee_say_figures(ee_buffer *out, const json_t *requirement, double alpha) {
         }
     } else if (json_object_get(requirement, "margin")) {
         say_margins(out, json_object_get(requirement, "margins"));
+    } else if (json_object_get(requirement, "mean")) {
+        ee_buffer_printf(out, "%.10g over %.10g, which is %.4g", number(requirement, "arm_total"),
+                         number(requirement, "divisor"), number(requirement, "measured_mean"));
     } else if (json_object_get(requirement, "range")) {
         ee_buffer_printf(out, "from %g to %g", number(requirement, "lowest"),
                          number(requirement, "highest"));
