@@ -63,6 +63,13 @@ static ee_status train(json_t *record, ee_venue *venue, ee_memory *memory,
     return ee_json_set(record, "totals", json_incref(totals));
 }
 
+ee_status ee_memory_train(ee_memory **out, ee_venue *venue, const ee_training *training,
+                          size_t block) {
+    json_auto_t *record = json_object();
+    EE_TRY(training->player.kind->open_memory(out, NULL));
+    return train(record, venue, *out, training, block);
+}
+
 typedef struct school {
     ee_venue *venue;
     const json_t *records;

@@ -8,6 +8,10 @@
  * "head" and what it cost: "episodes", "steps" and the totals of the worlds' metrics. */
 ee_status ee_memories_train(json_t **out, ee_venue *venue);
 
+/* Trains the memory of one phase and block alone. The caller closes it, even after a failure. */
+ee_status ee_memory_train(ee_memory **out, ee_venue *venue, const ee_training *training,
+                          size_t block);
+
 /* Loads the arms' memory files, and maps each file to its head. */
 ee_status ee_memories_load(json_t **out, ee_venue *venue);
 

@@ -1,6 +1,7 @@
 /* Reading a command's operands and options. */
 #include "base/text.h"
 #include "cli/cli.h"
+#include "studies/studies.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -127,6 +128,14 @@ ee_status ee_call_parse(ee_call *call, const ee_command *command, int count, cha
         }
     }
     return check_complete(call, command);
+}
+
+ee_status ee_call_protocol(ee_protocol **out, const ee_call *call) {
+    json_auto_t *overrides = json_array();
+    for (const char *const *override = ee_call_list(call, "set"); *override; override++) {
+        EE_TRY(ee_json_push(overrides, ee_json_printable(*override)));
+    }
+    return ee_protocol_load(out, &(ee_protocol_source){call->operands[0], overrides, ee_studies});
 }
 
 void ee_call_free(ee_call *call) {

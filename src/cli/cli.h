@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "echoexam/exam.h"
+#include "protocol/protocol.h"
 
 /* A row with no name ends a command's options. --json and --help belong to all. */
 typedef struct ee_option {
@@ -45,6 +46,9 @@ ee_status ee_call_number(uint64_t *out, const ee_call *call, const char *name, u
                          uint64_t high);
 /* --jobs, or 0. */
 ee_status ee_call_jobs(uint32_t *out, const ee_call *call);
+
+/* The protocol that the first operand names, with --set applied. */
+ee_status ee_call_protocol(ee_protocol **out, const ee_call *call);
 
 /* Reads the words after the command's name. */
 ee_status ee_call_parse(ee_call *call, const ee_command *command, int count, char **words);

@@ -1,9 +1,9 @@
 #include "cell/memories.h"
 #include "cell/rehearsal.h"
 #include "cli/cli.h"
+#include "cli/memory.h"
 #include "cli/room.h"
 #include "evidence/inputs.h"
-#include "studies/studies.h"
 
 /* All that a run checks before it starts outside code. */
 static ee_status try_out(const ee_protocol *protocol) {
@@ -21,13 +21,8 @@ static ee_status try_out(const ee_protocol *protocol) {
 }
 
 static ee_status validate_protocol(ee_call *call) {
-    json_auto_t *overrides = json_array();
-    for (const char *const *override = ee_call_list(call, "set"); *override; override++) {
-        EE_TRY(ee_json_push(overrides, ee_json_printable(*override)));
-    }
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
-    EE_TRY(ee_protocol_load(&protocol,
-                            &(ee_protocol_source){call->operands[0], overrides, ee_studies}));
+    EE_TRY(ee_call_protocol(&protocol, call));
     EE_TRY(try_out(protocol));
     const size_t episodes = ee_cell_count(protocol) * protocol->episodes;
     call->document =
@@ -55,6 +50,7 @@ static const struct {
     ee_status (*validate)(ee_call *call);
 } kinds[] = {
     {ee_cli_is_room, ee_cli_validate_room},
+    {ee_cli_is_memory, ee_cli_verify_memory},
     {anything, validate_protocol},
 };
 
@@ -69,6 +65,10 @@ static ee_status validate(ee_call *call) {
 static const ee_option options[] = {EE_OPTION_SET, {0}};
 
 const ee_command ee_validate_command = {
-    "validate", "PATH",   "check a protocol without running it", "validate protocol.json",
-    options,    validate,
+    "validate",
+    "PATH",
+    "check a protocol, a room package or a memory file",
+    "validate protocol.json",
+    options,
+    validate,
 };
