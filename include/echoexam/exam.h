@@ -28,8 +28,9 @@ typedef struct ee_run_options {
     const char *lock;
     const char *seal;
     const char *mix_in;
-    const char *sign;   /* a private key's file */
-    const char *python; /* the interpreter for entries that name none; by default python3 */
+    const char *sign;     /* a private key's file */
+    const char *provider; /* a file that says where the language model is */
+    const char *python;   /* the interpreter for entries that name none; by default python3 */
     ee_progress *progress;
     void *user;
 } ee_run_options;

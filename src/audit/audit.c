@@ -1,6 +1,7 @@
 #include "audit/audit.h"
 
 #include "base/embedded.h"
+#include "cell/calls.h"
 #include "evidence/inputs.h"
 #include "evidence/trace.h"
 #include "report/report.h"
@@ -43,6 +44,16 @@ static bool is_trace(const ee_auditor *auditor, const char *name) {
            strcmp(ee_trace_path("", cell).text + 1, name) == 0;
 }
 
+static bool is_chain(const ee_auditor *auditor, const char *name) {
+    if (!starts_with(name, "receipts/")) {
+        return false;
+    }
+    const ee_cell cell = {strtoul(name + strlen("receipts/"), NULL, 10)};
+    return (cell.index < ee_cell_count(auditor->protocol) &&
+            strcmp(ee_calls_name(&cell).text, name) == 0) ||
+           (auditor->protocol->study && strcmp(ee_calls_name(NULL).text, name) == 0);
+}
+
 /* A file that nothing checks could say anything under the result's good name. */
 static ee_status check_file(void *context, const char *name, const struct stat *facts) {
     static const char *const known[] = {EE_SUMS,          EE_PROTOCOL_FILE, EE_LOCK_FILE,
@@ -52,7 +63,7 @@ static ee_status check_file(void *context, const char *name, const struct stat *
     if (is_trace(auditor, name) || strcmp(name, EE_CSV_FILE) == 0) {
         return EE_OK;
     }
-    bool expected = starts_with(name, "inputs/") || starts_with(name, "receipts/") ||
+    bool expected = starts_with(name, "inputs/") || is_chain(auditor, name) ||
                     (auditor->protocol->study && starts_with(name, "study/"));
     for (size_t i = 0; i < EE_COUNT(known); i++) {
         expected = expected || strcmp(name, known[i]) == 0;
@@ -121,6 +132,24 @@ static ee_status check_derived(ee_auditor *auditor) {
         "figures: the CSV, the claims and the verdict were rebuilt from the traces");
 }
 
+/* The chains themselves were checked when the report was rebuilt. */
+static ee_status say_receipts(const ee_auditor *auditor) {
+    const long long count = ee_json_int(json_object_get(auditor->report, "costs"), "receipts", 0);
+    ee_digest key;
+    bool has_key = false;
+    if (!count) {
+        return EE_OK;
+    }
+    EE_TRY(ee_receipts_key_find(&key, &has_key, auditor->options->folder));
+    EE_TRY(ee_audit_say(auditor->checks,
+                        "receipts: all %lld are chained, and every charge follows from its call%s",
+                        count, has_key ? "; authenticated with the key beside the folder" : ""));
+    return has_key ? EE_OK
+                   : ee_audit_say(auditor->notes,
+                                  "who wrote the receipts: they are not authenticated, since their "
+                                  "key stays in the author's .authority folder");
+}
+
 static ee_status check_evidence(ee_auditor *auditor) {
     const char *folder = auditor->options->folder;
     EE_TRY(ee_sums_check(&auditor->sums, folder, EE_STORED_FILE_LIMIT));
@@ -129,6 +158,7 @@ static ee_status check_evidence(ee_auditor *auditor) {
     EE_TRY(ee_audit_inputs(auditor));
     EE_TRY(ee_audit_replay(auditor));
     EE_TRY(check_derived(auditor));
+    EE_TRY(say_receipts(auditor));
     EE_TRY(ee_sums_check_large(&auditor->sums, folder, EE_STORED_FILE_LIMIT));
     return ee_audit_say(auditor->checks, "hashes: all %zu files match " EE_SUMS,
                         json_object_size(auditor->sums.files));
@@ -191,8 +221,9 @@ ee_status ee_auditor_document(json_t **out, const ee_auditor *auditor, ee_status
                      describe_levels(auditor, rebuilt), "checks", auditor->checks, "not_checked",
                      auditor->notes, "findings", findings);
     static const char *const recomputed[] = {
-        "verdict",         "grade",       "labels", "overrides", "evidence_sha256",
-        "protocol_sha256", "lock_sha256", "claims", "results",   "study"};
+        "verdict",         "grade",           "labels",      "overrides",
+        "evidence_sha256", "protocol_sha256", "lock_sha256", "claims",
+        "results",         "models",          "study"};
     for (size_t i = 0; auditor->report && i < EE_COUNT(recomputed); i++) {
         EE_TRY(ee_json_set(*out, recomputed[i],
                            json_incref(json_object_get(auditor->report, recomputed[i]))));

@@ -67,6 +67,11 @@ static ee_status check_round(attempt *self, const ee_round *round) {
      */
     const bool world_first = self->loop.cell.world->kind->foreign;
     const char *divergence = ee_buffer_string(&self->loop.divergence);
+    /* Once it is off the record, an agent asks for what has no receipt. */
+    if (status == EE_BAD_EVIDENCE && divergence[0] &&
+        strcmp(ee_last_error_code(), "receipt_missing") == 0) {
+        status = ee_fail(EE_BAD_EVIDENCE, "action_mismatch", "%s", divergence);
+    }
     for (size_t i = 0; status == EE_OK && (world_first || !divergence[0]) && i < round->count;
          i++) {
         status = compare(&round->script[i], &self->loop.played.items[i]);
@@ -77,6 +82,7 @@ static ee_status check_round(attempt *self, const ee_round *round) {
     if (status == EE_BAD_EVIDENCE) {
         EE_AUTO(ee_buffer_free) ee_buffer bytes = {0};
         ee_buffer_text(&bytes, divergence);
+        ee_buffer_add(&bytes, &self->loop.unanswered, sizeof self->loop.unanswered);
         for (size_t i = 0; i < round->count; i++) {
             ee_episode_encode(&bytes, &self->loop.played.items[i]);
         }
@@ -97,6 +103,9 @@ static ee_status try_cell(ee_digest *outcome, ee_auditor *auditor, const ee_cell
     /* Outside code that does not start here says nothing against the evidence. */
     EE_TRY(status == EE_BAD_INPUT && cell->world->kind->foreign ? EE_LACKING : status);
     EE_TRY(ee_loop_assign(&self.loop));
+    EE_TRY(round.without_agent ? EE_OK : ee_loop_serve(&self.loop, true));
+    /* An agent that was cut off, or that failed, may have asked for more than it does again. */
+    bool asks_all = !reader->restarted;
     for (; status == EE_OK && round.first < venue->protocol->episodes; round.first += round.count) {
         round.count = ee_cell_batch(venue->protocol, cell, round.first);
         EE_TRY(ee_read_batch(self.recorded.items, reader, venue, cell, round.first, round.count,
@@ -107,10 +116,14 @@ static ee_status try_cell(ee_digest *outcome, ee_auditor *auditor, const ee_cell
             EE_TRY(status == EE_AGENT_FAILED || status == EE_BAD_INPUT ? EE_LACKING : status);
         }
         status = check_round(&self, &round);
+        for (size_t i = 0; i < round.count; i++) {
+            asks_all = asks_all && !round.script[i].failure[0];
+        }
         atomic_fetch_add_explicit(&venue->episodes_done, round.count, memory_order_relaxed);
     }
     *outcome = self.outcome;
-    return status;
+    const ee_ledger *ledger = ee_loop_ledger(&self.loop);
+    return status == EE_OK && ledger && asks_all ? ee_ledger_check_used(ledger) : status;
 }
 
 /* A mismatch that comes out another way each time is the code's doing, not a forger's. */
@@ -128,7 +141,10 @@ static ee_status check_cell(ee_auditor *auditor, const ee_cell *cell, ee_trace_r
         const ee_status repeated = try_cell(&again, auditor, cell, reader);
         EE_TRY(repeated == EE_BAD_EVIDENCE ? EE_OK : repeated);
         if (!ee_digest_equal(&first, &again)) {
-            const char *party = strcmp(mismatch.code, "action_mismatch") == 0 ? "agent" : "world";
+            const char *party = strcmp(mismatch.code, "action_mismatch") == 0 ||
+                                        strncmp(mismatch.code, "receipt_", strlen("receipt_")) == 0
+                                    ? "agent"
+                                    : "world";
             return ee_fail(
                 EE_LACKING, ee_path_of("%s_not_deterministic", party).text,
                 "%s, and a second try went yet another way. The %s is not deterministic, so its "

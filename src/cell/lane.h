@@ -1,4 +1,4 @@
-/* One episode in progress. Only the loop's two files use it. */
+/* One episode in progress. Only the loop's own files use it. */
 #ifndef EE_CELL_LANE_H
 #define EE_CELL_LANE_H
 
@@ -15,6 +15,7 @@ typedef struct ee_lane {
 } ee_lane;
 
 uint64_t ee_loop_agent_seed(const ee_loop *loop, size_t episode);
+void ee_loop_close_service(ee_loop *loop);
 
 /* Resets a lane's world. After ee_loop_settle, ee_lane_start can be asked. */
 ee_status ee_lane_reset(const ee_loop *loop, ee_lane *lane, uint64_t seed);

@@ -1,6 +1,7 @@
 #include "cell/lock.h"
 
 #include "base/embedded.h"
+#include "cell/calls.h"
 #include "cell/memories.h"
 #include "cell/rehearsal.h"
 #include "cell/starts.h"
@@ -21,6 +22,7 @@ static const ee_field lock_fields[] = {
     {"build", EE_FIELD_OBJECT, true},
     {"rules", EE_FIELD_OBJECT, true},
     {"files", EE_FIELD_OBJECT, true},
+    {"model", EE_FIELD_OBJECT, true},
     {"memory_files", EE_FIELD_OBJECT, true},
     {"memories", EE_FIELD_OBJECT, true},
     {"environments", EE_FIELD_OBJECT, true},
@@ -151,10 +153,15 @@ ee_status ee_lock_make(json_t **out, json_t **limits, ee_venue *venue, const cha
         const char *key;
         ee_status (*find)(json_t **out, ee_venue *venue);
     } members[] = {
-        {"overrides", find_overrides},   {"protocol", find_protocol},
-        {"build", find_build},           {"rules", find_rules},
-        {"files", find_files},           {"memory_files", ee_memories_load},
-        {"memories", ee_memories_train}, {"starts", find_starts},
+        {"overrides", find_overrides},
+        {"protocol", find_protocol},
+        {"build", find_build},
+        {"rules", find_rules},
+        {"files", find_files},
+        {"model", ee_calls_connect},
+        {"memory_files", ee_memories_load},
+        {"memories", ee_memories_train},
+        {"starts", find_starts},
     };
     json_auto_t *lock = json_pack("{s:i, s:s}", "format", FORMAT, "origin", origin);
     for (size_t i = 0; i < EE_COUNT(members); i++) {

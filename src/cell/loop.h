@@ -3,7 +3,7 @@
 #ifndef EE_CELL_LOOP_H
 #define EE_CELL_LOOP_H
 
-#include "cell/venue.h"
+#include "cell/calls.h"
 
 /* One batch of a cell's episodes, which start together. Most often it is a single episode. */
 typedef struct ee_round {
@@ -32,8 +32,10 @@ struct ee_loop {
     ee_episodes played;
     bool opened_agent;
     ee_buffer divergence; /* where the agent first did not act as the script says; or empty */
+    ee_digest unanswered; /* of the request or note that a replay found no receipt for */
 
     /* The loop's own. */
+    struct ee_clerk *clerk;
     const ee_round *round;
     uint64_t agent_seeds;
     size_t recorded_size;
@@ -48,6 +50,11 @@ struct ee_loop {
 ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell);
 /* Lays the study's members for this cell, if there are any, over the entry. */
 ee_status ee_loop_assign(ee_loop *loop);
+/* Lets the agent call the model and take notes, through the cell's ledger. In a replay it gets the
+ * recorded replies. Call it before the agent is opened. */
+ee_status ee_loop_serve(ee_loop *loop, bool replay);
+/* NULL while the cell has no receipts. */
+ee_ledger *ee_loop_ledger(const ee_loop *loop);
 /* Opens the agent ahead of a round. Here alone its failure is passed on, as EE_AGENT_FAILED. */
 ee_status ee_loop_open_agent(ee_loop *loop, size_t episode);
 ee_status ee_loop_play(ee_loop *loop, const ee_round *round);

@@ -135,6 +135,7 @@ ee_status ee_loop_start(uint64_t *out, ee_loop *loop, uint64_t seed) {
 
 void ee_loop_close(ee_loop *loop) {
     ee_agent_close(&loop->agent);
+    ee_loop_close_service(loop);
     ee_world_close(&loop->world);
     ee_episodes_free(&loop->played);
     ee_buffer_free(&loop->divergence);

@@ -69,6 +69,7 @@ void ee_venue_close(ee_venue **venue) {
     for (size_t i = 0; self->private_paths[i]; i++) {
         free(self->private_paths[i]);
     }
+    ee_provider_close(&self->provider);
     ee_memo_free(&self->memo);
     free(self->trained);
     free(self->loaded);

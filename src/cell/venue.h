@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "echoexam/exam.h"
+#include "llm/provider.h"
 #include "protocol/protocol.h"
 
 #include <stdatomic.h>
@@ -27,6 +28,7 @@ typedef struct ee_venue_options {
     size_t jobs; /* 0 for every core */
     ee_progress *progress;
     void *user;
+    const char *provider; /* its file, or NULL */
 } ee_venue_options;
 
 typedef struct ee_venue {
@@ -38,6 +40,8 @@ typedef struct ee_venue {
     bool has_secret;
     ee_digest secret;
     const char *mix_in;
+
+    ee_provider *provider; /* or NULL */
 
     ee_memory **trained; /* by training phase, then block */
     ee_memory **loaded;  /* by player */

@@ -7,6 +7,7 @@ static ee_status preflight(ee_call *call) {
     ee_run_options options = {.protocol = call->operands[0],
                               .out = ee_call_text(call, "out"),
                               .overrides = ee_call_list(call, "set"),
+                              .provider = ee_call_text(call, "provider"),
                               .python = call->python,
                               .progress = ee_cli_progress};
     EE_TRY(ee_call_jobs(&options.jobs, call));
@@ -26,6 +27,7 @@ static const ee_option options[] = {
     {"out", "LOCK", "the lock's file, which must be new", .required = true},
     EE_OPTION_SET,
     EE_OPTION_JOBS,
+    {"provider", "FILE", "where the language model is, for arms that call one"},
     {0},
 };
 

@@ -46,6 +46,7 @@ static ee_status run(ee_call *call) {
                               .seal = ee_call_text(call, "seal"),
                               .mix_in = ee_call_text(call, "mix-in"),
                               .sign = ee_call_text(call, "sign"),
+                              .provider = ee_call_text(call, "provider"),
                               .python = call->python,
                               .progress = ee_cli_progress};
     EE_TRY(ee_call_jobs(&options.jobs, call));
@@ -72,6 +73,7 @@ static const ee_option options[] = {
     {"out", "DIR", "the result folder, which must be new", .required = true},
     EE_OPTION_SET,
     EE_OPTION_JOBS,
+    {"provider", "FILE", "where the language model is, for arms that call one"},
     {"resume", NULL, "go on with the run in DIR, or start it"},
     {"lock", "FILE", "refuse any change since this preflight"},
     {"seal", "DIR", "open this seal for the seeds"},

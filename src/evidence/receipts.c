@@ -31,7 +31,7 @@ ee_status ee_authority_path(ee_path *out, const char *result_folder) {
 
 static ee_status key_path(ee_path *out, const char *result_folder) {
     EE_TRY(ee_authority_path(out, result_folder));
-    *out = ee_path_join(out->text, "receipts.key");
+    *out = ee_path_join(out->text, EE_RECEIPTS_KEY);
     return EE_OK;
 }
 

@@ -13,6 +13,8 @@ enum {
     EE_RECEIPT_LIMIT = 1 << 20 /* bytes of one body */
 };
 
+#define EE_RECEIPTS_KEY "receipts.key"
+
 /* The private folder beside a result folder: DIR.authority. */
 ee_status ee_authority_path(ee_path *out, const char *result_folder);
 /* Reads the key there. It is made first if there is none; processes may race to do so. */

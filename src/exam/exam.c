@@ -81,7 +81,8 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
                                              .python = options->python,
                                              .jobs = options->jobs,
                                              .progress = options->progress,
-                                             .user = options->user}));
+                                             .user = options->user,
+                                             .provider = options->provider}));
     EE_TRY(ee_venue_hide(exam->venue, options->lock));
     EE_TRY(ee_venue_hide(exam->venue, options->seal));
     EE_TRY(ee_venue_hide(exam->venue, options->sign));

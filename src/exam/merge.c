@@ -1,5 +1,6 @@
 /* Joining shards into one result. */
 #include "base/clock.h"
+#include "cell/calls.h"
 #include "cell/starts.h"
 #include "evidence/signature.h"
 #include "evidence/sums.h"
@@ -12,6 +13,7 @@ typedef struct merging {
     ee_exam *exam;
     size_t count;
     const char **folders; /* by the shard's number */
+    bool keyless;         /* some shard's receipts came without their key */
 } merging;
 
 static void free_merging(merging *self) {
@@ -71,13 +73,36 @@ static ee_status admit(merging *self, const char *folder) {
                        folder);
     }
     self->folders[index] = folder;
+    ee_digest key;
+    bool has_key = false;
+    EE_TRY(ee_receipts_key_find(&key, &has_key, folder));
+    self->keyless |= !has_key && ee_path_exists(ee_path_join(folder, "receipts").text);
     return EE_OK;
 }
 
 typedef struct copying {
     const char *to, *from;
     size_t index, count;
+    bool keyless;
 } copying;
+
+static ee_status add_receipt(void *writer, const json_t *body) {
+    return ee_receipts_add(writer, body);
+}
+
+/* Each shard has a key of its own. What that vouches for, the result's key now does. */
+static ee_status copy_chain(const copying *job, const char *name) {
+    ee_calls from = {0};
+    ee_calls to = {0};
+    ee_chain_summary summary;
+    EE_AUTO(ee_receipts_close) ee_receipts writer = {0};
+    EE_TRY(ee_receipts_key_ensure(&to.key, job->to));
+    EE_TRY(ee_calls_locate(&from, job->from, name));
+    EE_TRY(ee_calls_locate(&to, job->to, name));
+    EE_TRY(ee_tree_remove(to.path.text));
+    EE_TRY(ee_receipts_open(&writer, &to.chain));
+    return ee_receipts_read(&summary, &from.chain, add_receipt, &writer);
+}
 
 /* A file in a folder of cells' files, such as traces/, is named after its cell. All other files are
  * the same in every shard. */
@@ -96,6 +121,9 @@ static ee_status copy_file(void *context, const char *name, const struct stat *f
     }
     const ee_path to = ee_path_join(job->to, name);
     EE_TRY(ee_folder_ensure(ee_path_parent(to.text).text));
+    if (!job->keyless && strncmp(name, "receipts/", strlen("receipts/")) == 0) {
+        return copy_chain(job, name);
+    }
     return ee_file_copy(to.text, ee_path_join(job->from, name).text, EE_WRITE_REPLACE);
 }
 
@@ -121,6 +149,18 @@ static ee_status open_venue(merging *self) {
     return EE_OK;
 }
 
+static ee_status refuse_stale_key(const char *folder) {
+    ee_path authority;
+    EE_TRY(ee_authority_path(&authority, folder));
+    if (ee_path_exists(authority.text)) {
+        return ee_fail(EE_BAD_INPUT, "output_exists",
+                       "%s exists, and cannot vouch for shards that came without their .authority "
+                       "folders; bring those, or choose a new --out",
+                       authority.text);
+    }
+    return EE_OK;
+}
+
 static ee_status unseal(const merging *self) {
     ee_exam *exam = self->exam;
     const ee_path revealed = ee_path_join(exam->options->out, EE_SEAL_FILE);
@@ -139,7 +179,9 @@ ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders)
     exam->started_at = ee_seconds();
     EE_TRY(ee_folder_check(options));
     for (; *folders; folders++) {
-        EE_TRY(admit(&self, *folders));
+        /* A pattern that names all shards names their keys' folders too. */
+        const bool keys = ee_path_exists(ee_path_join(*folders, EE_RECEIPTS_KEY).text);
+        EE_TRY(keys ? EE_OK : admit(&self, *folders));
     }
     for (size_t i = 0; i < self.count || !self.folders; i++) {
         if (!self.folders || !self.folders[i]) {
@@ -153,11 +195,13 @@ ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders)
         return ee_json_load(out, ee_path_join(options->out, EE_REPORT_FILE).text,
                             EE_REPORT_SIZE_LIMIT);
     }
+    EE_TRY(self.keyless ? refuse_stale_key(options->out) : EE_OK);
     EE_TRY(options->seal ? unseal(&self) : EE_OK);
     EE_TRY(ee_folder_hold(exam));
     for (size_t i = 0; i < self.count; i++) {
-        EE_TRY(ee_tree_walk(self.folders[i], copy_file,
-                            &(copying){options->out, self.folders[i], i, self.count}));
+        EE_TRY(
+            ee_tree_walk(self.folders[i], copy_file,
+                         &(copying){options->out, self.folders[i], i, self.count, self.keyless}));
     }
     json_auto_t *starts = NULL;
     EE_TRY(ee_starts_load(&starts, exam->venue));

@@ -101,6 +101,7 @@ static ee_status play_rest(sitting *self, size_t kept) {
     ee_venue *venue = self->exam->venue;
     EE_TRY(ee_loop_open(&self->loop, venue, &self->cell));
     EE_TRY(ee_loop_assign(&self->loop));
+    EE_TRY(ee_loop_serve(&self->loop, false));
     EE_TRY(each_kept(self, kept, feed_round));
     EE_TRY(kept ? ee_lock_recheck(self->exam->custody.lock, venue, false) : EE_OK);
     for (ee_round round = {.first = kept}; round.first < venue->protocol->episodes;
@@ -109,6 +110,7 @@ static ee_status play_rest(sitting *self, size_t kept) {
         EE_TRY(ee_loop_play(&self->loop, &round));
         EE_TRY(check_files(self, round.first));
         EE_TRY(ee_notes_save(&self->loop, round.count, &self->exam->custody.lock_digest));
+        EE_TRY(ee_ledger_sync(ee_loop_ledger(&self->loop)));
         EE_TRY(ee_trace_append(&self->desk->writer, self->loop.played.items, round.count));
         atomic_fetch_add_explicit(&venue->episodes_done, round.count, memory_order_relaxed);
     }

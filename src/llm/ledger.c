@@ -283,6 +283,10 @@ ee_status ee_ledger_note(ee_ledger *ledger, int64_t episode, const json_t *note)
                             "note", content, "host", json_object_get(note, "host")));
 }
 
+ee_status ee_ledger_sync(ee_ledger *ledger) {
+    return ledger && ledger->writer.open ? ee_receipts_sync(&ledger->writer) : EE_OK;
+}
+
 const ee_accounts *ee_ledger_accounts(const ee_ledger *ledger) {
     return &ledger->accounts;
 }

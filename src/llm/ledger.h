@@ -44,6 +44,9 @@ ee_status ee_ledger_complete(ee_ledger *ledger, json_t **reply, int64_t episode,
  * the same when the agent runs again. */
 ee_status ee_ledger_note(ee_ledger *ledger, int64_t episode, const json_t *note);
 
+/* Calls outlive a power cut at once, and notes after this. NULL is fine. */
+ee_status ee_ledger_sync(ee_ledger *ledger);
+
 /* The ledger owns them. */
 const ee_accounts *ee_ledger_accounts(const ee_ledger *ledger);
 

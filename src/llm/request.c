@@ -13,6 +13,7 @@ const ee_field ee_budget_fields[] = {
     {"episode_tokens", EE_FIELD_INT, false, 1, 1e10},
     {"episode_calls", EE_FIELD_INT, false, 1, 1e6},
     {"seconds", EE_FIELD_REAL, false, 0.001, 86400},
+    {"script", EE_FIELD_TEXTS},
     {0},
 };
 

@@ -12,7 +12,8 @@ typedef struct ee_budget {
     double seconds;         /* for one call; 240 */
 } ee_budget;
 
-/* A budget in a protocol is an object with these fields, which have the members' names. */
+/* The fields of a protocol's "model": the members' names, and "script", whose replies stand in for
+ * a model when the run has no provider. */
 extern const ee_field ee_budget_fields[];
 
 /* Reads a checked object. NULL gives the defaults. */

@@ -1,6 +1,7 @@
 /* A protocol's arms, their replicates, and the training phases that give them memories. */
 #include "agents/agents.h"
 #include "base/text.h"
+#include "llm/request.h"
 #include "protocol/parse.h"
 
 #include <stdlib.h>
@@ -23,6 +24,7 @@ static const ee_field arm_fields[] = {
     {"fresh", EE_FIELD_BOOL},
     {"workers", EE_FIELD_INT, false, 1, 4096},
     {"memory", EE_FIELD_ANY},
+    {"model", EE_FIELD_OBJECT, .fields = ee_budget_fields},
     {"public_seed", EE_FIELD_OBJECT, .fields = public_seed_fields},
     {"trained_on", EE_FIELD_LIST},
     {"replicates", EE_FIELD_LIST},

@@ -3,6 +3,7 @@
 #include "evidence/signature.h"
 #include "evidence/sums.h"
 #include "protocol/claims.h"
+#include "report/ledgers.h"
 
 enum {
     FORMAT = 1
@@ -60,17 +61,18 @@ static ee_status list_results(json_t **out, const ee_tally *tally) {
     return EE_OK;
 }
 
-static json_t *list_costs(const ee_gathered *gathered, const json_t *run) {
+static json_t *list_costs(const ee_gathered *gathered, const ee_ledgers *ledgers,
+                          const json_t *run) {
     const ee_protocol *protocol = gathered->tally.protocol;
     double steps = 0;
     for (size_t cell = 0; cell < ee_cell_count(protocol); cell++) {
         steps += ee_tally_at(&gathered->tally, cell, EE_VALUE_STEPS)->total;
     }
-    return json_pack("{s:o, s:o, s:O, s:O, s:I}", "episodes",
+    return json_pack("{s:o, s:o, s:O, s:O, s:I, s:I}", "episodes",
                      ee_json_number((double)(ee_cell_count(protocol) * protocol->episodes)),
                      "steps", ee_json_number(steps), "seconds", json_object_get(run, "seconds"),
                      "interruptions", json_object_get(run, "interruptions"), "restarted_episodes",
-                     (json_int_t)gathered->restarted);
+                     (json_int_t)gathered->restarted, "receipts", (json_int_t)ledgers->receipts);
 }
 
 static bool tests_agents(const ee_protocol *protocol) {
@@ -111,17 +113,30 @@ static ee_status add_limitations(json_t *list, const ee_protocol *protocol, cons
         json_string("Replay shows that these actions earn these scores, not who chose them."));
 }
 
+static ee_status label_script(const ee_study_findings *findings) {
+    for (size_t i = 0; i < json_array_size(findings->labels); i++) {
+        if (strcmp(json_string_value(json_array_get(findings->labels, i)), "scripted") == 0) {
+            return EE_OK;
+        }
+    }
+    EE_TRY(ee_json_push(findings->labels, json_string("scripted")));
+    return ee_json_push(findings->limitations,
+                        json_string("A script stood in for the model, so this shows nothing about "
+                                    "any model, and the tokens are not a tokeniser's."));
+}
+
 /* Our build and the outside software are left out, so that the same episodes give the same digest
  * on any release. The lock's digest covers those. */
 static ee_status digest_evidence(ee_digest *out, const ee_protocol *protocol,
                                  const ee_custody *custody, const ee_gathered *gathered,
-                                 ee_study_findings *findings) {
+                                 const ee_ledgers *ledgers, ee_study_findings *findings) {
     ee_digest parts[] = {
         protocol->digest, {{0}}, gathered->episodes, ee_hash_finish(&findings->evidence)};
     EE_TRY(ee_json_digest(&parts[1], json_object_get(custody->lock, "files"), EE_JSON_SORTED));
     ee_hasher hasher;
     ee_hash_start_labelled(&hasher, "echoexam/v1/evidence");
     ee_hash_add(&hasher, parts, sizeof parts);
+    ee_hash_add(&hasher, &ledgers->digest, ledgers->chains ? sizeof ledgers->digest : 0);
     *out = ee_hash_finish(&hasher);
     return EE_OK;
 }
@@ -132,6 +147,8 @@ ee_status ee_report_build(json_t **out, const ee_venue *venue, const ee_custody 
     const char *grade = ee_custody_grade(custody);
     EE_AUTO(ee_gathered_free) ee_gathered gathered = {0};
     EE_TRY(ee_gather(&gathered, venue, csv));
+    EE_AUTO(ee_ledgers_free) ee_ledgers ledgers = {0};
+    EE_TRY(ee_ledgers_gather(&ledgers, venue, json_object_get(custody->lock, "model")));
     EE_AUTO(free_findings)
     ee_study_findings findings = {json_object(), json_object(), json_array(), json_array()};
     ee_hash_start_labelled(&findings.evidence, "echoexam/v1/study");
@@ -142,8 +159,9 @@ ee_status ee_report_build(json_t **out, const ee_venue *venue, const ee_custody 
     ee_digest evidence;
     EE_TRY(ee_claims_judge(&claims, &verdict, &gathered.tally, findings.checks));
     EE_TRY(list_results(&results, &gathered.tally));
+    EE_TRY(ledgers.scripted ? label_script(&findings) : EE_OK);
     EE_TRY(add_limitations(findings.limitations, protocol, grade));
-    EE_TRY(digest_evidence(&evidence, protocol, custody, &gathered, &findings));
+    EE_TRY(digest_evidence(&evidence, protocol, custody, &gathered, &ledgers, &findings));
     json_t *show = json_object_get(protocol->resolved, "show");
     const struct {
         const char *key;
@@ -168,7 +186,8 @@ ee_status ee_report_build(json_t **out, const ee_venue *venue, const ee_custody 
         {"memories", json_incref(json_object_get(custody->lock, "memories"))},
         {"study_name", protocol->study ? json_string(protocol->study->name) : json_null()},
         {"study", protocol->study ? json_incref(findings.section) : json_null()},
-        {"costs", list_costs(&gathered, custody->run)},
+        {"models", json_incref(ledgers.models)},
+        {"costs", list_costs(&gathered, &ledgers, custody->run)},
         {"limits", json_incref(json_object_get(custody->run, "limits"))},
         {"limitations", json_incref(findings.limitations)},
     };

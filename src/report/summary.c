@@ -198,6 +198,22 @@ static void write_failures(ee_buffer *out, const json_t *failures) {
     }
 }
 
+static void write_models(ee_buffer *out, const json_t *models) {
+    size_t index;
+    json_t *row;
+    json_array_foreach (models, index, row) {
+        ee_buffer_printf(
+            out,
+            "Model (%s) for %s: %.0f calls, %.0f failed, %.0f refused; %.0f tokens in, %.0f out, "
+            "%.0f charged\n",
+            ee_json_text(json_object_get(row, "provider"), "kind", ""),
+            ee_json_text(row, "arm", ee_json_text(row, "study", "")), ee_json_real(row, "calls", 0),
+            ee_json_real(row, "failed_calls", 0), ee_json_real(row, "refused_calls", 0),
+            ee_json_real(row, "input_tokens", 0), ee_json_real(row, "output_tokens", 0),
+            ee_json_real(row, "charged_tokens", 0));
+    }
+}
+
 void ee_summary_verdict(ee_buffer *out, const json_t *report) {
     ee_buffer_printf(out, "Verdict: %s (%s", ee_json_text(report, "verdict", ""),
                      ee_json_text(report, "grade", ""));
@@ -219,6 +235,7 @@ void ee_summary_write(ee_buffer *out, const json_t *report, const ee_study *cons
                          ee_json_real(costs, "restarted_episodes", 0));
     }
     ee_buffer_text(out, "\n");
+    write_models(out, json_object_get(report, "models"));
     write_table(out, report);
     write_starts(out, report);
     for (; *studies; studies++) {

@@ -1,0 +1,81 @@
+#include "cell/calls.h"
+
+ee_path ee_calls_name(const ee_cell *cell) {
+    return cell ? ee_path_of("receipts/%06zu.jsonl", cell->index)
+                : ee_path_of("receipts/study.jsonl");
+}
+
+const json_t *ee_calls_model(const ee_protocol *protocol, const ee_cell *cell) {
+    const json_t *model =
+        json_object_get(cell ? cell->player->entry : protocol->study_entry, "model");
+    return json_is_object(model) ? model : NULL;
+}
+
+bool ee_calls_exist(const ee_venue *venue, const ee_cell *cell) {
+    return ee_path_exists(ee_path_join(venue->folder, ee_calls_name(cell).text).text);
+}
+
+ee_status ee_calls_locate(ee_calls *calls, const char *folder, const char *name) {
+    bool has_key = false;
+    calls->name = ee_path_of("%s", name);
+    calls->path = ee_path_join(folder, name);
+    EE_TRY(ee_receipts_key_find(&calls->key, &has_key, folder));
+    calls->chain = (ee_chain){calls->path.text, calls->name.text, has_key ? &calls->key : NULL};
+    return EE_OK;
+}
+
+ee_status ee_calls_open(ee_calls *calls, ee_venue *venue, const ee_cell *cell) {
+    const json_t *model = ee_calls_model(venue->protocol, cell);
+    const json_t *script = json_object_get(model, "script");
+    pthread_mutex_lock(&venue->mutex);
+    const ee_status keyed = ee_receipts_key_ensure(&calls->key, venue->folder);
+    pthread_mutex_unlock(&venue->mutex);
+    EE_TRY(keyed);
+    EE_TRY(ee_calls_locate(calls, venue->folder, ee_calls_name(cell).text));
+    EE_TRY(script && !venue->provider ? ee_provider_open_script(&calls->script, script) : EE_OK);
+    ee_provider *provider = venue->provider ? venue->provider : calls->script;
+    return ee_ledger_open(&calls->ledger, &(ee_ledger_setup){calls->chain, ee_budget_of(model),
+                                                             model ? provider : NULL});
+}
+
+ee_status ee_calls_replay(ee_calls *calls, const ee_venue *venue, const ee_cell *cell) {
+    const ee_budget budget = ee_budget_of(ee_calls_model(venue->protocol, cell));
+    EE_TRY(ee_calls_locate(calls, venue->folder, ee_calls_name(cell).text));
+    return ee_ledger_open(&calls->ledger, &(ee_ledger_setup){calls->chain, budget, .replay = true});
+}
+
+void ee_calls_close(ee_calls *calls) {
+    ee_ledger_close(&calls->ledger);
+    ee_provider_close(&calls->script);
+}
+
+static ee_status check_caller(bool *wanted, const ee_venue *venue, const ee_cell *cell) {
+    const json_t *model = ee_calls_model(venue->protocol, cell);
+    *wanted = *wanted || model;
+    if (model && !venue->options.provider && !json_array_size(json_object_get(model, "script"))) {
+        return ee_fail(EE_LACKING, "model_missing",
+                       "the %s %s calls a model; say where that is with --provider FILE, as "
+                       "docs/models.md describes",
+                       cell ? "arm" : "study",
+                       cell ? cell->player->name : venue->protocol->study->name);
+    }
+    return EE_OK;
+}
+
+ee_status ee_calls_connect(json_t **out, ee_venue *venue) {
+    const ee_protocol *protocol = venue->protocol;
+    const char *file = venue->options.provider;
+    bool wanted = false;
+    EE_TRY(check_caller(&wanted, venue, NULL));
+    for (size_t i = 0; i < protocol->player_count; i++) {
+        EE_TRY(check_caller(&wanted, venue, &(ee_cell){.player = &protocol->players[i]}));
+    }
+    if (file && !wanted) {
+        return ee_fail(EE_BAD_INPUT, "usage",
+                       "nothing in this protocol calls a model; give an arm the key \"model\", or "
+                       "leave out --provider");
+    }
+    EE_TRY(file ? ee_provider_open(&venue->provider, file, &venue->stop) : EE_OK);
+    *out = file ? json_deep_copy(ee_provider_identity(venue->provider)) : json_object();
+    return *out ? EE_OK : ee_fail_memory();
+}
