@@ -69,9 +69,18 @@ static ee_status write_scripts(const ee_run_options *options, const char *shards
 
 typedef struct job {
     const char *script;
-    const char *defaults[2]; /* the user's options come after these, and so win */
-    ee_path structure;       /* and before this, which must stand */
+    const char *name, *log; /* the user's options come after these, and so win */
+    ee_path structure;      /* and before this, which must stand */
 } job;
+
+/* Slurm reads a log's whole path as a pattern, in which % starts a field. */
+static void write_log_option(ee_buffer *out, const char *shards, const char *pattern) {
+    ee_buffer_text(out, "--output=");
+    for (; *shards; shards++) {
+        ee_buffer_printf(out, *shards == '%' ? "%c%%" : "%c", *shards);
+    }
+    ee_buffer_printf(out, "/%s", pattern);
+}
 
 static ee_status submit(ee_buffer *id, const job *what, const char *shards,
                         const char *const *sbatch_options) {
@@ -81,8 +90,11 @@ static ee_status submit(ee_buffer *id, const job *what, const char *shards,
     }
     const ee_path folder = ee_path_of("--chdir=%s", shards);
     const ee_path script = ee_path_join(shards, what->script);
-    const char *const front[] = {"sbatch",    "--requeue",       "--open-mode=append",
-                                 folder.text, what->defaults[0], what->defaults[1]};
+    EE_AUTO(ee_buffer_free) ee_buffer log = {0};
+    write_log_option(&log, shards, what->log);
+    EE_TRY(ee_buffer_status(&log));
+    const char *const front[] = {"sbatch",    "--requeue", "--open-mode=append",
+                                 folder.text, what->name,  log.data};
     const char *const back[] = {"--parsable", what->structure.text, script.text, NULL};
     EE_AUTO_FREE const char **command = NULL;
     EE_NEW(command, EE_COUNT(front) + count + EE_COUNT(back));
@@ -107,6 +119,12 @@ static ee_status prepare(ee_exam *exam, const char *shards) {
     if (!ee_program_find(&found, "sbatch")) {
         return ee_fail(EE_LACKING, "slurm_missing",
                        "sbatch is not on PATH; run this on a cluster's login node, or use --shard");
+    }
+    if (strchr(shards, '\\')) {
+        return ee_fail(
+            EE_BAD_INPUT, "usage",
+            "Slurm cannot write a log below %s; choose an --out with no backslash in its path",
+            shards);
     }
     if (!options->resume && ee_path_exists(shards)) {
         return ee_fail(EE_BAD_INPUT, "output_exists",
@@ -136,14 +154,12 @@ ee_status ee_slurm_submit(json_t **out, ee_exam *exam, const char *const *sbatch
     EE_TRY(write_scripts(options, shards.text));
     EE_AUTO(ee_buffer_free) ee_buffer array_id = {0};
     EE_AUTO(ee_buffer_free) ee_buffer merge_id = {0};
-    const job array = {"shard.sh",
-                       {"--job-name=echoexam", "--output=shard-%a.log"},
+    const job array = {"shard.sh", "--job-name=echoexam", "shard-%a.log",
                        ee_path_of("--array=0-%u", options->shard_count - 1)};
     EE_TRY(submit(&array_id, &array, shards.text, sbatch_options));
     /* After any end, not only a good one: the merge then says which shard is unfinished, where a
      * job that waited for success would stay in the queue for ever. */
-    const job merge = {"merge.sh",
-                       {"--job-name=echoexam-merge", "--output=merge.log"},
+    const job merge = {"merge.sh", "--job-name=echoexam-merge", "merge.log",
                        ee_path_of("--dependency=afterany:%s", array_id.data)};
     EE_TRY(submit(&merge_id, &merge, shards.text, sbatch_options));
     *out = json_pack("{s:s, s:s, s:o}", "array_job", array_id.data, "merge_job", merge_id.data,

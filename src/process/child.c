@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -163,9 +164,27 @@ ee_status ee_child_blame(ee_status status, const char *party, ee_status as) {
     return as;
 }
 
+/* A scheduler or a shutdown signals every process of a job, and the child may hear of it before we
+ * do. That is no failure of the child's, so such an end is given a moment to prove an interruption.
+ */
+static bool ended_with_us(const ee_child *child) {
+    const int number = child->usage.status - 128;
+    if (!child->stop || child->breach ||
+        (number != SIGTERM && number != SIGINT && number != SIGHUP && number != SIGKILL)) {
+        return false;
+    }
+    for (const double deadline = ee_seconds() + 1; !*child->stop && ee_seconds() < deadline;) {
+        poll(NULL, 0, 10);
+    }
+    return *child->stop;
+}
+
 static ee_status fail_ended(ee_child *child) {
     if (!ee_keeper_wait(child, 5)) {
         return ee_child_fail(child, "child_exited", "it closed its end of the wire");
+    }
+    if (ended_with_us(child)) {
+        return ee_fail(EE_INTERRUPTED, "interrupted", "stopped while waiting for a process");
     }
     const int status = child->usage.status;
     if (status > 128 && status < 128 + 32) {
