@@ -8,16 +8,6 @@ import pytest
 from harness import ROOT, echoexam, episodes, refused, save
 
 SAMPLES = ROOT / "tests/samples"
-RELATIONAL = [
-    "memoria-x",
-    "learned",
-    "--set",
-    "training.learned.agent=relational",
-    "--set",
-    "claims=[]",
-    "--set",
-    'arms={"none": {"agent": "prior"}}',
-]
 NOTE = {"packet_source": "Memory.postcards at export", "rule_index": 0}
 PACKET = bytes([13, 0, 2, 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 3, 3])
 
@@ -78,7 +68,7 @@ def without(document, key):
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("memories")
     echoexam("memory", "train", "memoria-x", "learned", "--out", folder / "learned.jsonl")
-    echoexam("memory", "train", *RELATIONAL, "--out", folder / "relational.json")
+    echoexam("memory", "train", "transfer", "relational", "--out", folder / "relational.json")
     return folder
 
 
@@ -147,7 +137,7 @@ def test_merging_chains_histories_and_adds_counts(trained, tmp_path):
     refused("memory_repeated", "memory", "merge", two, three, two, "--out", tmp_path / "x.jsonl")
 
     first, second = trained / "relational.json", tmp_path / "second.json"
-    echoexam("memory", "train", *RELATIONAL, "--block", 1, "--out", second)
+    echoexam("memory", "train", "transfer", "relational", "--block", 1, "--out", second)
     merged = summary("merge", first, second, "--out", tmp_path / "both.json")
     assert merged["episodes"] == 160
     passes = [
