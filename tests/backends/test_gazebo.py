@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import signal
 
+import pytest
 from harness import echoexam, episodes
-from rooms import EXAMPLE, check_self_test, check_senses, check_study, protocol
+from rooms import EXAMPLE, check_self_test, check_senses, check_study, protocol, signal_backend
 
 
 def test_the_study_gives_the_published_figures(tmp_path):
@@ -25,6 +27,17 @@ def test_the_example_agent_docks_and_is_replayed(tmp_path):
     assert [row["success"] for row in episodes(tmp_path / "run")] == ["1"] * 3
     audit = json.loads(echoexam("audit", tmp_path / "run", "--replay", "--json").stdout)
     assert audit["levels"]["replay"]
+
+
+@pytest.mark.parametrize(
+    ("number", "code"), [(signal.SIGKILL, "backend_crashed"), (signal.SIGSTOP, "backend_timeout")]
+)
+def test_a_backend_that_dies_or_freezes_stops_the_run(tmp_path, number, code):
+    world = {"backend": "gazebo", "limits": {"step_seconds": 2, "startup_seconds": 20}}
+    path = protocol(tmp_path / "p.json", world, {"agent": "random"}, episodes=5000)
+    status, error = signal_backend(path, tmp_path / "run", number)
+    assert status == 4 and code in error, error
+    assert not (tmp_path / "run/report.json").exists()
 
 
 def test_validate_gives_libsdformat_s_opinion(tmp_path):

@@ -3,6 +3,7 @@
 #include "agents/probe/consumer.h"
 #include "agents/probe/findings.h"
 #include "base/clock.h"
+#include "stats/order.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,16 +56,10 @@ static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
     return tick((probe_agent *)agent, turns[0]);
 }
 
-static int ascending(const void *first, const void *second) {
-    const double a = *(const double *)first;
-    const double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static json_t *costs_of(probe_agent *self) {
     double *waits = (double *)self->waits.data;
     const size_t count = self->waits.size / sizeof *waits;
-    qsort(waits, count, sizeof *waits, ascending);
+    ee_sort_doubles(waits, count);
     return json_pack("{sfsfsfsf}", "consumer_launch_ms", round(self->launch_seconds * 1e4) / 10,
                      "ack_p50_us", round(waits[count / 2] * 1e7) / 10, "ack_p99_us",
                      round(waits[count * 99 / 100] * 1e7) / 10, "consumer_peak_kib",

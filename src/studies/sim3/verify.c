@@ -4,6 +4,7 @@
 #include "cell/lock.h"
 #include "cell/notes.h"
 #include "report/gather.h"
+#include "stats/order.h"
 #include "studies/sim3/groups.h"
 
 #include <stdlib.h>
@@ -93,12 +94,6 @@ static ee_status read_runs(verifier *self) {
     return EE_OK;
 }
 
-static int ascending(const void *first, const void *second) {
-    const double a = *(const double *)first;
-    const double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* Over the main runs. `position` counts the measured values first, and then the costs. */
 static ee_status add_spread(json_t *object, const char *name, const ee_sim3_runs *runs,
                             size_t position) {
@@ -110,7 +105,7 @@ static ee_status add_spread(json_t *object, const char *name, const ee_sim3_runs
                                                   : run->costs[position - EE_DROP_VALUES];
         count += !isnan(values[count]);
     }
-    qsort(values, count, sizeof *values, ascending);
+    ee_sort_doubles(values, count);
     if (count == 0) {
         return ee_json_set(object, name, json_null());
     }

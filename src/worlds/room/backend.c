@@ -54,6 +54,10 @@ ee_status ee_backend_greet(ee_backend *backend) {
 }
 
 ee_status ee_backend_open(ee_backend *backend, const json_t *entry, const ee_host *host) {
+    if (backend->greeting) {
+        return EE_OK;
+    }
+    ee_backend_close(backend);
     EE_TRY(ee_backend_launch(backend, entry, host));
     return ee_backend_greet(backend);
 }

@@ -30,7 +30,7 @@ typedef struct ee_backend {
 ee_status ee_backend_launch(ee_backend *backend, const json_t *entry, const ee_host *host);
 /* Waits until it is ready. */
 ee_status ee_backend_greet(ee_backend *backend);
-/* Both. */
+/* Both, unless it is already open. */
 ee_status ee_backend_open(ee_backend *backend, const json_t *entry, const ee_host *host);
 void ee_backend_close(ee_backend *backend);
 

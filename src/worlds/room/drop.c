@@ -21,14 +21,6 @@ typedef struct drop_world {
     double launch_seconds, first_step_at, last_step_at;
 } drop_world;
 
-static ee_status ensure_backend(drop_world *self) {
-    if (self->backend.greeting) {
-        return EE_OK;
-    }
-    ee_backend_close(&self->backend);
-    return ee_backend_open(&self->backend, self->entry, self->host);
-}
-
 static void observe(const drop_world *self, ee_step *out) {
     memcpy(out->observation, &self->path.at[self->path.length - 1].time_ns, sizeof(int64_t));
 }
@@ -47,7 +39,7 @@ static ee_status reset(ee_world *world, void *state, ee_step *out, uint64_t seed
     const int variant = ee_field_choice(self->entry, "drop", ee_drop_variant_names, 0);
     EE_TRY(ee_drop_prepare(&self->drop, (ee_drop_variant)variant, seed));
     const double start = ee_seconds();
-    EE_TRY(ensure_backend(self));
+    EE_TRY(ee_backend_open(&self->backend, self->entry, self->host));
     json_decref(self->scene);
     self->scene = NULL;
     EE_TRY(ee_backend_load(&self->backend, &self->scene, &self->drop.package.room));
@@ -134,7 +126,7 @@ static void draw_text(const ee_world *world, const void *state, ee_buffer *out) 
 
 static ee_status environment(ee_world *world, json_t **out) {
     drop_world *self = (drop_world *)world;
-    EE_TRY(ensure_backend(self));
+    EE_TRY(ee_backend_open(&self->backend, self->entry, self->host));
     return ee_backend_environment(out, &self->backend, self->host);
 }
 

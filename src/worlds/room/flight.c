@@ -48,7 +48,8 @@ enum {
     VELOCITY
 };
 
-static void put_metres(const ee_world *world, ee_step *out, size_t child, const int64_t *micros, size_t count) {
+static void put_metres(const ee_world *world, ee_step *out, size_t child, const int64_t *micros,
+                       size_t count) {
     const ee_space *space = world->observation_space->children[child];
     for (size_t i = 0; i < count; i++) {
         const double value = fmin(fmax((double)micros[i] / 1e6, *space->low), *space->high);
@@ -109,15 +110,6 @@ static ee_status choose_room(const flight_world *self, ee_room *room, uint64_t s
     return EE_OK;
 }
 
-static ee_status ensure_backend(flight_world *self, size_t lane) {
-    ee_backend *backend = &self->backends[lane];
-    if (backend->greeting) {
-        return EE_OK;
-    }
-    ee_backend_close(backend);
-    return ee_backend_open(backend, self->entry, self->host);
-}
-
 static ee_status reset(ee_world *world, void *memory, ee_step *out, uint64_t seed) {
     flight_world *self = (flight_world *)world;
     flight *state = memory;
@@ -128,7 +120,7 @@ static ee_status reset(ee_world *world, void *memory, ee_step *out, uint64_t see
     const size_t lane = state->lane ? state->lane : ++self->lanes;
     *state = (flight){.lane = lane};
     EE_TRY(choose_room(self, &state->room, seed));
-    EE_TRY(ensure_backend(self, lane - 1));
+    EE_TRY(ee_backend_open(&self->backends[lane - 1], self->entry, self->host));
     json_auto_t *scene = NULL;
     EE_TRY(ee_backend_load(&self->backends[lane - 1], &scene, &state->room));
     /* Sensors are read after a step, so the episode starts with a millisecond of hovering. */
@@ -182,7 +174,7 @@ static ee_status draw_rgb(const ee_world *world, const void *memory, uint8_t **p
 
 static ee_status environment(ee_world *world, json_t **out) {
     flight_world *self = (flight_world *)world;
-    EE_TRY(ensure_backend(self, 0));
+    EE_TRY(ee_backend_open(&self->backends[0], self->entry, self->host));
     return ee_backend_environment(out, &self->backends[0], self->host);
 }
 

@@ -3,6 +3,7 @@
 #include "base/fields.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static const char *const profiles[] = {"sim3-boxes-v1", NULL};
@@ -42,9 +43,10 @@ static ee_status check_spawn(const json_t *spawn) {
     bool valid = json_array_size(spawn) == 3;
     for (size_t axis = 0; axis < 3; axis++) {
         const json_t *value = json_array_get(spawn, axis);
-        valid = valid && json_is_integer(value) &&
-                json_integer_value(value) >= -EE_ROOM_HALF_WIDTH &&
-                json_integer_value(value) <= EE_ROOM_HALF_WIDTH;
+        /* As in JSON Schema, 3000.0 is an integer. */
+        const double number = json_number_value(value);
+        valid = valid && json_is_number(value) && number == round(number) &&
+                fabs(number) <= EE_ROOM_HALF_WIDTH;
     }
     return valid ? EE_OK : refuse("this must be three integers: millimetres from -8000 to 8000");
 }
@@ -126,7 +128,7 @@ static ee_status assign_roles(ee_room *room, const json_t *roles) {
 ee_status ee_manifest_apply(ee_room *room, const json_t *manifest) {
     const json_t *spawn = json_object_get(manifest, "spawn_mm");
     for (size_t axis = 0; axis < 3; axis++) {
-        room->spawn.at[axis] = (int32_t)json_integer_value(json_array_get(spawn, axis));
+        room->spawn.at[axis] = (int32_t)json_number_value(json_array_get(spawn, axis));
     }
     return ee_at("roles", assign_roles(room, json_object_get(manifest, "roles")));
 }

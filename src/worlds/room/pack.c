@@ -76,8 +76,8 @@ static ee_status place_spawn(ee_room *room, const char *text, const json_t *mani
         return ee_fail(EE_BAD_INPUT, "usage", "say where the body starts: --spawn X,Y in metres");
     }
     for (size_t axis = 0; axis < 2; axis++) {
-        room->spawn.at[axis] = (int32_t)json_integer_value(
-            json_array_get(json_object_get(manifest, "spawn_mm"), axis));
+        room->spawn.at[axis] =
+            (int32_t)json_number_value(json_array_get(json_object_get(manifest, "spawn_mm"), axis));
     }
     return EE_OK;
 }

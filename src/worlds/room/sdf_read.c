@@ -47,6 +47,7 @@ typedef struct reader {
     element open;
     bool seen[ELEMENT_COUNT];
     unsigned long lines[ELEMENT_COUNT];
+    unsigned long skipped_lines;
     ee_buffer value;
     ee_point centre, solid, shape; /* of the open model */
 } reader;
@@ -78,8 +79,14 @@ static ee_status refuse_value(reader *self, const char *wanted) {
         ee_text_printable(&shown, text, length < 40 ? length : 40, false);
         text += length;
     }
-    return refuse(self, "sdf_value", "<%s> is \"%s\", but must be %s", rules[self->open].name,
-                  ee_buffer_string(&shown), wanted);
+    /* A pasted minus sign or no-break space looks just like the right one. */
+    bool ascii = true;
+    for (size_t i = 0; i < self->value.size; i++) {
+        ascii &= (unsigned char)self->value.data[i] < 0x80;
+    }
+    return refuse(self, "sdf_value", "<%s> is \"%s\"%s, but must be %s", rules[self->open].name,
+                  ee_buffer_string(&shown), ascii ? "" : ", with a character that is not ASCII",
+                  wanted);
 }
 
 /* How many numbers the value holds, each a whole number of thousandths; or -1. */
@@ -250,7 +257,7 @@ static ee_status take_attributes(reader *self, const char **attributes) {
 
 /* Points the next refusal at the parser's own line. */
 static reader *here(reader *self) {
-    self->lines[self->open] = XML_GetCurrentLineNumber(self->parser);
+    self->lines[self->open] = self->skipped_lines + XML_GetCurrentLineNumber(self->parser);
     return self;
 }
 
@@ -394,6 +401,27 @@ static void close_reader(reader *self) {
     ee_buffer_free(&self->value);
 }
 
+/* XML forbids spaces before its declaration, but libsdformat takes them, so files have them. */
+static size_t skip_spaces(reader *self, const char *text, size_t size) {
+    size_t count = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    for (; count < size && text[count] && strchr(SPACES, text[count]); count++) {
+        self->skipped_lines += text[count] == '\n';
+    }
+    return count;
+}
+
+static ee_status refuse_syntax(reader *self) {
+    const enum XML_Error error = XML_GetErrorCode(self->parser);
+    const char *cure = "mend the tags there";
+    if (error == XML_ERROR_UNKNOWN_ENCODING || error == XML_ERROR_INCORRECT_ENCODING) {
+        cure = "save the file as UTF-8, and declare that or no encoding";
+    } else if (error == XML_ERROR_INVALID_TOKEN) {
+        cure = "look there for a stray < or &, or -- in a comment, and save the file as UTF-8";
+    }
+    return refuse(here(self), "sdf_syntax", "the XML in <%s> is broken: %s; %s",
+                  rules[self->open].name, XML_ErrorString(error), cure);
+}
+
 ee_status ee_sdf_read(ee_room *out, const char *text, size_t size, const char *name) {
     if (size > EE_ROOM_FILE_LIMIT) {
         return ee_fail(EE_BAD_INPUT, "sdf_too_large", "%s is past the limit of 1 MiB", name);
@@ -410,9 +438,7 @@ ee_status ee_sdf_read(ee_room *out, const char *text, size_t size, const char *n
     XML_SetCharacterDataHandler(self.parser, on_text);
     XML_SetStartDoctypeDeclHandler(self.parser, on_doctype);
     XML_SetProcessingInstructionHandler(self.parser, on_instruction);
-    if (XML_Parse(self.parser, text, (int)size, XML_TRUE) == XML_STATUS_OK || self.status) {
-        return self.status;
-    }
-    return refuse(here(&self), "sdf_syntax", "this is not well-formed XML (%s) in <%s>",
-                  XML_ErrorString(XML_GetErrorCode(self.parser)), rules[self.open].name);
+    const size_t start = skip_spaces(&self, text, size);
+    const bool parsed = XML_Parse(self.parser, text + start, (int)(size - start), XML_TRUE);
+    return parsed || self.status ? self.status : refuse_syntax(&self);
 }

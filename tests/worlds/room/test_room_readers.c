@@ -39,6 +39,7 @@ static ee_status read_edited_sdf(ee_room *room, const char *from, const char *to
 TEST(sdf_as_people_type_it_is_the_same_room) {
     static const edit edits[] = {
         {"<?xml", "\xef\xbb\xbf<?xml"},
+        {"<?xml", "\xef\xbb\xbf\r\n  <?xml"},
         {"<?xml version=\"1.0\"?>", ""},
         {"\"1.8\"", "'1.6'"},
         {"\"1.8\"", "\"1.11\""},
@@ -76,6 +77,10 @@ TEST(other_sdf_is_refused_by_element_and_line) {
         {"<pose>", "<pose degrees='maybe'>", "sdf_value", "degrees"},
         {"<sdf", "<!DOCTYPE sdf [<!ENTITY a 'b'>]><sdf", "sdf_doctype", "line 3"},
         {"0.001", "&step;", "sdf_syntax", "line 7"},
+        {"<?xml", "\n\n<x/><?xml", "sdf_unsupported_element", "line 3: <x>"},
+        {"A pose", "Caf\xe9", "sdf_syntax", "UTF-8"},
+        {"?>", " encoding='windows-1252'?>", "sdf_syntax", "UTF-8"},
+        {"0 0 -9.81", "0 0\xc2\xa0-9.81", "sdf_value", "not ASCII"},
         {"</sdf>", "", "sdf_syntax", "in <sdf>"},
         {"\"1.8\"", "\"1.5\"", "sdf_version", "1.5"},
         {" name=\"wall\"", "", "sdf_missing_attribute", "line 26: <model>"},
@@ -150,6 +155,23 @@ TEST(a_faulty_manifest_is_refused_by_key_and_line) {
     }
 }
 
+TEST(a_spawn_may_have_a_decimal_point) {
+    ee_package package;
+    EE_AUTO(ee_package_files_free) ee_package_files files = {0};
+    assert_ok(ee_package_read(&files, EXAMPLE));
+    replace(&files.manifest, "-3000", "-2500.0");
+    assert_ok(ee_package_check(&package, &files, "room"));
+    assert_int_equal(package.room.spawn.at[0], -2500);
+}
+
+TEST(a_stored_package_of_version_1_opens) {
+    ee_package package;
+    assert_ok(ee_package_load(&package, SOURCE_DIR "/tests/samples/room-1"));
+    assert_memory_equal(ee_digest_hex(&package.fingerprint).text, "a551acdcc677208a", 16);
+    assert_string_equal(ee_digest_hex(&package.package).text,
+                        "9cce19ef26f03cc518dadb50742cb14d6e8a9fceb21536d7ea366458afeeaa1c");
+}
+
 TEST(an_effective_world_is_no_package) {
     ee_room room;
     assert_ok(ee_room_generate(&room, 'C', 8));
@@ -204,6 +226,8 @@ int main(void) {
         cmocka_unit_test(other_sdf_is_refused_by_element_and_line),
         cmocka_unit_test(a_room_has_3_to_64_models),
         cmocka_unit_test(a_faulty_manifest_is_refused_by_key_and_line),
+        cmocka_unit_test(a_spawn_may_have_a_decimal_point),
+        cmocka_unit_test(a_stored_package_of_version_1_opens),
         cmocka_unit_test(an_effective_world_is_no_package),
         cmocka_unit_test(damaged_files_are_refused_or_give_a_room_that_reads_back),
     };
