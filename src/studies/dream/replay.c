@@ -10,14 +10,14 @@ typedef struct ee_replay_member {
     size_t run_end[EE_POLICY_PROBES + 1];
     /* How its tally differs from the member's before it, so that a whole run is credited at once.
      * The unsigned sums wrap round to the right totals. */
-    ee_tally change;
+    ee_replay_tally change;
 } member;
 
 /* Where a case stands, and what it took to get there. */
 typedef struct progress {
     ee_inquiry inquiry;
     size_t key;
-    ee_tally tally;
+    ee_replay_tally tally;
 } progress;
 
 static void query(progress *at, const ee_archive_batch *batch, size_t index,
@@ -69,7 +69,7 @@ void ee_replay_set_free(ee_replay_set *set) {
     *set = (ee_replay_set){0};
 }
 
-static void add_tally(ee_tally *sum, const ee_tally *tally, uint32_t times) {
+static void add_tally(ee_replay_tally *sum, const ee_replay_tally *tally, uint32_t times) {
     sum->resolved += times * tally->resolved;
     sum->steps += times * tally->steps;
     sum->queries += times * tally->queries;
@@ -112,7 +112,7 @@ static void play(member *members, size_t first, size_t end, const ee_archive_bat
     }
 }
 
-void ee_replay_batch(ee_tally *out, ee_replay_set *set, const ee_archive_batch *batch) {
+void ee_replay_batch(ee_replay_tally *out, ee_replay_set *set, const ee_archive_batch *batch) {
     member *members = set->members;
     for (size_t first = 0; first < set->count; first = members[first].run_end[0]) {
         for (size_t index = 0; index < batch->count; index++) {
@@ -120,10 +120,10 @@ void ee_replay_batch(ee_tally *out, ee_replay_set *set, const ee_archive_batch *
                  &(progress){{batch->calibrated[index]}});
         }
     }
-    ee_tally sum = {0};
+    ee_replay_tally sum = {0};
     for (size_t i = 0; i < set->count; i++) {
         add_tally(&sum, &members[i].change, 1);
-        members[i].change = (ee_tally){0};
+        members[i].change = (ee_replay_tally){0};
         out[members[i].given_at] = sum;
     }
 }

@@ -11,11 +11,11 @@ typedef struct ee_replayed_case {
 } ee_replayed_case;
 
 /* Sums over the cases of a batch. */
-typedef struct ee_tally {
+typedef struct ee_replay_tally {
     uint32_t resolved;
     uint32_t steps;
     uint32_t queries; /* recordings asked for, found or not */
-} ee_tally;
+} ee_replay_tally;
 
 /* `seed` is the one that the live agent gets for the case. A missing recording uses up the probe
  * and its budget, teaches nothing and adds no steps. */
@@ -34,6 +34,6 @@ ee_status ee_replay_set_open(ee_replay_set *out, const ee_policy *policies, size
 void ee_replay_set_free(ee_replay_set *set);
 
 /* Gives each policy's tally, in the order in which they were given. */
-void ee_replay_batch(ee_tally *out, ee_replay_set *set, const ee_archive_batch *batch);
+void ee_replay_batch(ee_replay_tally *out, ee_replay_set *set, const ee_archive_batch *batch);
 
 #endif

@@ -4,7 +4,7 @@ enum {
     MILLION = 1000000
 };
 
-static ee_status replay(ee_tally *out, ee_scorer *scorer, ee_replay_set *set, size_t batch,
+static ee_status replay(ee_replay_tally *out, ee_scorer *scorer, ee_replay_set *set, size_t batch,
                         const ee_policy *policies) {
     for (size_t i = 0; i < set->count; i++) {
         if (policies[i].version == EE_POLICY_OPEN) {
@@ -25,14 +25,14 @@ static ee_status update_baseline(ee_scorer *scorer) {
     EE_AUTO(ee_replay_set_free) ee_replay_set set = {0};
     EE_TRY(ee_replay_set_open(&set, &scorer->baseline, 1));
     for (; scorer->baseline_batches < scorer->archive->count; scorer->baseline_batches++) {
-        ee_tally tally = {0};
+        ee_replay_tally tally = {0};
         EE_TRY(replay(&tally, scorer, &set, scorer->baseline_batches, &scorer->baseline));
         scorer->baseline_resolved[scorer->baseline_batches] = tally.resolved;
     }
     return EE_OK;
 }
 
-static void add_batch(ee_summary *summary, const ee_scorer *scorer, size_t batch, ee_tally tally) {
+static void add_batch(ee_summary *summary, const ee_scorer *scorer, size_t batch, ee_replay_tally tally) {
     const int64_t cases = (int64_t)scorer->archive->batches[batch].count;
     const int64_t more = MILLION * ((int64_t)tally.resolved - scorer->baseline_resolved[batch]);
     const int64_t gain = more / cases - (more % cases < 0);
@@ -48,7 +48,7 @@ ee_status ee_score_policies(ee_summary *out, ee_scorer *scorer, const ee_policy 
                             size_t count) {
     EE_TRY(update_baseline(scorer));
     EE_AUTO(ee_replay_set_free) ee_replay_set set = {0};
-    EE_AUTO_FREE ee_tally *tallies = NULL;
+    EE_AUTO_FREE ee_replay_tally *tallies = NULL;
     EE_TRY(ee_replay_set_open(&set, policies, count));
     EE_NEW(tallies, count);
     for (size_t i = 0; i < count; i++) {
@@ -74,7 +74,7 @@ bool ee_score_beats(const ee_score *a, const ee_score *b) {
 json_t *ee_summary_json(const ee_summary *summary, const ee_archive *archive) {
     json_auto_t *batches = json_array();
     for (size_t i = 0; i < archive->count; i++) {
-        const ee_tally *tally = &summary->batches[i];
+        const ee_replay_tally *tally = &summary->batches[i];
         if (json_array_append_new(batches, json_pack("{sI sI sI}", "cases",
                                                      (json_int_t)archive->batches[i].count,
                                                      "resolved", (json_int_t)tally->resolved,

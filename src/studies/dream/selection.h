@@ -15,7 +15,7 @@ typedef struct ee_score {
 typedef struct ee_summary {
     ee_policy policy;
     ee_score score;
-    ee_tally batches[EE_ARCHIVE_BATCHES];
+    ee_replay_tally batches[EE_ARCHIVE_BATCHES];
 } ee_summary;
 
 /* Starts zeroed but for its first two members. */

@@ -74,7 +74,7 @@ TEST(shared_prefixes_change_no_tally) {
         add_bodies(&archive, "71/58 80/46 85/42 94/57 66/41 12/90");
         const ee_archive_batch *batch = &archive.batches[0];
         ee_policy policies[POLICIES];
-        ee_tally tallies[POLICIES];
+        ee_replay_tally tallies[POLICIES];
         for (size_t i = 0; i < POLICIES; i++) {
             policies[i] = random_policy(i % 5 ? version : EE_POLICY_SIX, &generator);
         }

@@ -1,0 +1,141 @@
+/* What the engine asks of the study while it runs. */
+#include "studies/dream/dream.h"
+
+#include "agents/diagnoser/diagnoser.h"
+#include "base/text.h"
+#include "cell/calls.h"
+#include "exam/exam.h"
+#include "studies/dream/campaign.h"
+#include "worlds/body/body.h"
+
+enum {
+    CASE_LIMIT = 100000,
+    /* Annealing may collect thousands of probes, each with eight bytes for every case. */
+    ANNEALED_CASE_LIMIT = 16384
+};
+
+static ee_status examine(void *exam, size_t cycle) {
+    return ee_exam_play(exam, cycle, 1);
+}
+
+static ee_status conduct(ee_exam *exam) {
+    EE_AUTO(ee_calls_close) ee_calls calls = {0};
+    EE_TRY(ee_calls_open(&calls, exam->venue, NULL));
+    EE_AUTO(ee_dream_campaign_free)
+    ee_dream_campaign campaign = {exam->venue, calls.ledger, examine, exam};
+    return ee_dream_campaign_run(&campaign);
+}
+
+static bool is_selected(const json_t *study, const char *arm) {
+    const json_t *selections = json_object_get(study, "selections");
+    for (size_t i = 0; i < json_array_size(selections); i++) {
+        if (strcmp(ee_json_text(json_array_get(selections, i), "arm", ""), arm) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An arm gets its policy only from the stored selection, so none can sit the exam before that is on
+ * disk. */
+static ee_status assign(json_t **out, const ee_venue *venue, const ee_cell *cell) {
+    const char *arm = cell->player->name;
+    if (!is_selected(venue->protocol->study_entry, arm)) {
+        return EE_OK;
+    }
+    json_auto_t *selection = NULL;
+    EE_TRY(ee_dream_record_load(&selection, venue->folder, EE_RECORD_SELECTION, cell->block + 1));
+    const json_t *chosen = json_object_get(json_object_get(selection, "selected"), arm);
+    ee_policy policy;
+    if (ee_policy_read(&policy, json_object_get(chosen, "policy")) != EE_OK) {
+        return ee_fail(EE_BAD_EVIDENCE, "selection_mismatch", "%s gives this arm no policy",
+                       ee_dream_record_name(EE_RECORD_SELECTION, cell->block + 1).text);
+    }
+    *out = json_pack("{so}", "policy", ee_policy_json(&policy));
+    return *out ? EE_OK : ee_fail_memory();
+}
+
+static ee_status unsuited(const char *key, const char *message) {
+    return ee_at(key, ee_fail(EE_BAD_INPUT, "study_unsuited", "%s", message));
+}
+
+static ee_status find_player(const ee_player **out, const ee_protocol *protocol, const char *name) {
+    const int arm = ee_dream_arm_find(protocol, name);
+    if (arm >= 0) {
+        *out = &protocol->players[arm];
+        return EE_OK;
+    }
+    ee_nearest nearest = {name};
+    for (size_t i = 0; i < protocol->arm_count; i++) {
+        ee_nearest_offer(&nearest, protocol->arms[i].name);
+    }
+    return ee_fail_unknown("arm", &nearest);
+}
+
+static ee_status check_selection(const ee_protocol *protocol, const ee_dream_selection *selection) {
+    const ee_player *player;
+    EE_TRY(ee_at("arm", find_player(&player, protocol, selection->arm)));
+    if (player->kind != &ee_diagnoser_agent || json_object_get(player->entry, "policy") ||
+        json_object_get(player->entry, "choose")) {
+        return unsuited("arm", "the campaign gives this arm its policy; write the arm as "
+                               "{\"agent\": \"diagnoser\"}, with no \"policy\" or \"choose\"");
+    }
+    return EE_OK;
+}
+
+static ee_status check_arms(const ee_protocol *protocol, const ee_dream_plan *plan) {
+    for (size_t i = 0; i < plan->selection_count; i++) {
+        EE_TRY(
+            ee_at("selections", ee_at_index(i, check_selection(protocol, &plan->selections[i]))));
+    }
+    const json_t *floors = json_object_get(plan->source, "floors");
+    for (size_t i = 0; i < json_array_size(floors); i++) {
+        const ee_player *player;
+        const char *name = json_string_value(json_array_get(floors, i));
+        EE_TRY(ee_at("floors", ee_at_index(i, find_player(&player, protocol, name))));
+    }
+    return EE_OK;
+}
+
+static ee_status check_size(const ee_protocol *protocol, const ee_dream_plan *plan) {
+    const size_t batches =
+        json_array_size(json_object_get(plan->source, "history")) + protocol->blocks;
+    const size_t cases = plan->history_cases + protocol->blocks * protocol->episodes;
+    const size_t most =
+        json_object_get(plan->source, "annealing") ? ANNEALED_CASE_LIMIT : CASE_LIMIT;
+    if (batches > EE_ARCHIVE_BATCHES || cases > most) {
+        return ee_at("history",
+                     ee_fail(EE_BAD_INPUT, "out_of_range",
+                             "with the exams, the archive would hold %zu batches and %zu cases; "
+                             "keep to %d and %zu",
+                             batches, cases, EE_ARCHIVE_BATCHES, most));
+    }
+    return EE_OK;
+}
+
+static ee_status describe(json_t *inputs, const ee_protocol *protocol) {
+    (void)inputs;
+    if (protocol->world_count != 1 || protocol->worlds[0].kind != &ee_body_world) {
+        return unsuited("worlds", "a campaign has one world, " EE_BODY_WORLD_ID);
+    }
+    if (protocol->player_count != protocol->arm_count) {
+        return unsuited("arms", "a campaign's arms have no replicates; list each as an arm");
+    }
+    ee_dream_plan plan;
+    EE_TRY(ee_at("study", ee_dream_plan_read(&plan, protocol->study_entry)));
+    EE_TRY(ee_at("study", check_size(protocol, &plan)));
+    return ee_at("study", check_arms(protocol, &plan));
+}
+
+const ee_study ee_dream_study = {
+    .name = "dream",
+    .fields = ee_dream_fields,
+    .rules = 1,
+    .checks = ee_dream_checks,
+    .conduct = conduct,
+    .verify = ee_dream_verify,
+    .describe = describe,
+    .assign = assign,
+    .view = ee_dream_view,
+    .forgeries = ee_dream_forgeries,
+};
