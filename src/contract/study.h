@@ -6,6 +6,7 @@
 #define EE_CONTRACT_STUDY_H
 
 #include "contract/facts.h"
+#include "page/page.h"
 
 struct ee_protocol; /* protocol/protocol.h */
 struct ee_cell;     /* protocol/protocol.h */
@@ -46,6 +47,9 @@ typedef struct ee_study {
     ee_status (*assign)(json_t **out, const struct ee_venue *venue, const struct ee_cell *cell);
     /* Its section as text for the terminal. */
     void (*view)(ee_buffer *out, const json_t *section);
+    /* Its part of report.html, which follows the claims. It is called after `verify`. */
+    ee_status (*page)(ee_page *page, const json_t *section, const struct ee_venue *venue,
+                      const struct ee_tally *tally);
     /* Its own edits for the audit's self-test; a row with no name ends them. */
     const struct ee_forgery *forgeries;
 } ee_study;

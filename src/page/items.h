@@ -1,0 +1,89 @@
+/* A page as it is kept until it is written: one flat list of items. Views use page.h alone. */
+#ifndef EE_PAGE_ITEMS_H
+#define EE_PAGE_ITEMS_H
+
+#include "base/buffer.h"
+#include "page/page.h"
+
+/* Those from EE_ITEM_ROW on belong to the table, chart or film before them. */
+typedef enum ee_item_kind {
+    EE_ITEM_END,
+    EE_ITEM_VERDICT,
+    EE_ITEM_SECTION,
+    EE_ITEM_HEADING,
+    EE_ITEM_CLAIM,
+    EE_ITEM_FINDING,
+    EE_ITEM_TEXT,
+    EE_ITEM_NOTE,
+    EE_ITEM_BULLET,
+    EE_ITEM_CODE,
+    EE_ITEM_FACT,
+    EE_ITEM_TABLE,
+    EE_ITEM_CHART,
+    EE_ITEM_FILM,
+    EE_ITEM_ROW,
+    EE_ITEM_CELL,
+    EE_ITEM_FRAME,
+    EE_ITEM_TAG,
+    EE_ITEM_SERIES,
+    EE_ITEM_LEVEL,
+    EE_ITEM_BAND,
+    EE_ITEM_POINT,
+    EE_ITEM_BAR,
+    EE_ITEM_RANGE,
+    EE_ITEM_BOX,
+    EE_ITEM_DISC
+} ee_item_kind;
+
+/* The style of a verdict, a claim or a finding. */
+typedef enum ee_tone {
+    EE_TONE_PLAIN,
+    EE_TONE_GOOD,
+    EE_TONE_BAD
+} ee_tone;
+
+typedef struct ee_item {
+    ee_item_kind kind;
+    int style;       /* a cell's style, a chart's kind or a tone */
+    size_t texts[3]; /* places in the page's `texts` */
+    double values[4];
+} ee_item;
+
+/* Starts zeroed. */
+struct ee_page {
+    ee_buffer items;
+    ee_buffer texts;                        /* printable UTF-8, each ended by a zero byte */
+    const char *arms[EE_PAGE_SERIES_LIMIT]; /* borrowed names, in the order of their colours */
+    size_t section_items, section_start;    /* what the present section has used */
+    size_t rows, series, marks;             /* of the present table or chart */
+    bool block_cut, section_cut;
+};
+
+void ee_page_free(ee_page *page);
+
+/* Adds any item. `texts` has three entries, of which any may be NULL; so may `values`. */
+void ee_page_add(ee_page *page, ee_item_kind kind, int style, const char *const *texts,
+                 const double *values);
+/* A frame of a film: a GIF file. */
+void ee_page_picture(ee_page *page, const char *caption, const ee_buffer *gif, size_t width,
+                     size_t height);
+/* Ends the list with EE_ITEM_END. Only then can it be read. */
+ee_status ee_page_end(ee_page *page);
+
+static inline const ee_item *ee_page_first(const ee_page *page) {
+    return (const ee_item *)(const void *)page->items.data;
+}
+
+/* The next item that is no part of this one. */
+static inline const ee_item *ee_item_next(const ee_item *item) {
+    do {
+        item++;
+    } while (item->kind >= EE_ITEM_ROW);
+    return item;
+}
+
+static inline const char *ee_item_text(const ee_page *page, const ee_item *item, size_t which) {
+    return page->texts.data + item->texts[which];
+}
+
+#endif

@@ -1,0 +1,226 @@
+#include "base/text.h"
+#include "page/items.h"
+
+#include <math.h>
+#include <openssl/evp.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    SECTION_TEXT_LIMIT = 1 << 20
+};
+
+void ee_page_free(ee_page *page) {
+    ee_buffer_free(&page->items);
+    ee_buffer_free(&page->texts);
+}
+
+/* Place 0 holds the empty text. */
+static size_t keep_text(ee_page *page, const char *text) {
+    ee_buffer_add(&page->texts, "", page->texts.size == 0);
+    if (!text || !text[0]) {
+        return 0;
+    }
+    const size_t place = page->texts.size;
+    size_t size = strnlen(text, EE_PAGE_TEXT_LIMIT);
+    for (int i = 0; i < 3 && (text[size] & 0xc0) == 0x80; i++) {
+        size--;
+    }
+    ee_text_printable(&page->texts, text, size, true);
+    ee_buffer_text(&page->texts, text[size] ? "…" : "");
+    ee_buffer_add(&page->texts, "", 1);
+    return place;
+}
+
+static void keep(ee_page *page, ee_item item, const char *const *texts) {
+    for (size_t i = 0; i < EE_COUNT(item.texts); i++) {
+        item.texts[i] = keep_text(page, texts ? texts[i] : NULL);
+    }
+    ee_buffer_add(&page->items, &item, sizeof item);
+}
+
+static void keep_note(ee_page *page, const char *text) {
+    keep(page, (ee_item){EE_ITEM_NOTE}, (const char *[3]){text});
+}
+
+static bool has_room(ee_page *page, ee_item_kind kind) {
+    if (kind < EE_ITEM_ROW) {
+        if (page->block_cut) {
+            keep_note(page, "The above is cut short; report.json and episodes.csv have it all.");
+        }
+        page->rows = page->series = page->marks = 0;
+        page->block_cut = false;
+    }
+    if (kind == EE_ITEM_SECTION || kind == EE_ITEM_END) {
+        if (page->section_cut) {
+            keep_note(page, "This part is cut short; report.json and episodes.csv have it all.");
+        }
+        page->section_items = 0;
+        page->section_start = page->texts.size;
+        page->section_cut = false;
+    }
+    page->section_cut |= ++page->section_items > EE_PAGE_ITEM_LIMIT ||
+                         page->texts.size - page->section_start > SECTION_TEXT_LIMIT;
+    page->rows += kind == EE_ITEM_ROW;
+    page->series += kind == EE_ITEM_SERIES;
+    page->marks += kind > EE_ITEM_SERIES;
+    page->block_cut |= !page->section_cut &&
+                       (page->rows > EE_PAGE_ROW_LIMIT + 1 || page->series > EE_PAGE_SERIES_LIMIT ||
+                        page->marks > EE_PAGE_MARK_LIMIT);
+    return !page->section_cut && !page->block_cut;
+}
+
+void ee_page_add(ee_page *page, ee_item_kind kind, int style, const char *const *texts,
+                 const double *values) {
+    ee_item item = {kind, style};
+    for (size_t i = 0; values && i < EE_COUNT(item.values); i++) {
+        if (isnan(values[i])) {
+            return;
+        }
+        item.values[i] = values[i];
+    }
+    if (has_room(page, kind)) {
+        keep(page, item, texts);
+    }
+}
+
+void ee_page_picture(ee_page *page, const char *caption, const ee_buffer *gif, size_t width,
+                     size_t height) {
+    if (!has_room(page, EE_ITEM_FRAME)) {
+        return;
+    }
+    ee_item item = {EE_ITEM_FRAME, .values = {(double)width, (double)height}};
+    item.texts[0] = keep_text(page, caption);
+    item.texts[2] = page->texts.size;
+    unsigned char *room = (unsigned char *)ee_buffer_reserve(&page->texts, gif->size / 3 * 4 + 5);
+    if (room) {
+        const int size = EVP_EncodeBlock(room, (const unsigned char *)gif->data, (int)gif->size);
+        ee_buffer_resize(&page->texts, page->texts.size + (size_t)size + 1);
+        ee_buffer_add(&page->items, &item, sizeof item);
+    }
+}
+
+ee_status ee_page_end(ee_page *page) {
+    ee_page_add(page, EE_ITEM_END, 0, NULL, NULL);
+    EE_TRY(ee_buffer_status(&page->items));
+    return ee_buffer_status(&page->texts);
+}
+
+/* The body of a function whose last named parameter is `format`. */
+#define ADD_FORMATTED(kind, style, label)                                                          \
+    char text[EE_PAGE_TEXT_LIMIT + 2];                                                             \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    vsnprintf(text, sizeof text, format, arguments);                                               \
+    va_end(arguments);                                                                             \
+    ee_page_add(page, kind, style, (const char *[3]){text, label}, NULL)
+
+void ee_page_section(ee_page *page, const char *format, ...) {
+    ADD_FORMATTED(EE_ITEM_SECTION, 0, NULL);
+}
+
+void ee_page_heading(ee_page *page, const char *format, ...) {
+    ADD_FORMATTED(EE_ITEM_HEADING, 0, NULL);
+}
+
+void ee_page_text(ee_page *page, const char *format, ...) {
+    ADD_FORMATTED(EE_ITEM_TEXT, 0, NULL);
+}
+
+void ee_page_note(ee_page *page, const char *format, ...) {
+    ADD_FORMATTED(EE_ITEM_NOTE, 0, NULL);
+}
+
+void ee_page_bullet(ee_page *page, const char *format, ...) {
+    ADD_FORMATTED(EE_ITEM_BULLET, 0, NULL);
+}
+
+void ee_page_code(ee_page *page, const char *format, ...) {
+    ADD_FORMATTED(EE_ITEM_CODE, 0, NULL);
+}
+
+void ee_page_fact(ee_page *page, const char *label, const char *format, ...) {
+    ADD_FORMATTED(EE_ITEM_FACT, 0, label);
+}
+
+void ee_page_table(ee_page *page, const char *format, ...) {
+    ADD_FORMATTED(EE_ITEM_TABLE, 0, NULL);
+}
+
+void ee_page_cell(ee_page *page, ee_cell_style style, const char *format, ...) {
+    ADD_FORMATTED(EE_ITEM_CELL, (int)style, NULL);
+}
+
+void ee_page_row(ee_page *page) {
+    ee_page_add(page, EE_ITEM_ROW, 0, NULL, NULL);
+}
+
+void ee_page_head(ee_page *page, const char *const *labels) {
+    ee_page_row(page);
+    for (; *labels; labels++) {
+        ee_page_cell(page, EE_CELL_TEXT, "%s", *labels);
+    }
+}
+
+void ee_page_number(ee_page *page, double value) {
+    ee_page_cell(page, EE_CELL_NUMBER, "%s", ee_figure(value).text);
+}
+
+ee_figure_text ee_figure(double value) {
+    ee_figure_text out = {"–"};
+    const double size = fabs(value);
+    if (isnan(value)) {
+        return out;
+    }
+    char digits[24] = "∞";
+    const bool grouped = size >= 1000 && size < 1e15;
+    if (isfinite(size)) {
+        snprintf(digits, sizeof digits, grouped ? "%.0f" : "%.4g", size);
+    }
+    char *end = stpcpy(out.text, value < 0 ? "−" : "");
+    for (size_t i = 0, count = strlen(digits); i < count; i++) {
+        if (grouped && i && (count - i) % 3 == 0) {
+            *end++ = ',';
+        }
+        *end++ = digits[i];
+    }
+    *end = '\0';
+    return out;
+}
+
+void ee_page_chart(ee_page *page, ee_chart_kind kind, const char *title, const char *x_label,
+                   const char *y_label) {
+    ee_page_add(page, EE_ITEM_CHART, (int)kind, (const char *[3]){title, x_label, y_label}, NULL);
+}
+
+void ee_page_series(ee_page *page, const char *name) {
+    ee_page_add(page, EE_ITEM_SERIES, 0, (const char *[3]){name}, NULL);
+}
+
+void ee_page_point(ee_page *page, double x, double y) {
+    ee_page_add(page, EE_ITEM_POINT, 0, NULL, (double[4]){x, y});
+}
+
+void ee_page_bar(ee_page *page, const char *label, double value) {
+    ee_page_add(page, EE_ITEM_BAR, 0, (const char *[3]){label}, (double[4]){value});
+}
+
+void ee_page_range(ee_page *page, const char *label, double value, double low, double high) {
+    ee_page_add(page, EE_ITEM_RANGE, 0, (const char *[3]){label}, (double[4]){value, low, high});
+}
+
+void ee_page_level(ee_page *page, const char *label, double value) {
+    ee_page_add(page, EE_ITEM_LEVEL, 0, (const char *[3]){label}, (double[4]){value});
+}
+
+void ee_page_band(ee_page *page, const char *label, double low, double high) {
+    ee_page_add(page, EE_ITEM_BAND, 0, (const char *[3]){label}, (double[4]){low, high});
+}
+
+void ee_page_box(ee_page *page, double left, double bottom, double right, double top) {
+    ee_page_add(page, EE_ITEM_BOX, 0, NULL, (double[4]){left, bottom, right, top});
+}
+
+void ee_page_disc(ee_page *page, double x, double y, double radius) {
+    ee_page_add(page, EE_ITEM_DISC, 0, NULL, (double[4]){x, y, radius});
+}
