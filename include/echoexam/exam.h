@@ -46,6 +46,7 @@ typedef struct ee_audit_options {
     const char *receipt;    /* a new file outside the folder, written even if the audit fails */
     uint32_t jobs;
     const char *python;
+    const char *interpreter; /* runs in place of any that the protocol names; by default `python` */
     ee_progress *progress;
     void *user;
 } ee_audit_options;

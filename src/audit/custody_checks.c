@@ -116,6 +116,8 @@ ee_status ee_audit_custody(ee_auditor *auditor) {
     EE_TRY(ee_venue_open(&auditor->venue, auditor->protocol,
                          &(ee_venue_options){options->folder, auditor->base.text, options->python,
                                              options->jobs, options->progress, options->user}));
+    auditor->venue->host.stranger = true;
+    auditor->venue->host.stand_in = options->interpreter;
     EE_TRY(ee_custody_lend_secret(custody, auditor->venue));
     EE_TRY(check_commitment(auditor));
     return check_rules(auditor);

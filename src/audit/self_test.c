@@ -25,6 +25,8 @@ ee_status ee_forge_derived(ee_forger *forger) {
                          &(ee_venue_options){.folder = forger->folder,
                                              .base = clean->host.base,
                                              .python = clean->host.python}));
+    venue->host.stranger = true;
+    venue->host.stand_in = clean->host.stand_in;
     venue->has_secret = clean->has_secret;
     venue->secret = clean->secret;
     venue->mix_in = clean->mix_in;

@@ -35,6 +35,7 @@ static ee_status audit(ee_call *call) {
                                 .key = ee_call_text(call, "key"),
                                 .receipt = ee_call_text(call, "receipt"),
                                 .python = call->python,
+                                .interpreter = ee_call_text(call, "interpreter"),
                                 .progress = ee_cli_progress};
     EE_TRY(ee_call_jobs(&options.jobs, call));
     const ee_status status = ee_audit_document(&call->document, &options);
@@ -51,6 +52,7 @@ static ee_status audit(ee_call *call) {
 static const ee_option options[] = {
     {"replay", NULL, "also replay worlds that run outside code, in the sandbox"},
     {"rerun", NULL, "also run such agents again, from inputs/"},
+    {"interpreter", "PYTHON", "run this in place of any interpreter that the protocol names"},
     {"self-test", NULL, "forge copies, and require each to be rejected"},
     {"commitment", "HEX", "the commitment that was published before the run"},
     {"key", "PUBLIC", "the author's public key, as a file or in hex"},

@@ -38,6 +38,11 @@ typedef struct ee_host {
     const char *const *private_paths; /* absolute; no sandbox may show one. NULL ends the list. */
     const _Atomic bool *stop; /* once set, a long wait should end with EE_INTERRUPTED; or NULL */
     ee_memo *memo;            /* lasts as long as the run; or NULL, which is slower */
+
+    /* The protocol is a stranger's, so no program that it names may run outside a sandbox. For an
+     * interpreter that it names, `stand_in` runs, or `python` if that is NULL. */
+    bool stranger;
+    const char *stand_in;
 } ee_host;
 
 #endif

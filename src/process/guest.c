@@ -29,8 +29,10 @@ static ee_status check_variables(const json_t *variables) {
 }
 
 ee_status ee_guest_describe(json_t *inputs, const json_t *entry) {
-    EE_TRY(ee_at("files", add_paths(inputs, json_object_get(entry, "files"))));
-    EE_TRY(ee_at("library_paths", add_paths(inputs, json_object_get(entry, "library_paths"))));
+    static const char *const keys[] = {"files", "folders", "library_paths"};
+    for (size_t i = 0; i < EE_COUNT(keys); i++) {
+        EE_TRY(ee_at(keys[i], add_paths(inputs, json_object_get(entry, keys[i]))));
+    }
     return ee_at("variables", check_variables(json_object_get(entry, "variables")));
 }
 

@@ -8,6 +8,7 @@
 // clang-format off
 #define EE_GUEST_FIELDS                                                                            \
     {"files", EE_FIELD_TEXTS},                                                                     \
+    {"folders", EE_FIELD_TEXTS},                                                                   \
     {"library_paths", EE_FIELD_TEXTS},                                                             \
     {"variables", EE_FIELD_OBJECT},                                                                \
     {"arguments", EE_FIELD_OBJECT},                                                                \

@@ -16,26 +16,16 @@ enum {
 };
 
 /* The path is kept as it was given, since a venv's interpreter is a link that must not be resolved.
- * The probe runs outside the sandbox, so the interpreter may not come from a result folder. */
+ * The probe runs it outside the sandbox, so a stranger may not choose it. */
 static ee_status find_interpreter(ee_path *out, const ee_host *host, const char *interpreter) {
-    const char *name = interpreter ? interpreter : host->python ? host->python : "python3";
-    const bool from_base = interpreter && strchr(name, '/');
+    const char *named = interpreter && host->stranger ? host->stand_in : interpreter;
+    const char *name = named ? named : host->python ? host->python : "python3";
+    const bool from_base = named && !host->stranger && strchr(name, '/');
     if (!ee_program_find(out, from_base ? ee_path_join(host->base, name).text : name)) {
         return ee_fail(EE_LACKING, "python_unavailable",
                        "there is no Python interpreter %s; activate its environment, or give its "
-                       "path as \"interpreter\"",
-                       name);
-    }
-    ee_path folder;
-    EE_TRY(ee_path_absolute(&folder, ee_path_parent(out->text).text));
-    for (const char *const *next = host->private_paths; next && *next; next++) {
-        ee_path secret;
-        if (ee_path_absolute(&secret, *next) == EE_OK && ee_path_within(folder.text, secret.text)) {
-            return ee_fail(EE_LACKING, "python_unavailable",
-                           "the interpreter %s lies inside %s, from where nothing is run outside "
-                           "the sandbox; use one that you installed",
-                           out->text, secret.text);
-        }
+                       "path as %s",
+                       name, host->stranger ? "--interpreter" : "\"interpreter\"");
     }
     return EE_OK;
 }

@@ -9,8 +9,8 @@
  * These import one another as a package: `from .wire import Wire`. The script's main() is called.
  *
  * `interpreter` is a name on PATH or a path, absolute or from the host's base. NULL stands for the
- * host's, and then for python3. One that is missing or does not run is EE_LACKING
- * (python_unavailable). It is asked what it needs once for each ee_host.memo. */
+ * host's, and then for python3; see also ee_host.stranger. One that is missing or does not run is
+ * EE_LACKING (python_unavailable). It is asked what it needs once for each ee_host.memo. */
 ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
                           const char *script);
 

@@ -96,7 +96,7 @@ class Slot:
             raise Refusal(f"the reward is {reward}; it must be finite")
         self.steps += 1
         terminated = bool(terminated)
-        truncated = bool(truncated) or self.steps >= self.entry["max_steps"]
+        truncated = bool(truncated) or self.steps >= self.entry.get("max_steps", math.inf)
         self.note(info, {"terminated": terminated, "truncated": truncated and not terminated})
         return observation, [reward, terminated, truncated, *self.values]
 
@@ -159,7 +159,7 @@ def main() -> None:
         if message["op"] == "step":
             return hosts[0].step(message)
         importlib.import_module("gymnasium")
-        hosts.append(Host({**message["entry"], "max_steps": message["max_steps"]}))
+        hosts.append(Host(message["entry"]))
         return {**hosts[0].spaces, "packages": imported_packages()}
 
     Wire().serve(handle)

@@ -6,10 +6,6 @@
 
 #include <math.h>
 
-enum {
-    DEFAULT_MAX_STEPS = 200000 /* past the 108,000 frames of an Atari game */
-};
-
 static const ee_field wrapper_fields[] = {
     {"python", EE_FIELD_TEXT, true}, {"arguments", EE_FIELD_OBJECT}, {0}};
 
@@ -69,7 +65,7 @@ static ee_status describe(ee_world_facts *facts, const json_t *entry) {
         }
     }
     EE_TRY(ee_at("return", read_bounds(&facts->episode_return, json_object_get(entry, "return"))));
-    facts->steps.high = (double)ee_json_int(entry, "max_steps", DEFAULT_MAX_STEPS);
+    facts->steps.high = ee_json_real(entry, "max_steps", INFINITY);
     return ee_guest_describe(facts->inputs, entry);
 }
 
@@ -83,8 +79,7 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     json_auto_t *inputs = json_array();
     ee_world_facts facts = {.inputs = inputs};
     EE_TRY(describe(&facts, entry));
-    json_auto_t *opening =
-        json_pack("{sOsI}", "entry", entry, "max_steps", (json_int_t)facts.steps.high);
+    json_auto_t *opening = json_pack("{sO}", "entry", entry);
     EE_TRY(opening ? EE_OK : ee_fail_memory());
     EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {0};
     EE_TRY(ee_guest_sandbox(&sandbox, entry, inputs, host));
