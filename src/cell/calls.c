@@ -24,13 +24,10 @@ ee_status ee_calls_locate(ee_calls *calls, const char *folder, const char *name)
     return EE_OK;
 }
 
-ee_status ee_calls_open(ee_calls *calls, ee_venue *venue, const ee_cell *cell) {
+ee_status ee_calls_open(ee_calls *calls, const ee_venue *venue, const ee_cell *cell) {
     const json_t *model = ee_calls_model(venue->protocol, cell);
     const json_t *script = json_object_get(model, "script");
-    pthread_mutex_lock(&venue->mutex);
-    const ee_status keyed = ee_receipts_key_ensure(&calls->key, venue->folder);
-    pthread_mutex_unlock(&venue->mutex);
-    EE_TRY(keyed);
+    EE_TRY(ee_receipts_key_ensure(&calls->key, venue->folder));
     EE_TRY(ee_calls_locate(calls, venue->folder, ee_calls_name(cell).text));
     EE_TRY(script && !venue->provider ? ee_provider_open_script(&calls->script, script) : EE_OK);
     ee_provider *provider = venue->provider ? venue->provider : calls->script;

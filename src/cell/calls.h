@@ -24,7 +24,7 @@ const json_t *ee_calls_model(const ee_protocol *protocol, const ee_cell *cell);
 bool ee_calls_exist(const ee_venue *venue, const ee_cell *cell);
 
 /* For a run: starts the chain, or goes on with it. */
-ee_status ee_calls_open(ee_calls *calls, ee_venue *venue, const ee_cell *cell);
+ee_status ee_calls_open(ee_calls *calls, const ee_venue *venue, const ee_cell *cell);
 /* For an audit or a verifier: the ledger gives recorded replies, and writes nothing. */
 ee_status ee_calls_replay(ee_calls *calls, const ee_venue *venue, const ee_cell *cell);
 /* Fills in only `chain`, for ee_receipts_read. It has the key if that lies beside the folder. */

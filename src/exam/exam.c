@@ -5,6 +5,7 @@
 #include "cell/lock.h"
 #include "evidence/inputs.h"
 #include "evidence/signature.h"
+#include "evidence/sums.h"
 #include "exam/folder.h"
 #include "report/report.h"
 
@@ -95,10 +96,13 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
 /* What run.json says of the options. A resume must give the same. */
 static ee_status describe_terms(json_t **out, const ee_run_options *options) {
     const json_int_t count = options->shard_count;
+    ee_seal_facts seal;
+    EE_TRY(options->seal ? ee_seal_read(&seal, options->seal) : EE_OK);
     *out = json_pack(
-        "{s:o*, s:s*}", "shard",
+        "{s:o*, s:o*, s:s*, s:o*}", "shard",
         count ? json_pack("{s:I, s:I}", "index", options->shard % count, "count", count) : NULL,
-        "mix_in", options->mix_in);
+        "commitment", options->seal ? ee_json_hex(&seal.commitment) : NULL,
+        "mix_in", options->mix_in, "sign", options->sign ? json_true() : NULL);
     return *out ? EE_OK : usage("--mix-in takes UTF-8 text");
 }
 
@@ -120,13 +124,15 @@ static ee_status load_earlier(ee_exam *exam, const json_t *terms) {
                        "the run in %s was started under another lock; resume it with that one",
                        exam->options->out);
     }
-    static const char *const keys[] = {"shard", "mix_in"};
+    static const char *const keys[][2] = {
+        {"shard", "--shard"}, {"commitment", "--seal"}, {"mix_in", "--mix-in"}};
     for (size_t i = 0; i < EE_COUNT(keys); i++) {
-        const json_t *before = json_object_get(exam->custody.run, keys[i]);
-        const json_t *now = json_object_get(terms, keys[i]);
+        const json_t *before = json_object_get(exam->custody.run, keys[i][0]);
+        const json_t *now = json_object_get(terms, keys[i][0]);
         if ((before || now) && !json_equal(before, now)) {
-            return usage(
-                "a resume needs the same --shard and --mix-in as the run was started with");
+            return ee_fail(EE_BAD_INPUT, "usage",
+                           "a resume needs the same %s as the run in %s was started with",
+                           keys[i][1], exam->options->out);
         }
     }
     return EE_OK;
@@ -135,6 +141,9 @@ static ee_status load_earlier(ee_exam *exam, const json_t *terms) {
 static ee_status take_up(ee_exam *exam, const json_t *terms) {
     EE_TRY(load_earlier(exam, terms));
     json_t *run = exam->custody.run;
+    if (ee_json_bool(run, "sign", false) && !exam->options->sign) {
+        return usage("the run was started with --sign, and is signed when it ends; give the key");
+    }
     EE_TRY(
         ee_json_set(run, "interruptions", json_integer(ee_json_int(run, "interruptions", 0) + 1)));
     /* The inputs' copies are not synced until the end, so a power cut may have lost them. */
@@ -202,7 +211,8 @@ static ee_status play_all(ee_exam *exam) {
     exam->venue->episodes_due = cells * protocol->episodes;
     EE_TRY(protocol->study ? protocol->study->conduct(exam)
                            : ee_exam_play(exam, 0, protocol->blocks));
-    return ee_lock_recheck(exam->custody.lock, exam->venue, exam->options->lock != NULL);
+    const char *origin = ee_json_text(exam->custody.lock, "origin", "");
+    return ee_lock_recheck(exam->custody.lock, exam->venue, strcmp(origin, EE_LOCK_PREFLIGHT) == 0);
 }
 
 static ee_status describe_shard(json_t **out, const ee_exam *exam) {
@@ -228,6 +238,16 @@ ee_status ee_exam_finish(json_t **out, ee_exam *exam) {
     return ee_folder_release(exam, exam->options->sign);
 }
 
+ee_status ee_exam_recall(json_t **out, const ee_exam *exam) {
+    const char *folder = exam->options->out;
+    EE_AUTO(ee_sums_free) ee_sums sums = {0};
+    EE_TRY(ee_sums_check(&sums, folder, UINT64_MAX));
+    if (exam->options->sign && !json_object_get(sums.files, EE_SIGNATURE_FILE)) {
+        return usage("that result was finished unsigned, and a finished result is never changed");
+    }
+    return ee_json_load(out, ee_path_join(folder, EE_REPORT_FILE).text, EE_REPORT_SIZE_LIMIT);
+}
+
 static ee_status sit(json_t **out, ee_exam *exam) {
     EE_TRY(exam->custody.seal ? EE_OK : play_all(exam));
     return ee_exam_finish(out, exam);
@@ -240,10 +260,7 @@ ee_status ee_exam_run(json_t **out, ee_exam *exam) {
     EE_TRY(ee_exam_prepare(exam, EE_LOCK_RUN));
     if (options->resume && ee_folder_is_finished(options->out)) {
         EE_TRY(load_earlier(exam, terms));
-        return options->shard_count
-                   ? describe_shard(out, exam)
-                   : ee_json_load(out, ee_path_join(options->out, EE_REPORT_FILE).text,
-                                  EE_REPORT_SIZE_LIMIT);
+        return options->shard_count ? describe_shard(out, exam) : ee_exam_recall(out, exam);
     }
     EE_TRY(ee_folder_hold(exam));
     const bool began = !ee_path_exists(ee_path_join(options->out, EE_RUN_FILE).text);

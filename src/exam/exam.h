@@ -40,6 +40,9 @@ ee_status ee_exam_open_seal(ee_exam *exam, uint32_t shard_count);
  * the folder. */
 ee_status ee_exam_finish(json_t **out, ee_exam *exam);
 
+/* Gives the report of a folder that a resume found finished. */
+ee_status ee_exam_recall(json_t **out, const ee_exam *exam);
+
 /* Joins finished shards into options->out; NULL ends `folders`. It reads `out`, `resume`, `seal`
  * and `sign`. */
 ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders);

@@ -44,6 +44,10 @@ static ee_status add_up(json_t *total, const json_t *run, const char *key) {
                        ee_json_number(ee_json_real(total, key, 0) + ee_json_real(run, key, 0)));
 }
 
+static bool differ(const json_t *a, const json_t *b, const char *key) {
+    return strcmp(ee_json_text(a, key, ""), ee_json_text(b, key, "")) != 0;
+}
+
 static ee_status admit(merging *self, const char *folder) {
     ee_custody *merged = &self->exam->custody;
     EE_AUTO(ee_custody_free) ee_custody shard = {0};
@@ -58,10 +62,9 @@ static ee_status admit(merging *self, const char *folder) {
         merged->run = json_copy(shard.run);
         json_object_del(merged->run, "shard");
     } else if (count != self->count || !ee_digest_equal(&shard.lock_digest, &merged->lock_digest) ||
-               strcmp(ee_json_text(shard.run, "mix_in", ""),
-                      ee_json_text(merged->run, "mix_in", "")) != 0) {
+               differ(shard.run, merged->run, "commitment") || differ(shard.run, merged->run, "mix_in")) {
         return refuse("shard_foreign", folder,
-                      "belongs to another run than the first shard: its protocol, lock, mix-in or "
+                      "belongs to another run than the first shard: its protocol, lock, seal, mix-in or "
                       "count of shards differs");
     } else {
         EE_TRY(add_up(merged->run, shard.run, "seconds"));
@@ -164,6 +167,13 @@ static ee_status refuse_stale_key(const char *folder) {
 static ee_status unseal(const merging *self) {
     ee_exam *exam = self->exam;
     const ee_path revealed = ee_path_join(exam->options->out, EE_SEAL_FILE);
+    ee_seal_facts facts;
+    EE_TRY(ee_seal_read(&facts, exam->options->seal));
+    if (strcmp(ee_digest_hex(&facts.commitment).text,
+               ee_json_text(exam->custody.run, "commitment", "")) != 0) {
+        return refuse("shard_foreign", exam->options->seal,
+                      "is not the seal that the shards ran under; it is unchanged");
+    }
     const ee_status status = ee_exam_open_seal(exam, (uint32_t)self->count);
     if (status == EE_OK || strcmp(ee_last_error_code(), "seal_already_consumed") != 0 ||
         !ee_path_exists(revealed.text)) {
@@ -192,8 +202,7 @@ ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders)
     }
     EE_TRY(open_venue(&self));
     if (options->resume && ee_folder_is_finished(options->out)) {
-        return ee_json_load(out, ee_path_join(options->out, EE_REPORT_FILE).text,
-                            EE_REPORT_SIZE_LIMIT);
+        return ee_exam_recall(out, exam);
     }
     EE_TRY(self.keyless ? refuse_stale_key(options->out) : EE_OK);
     EE_TRY(options->seal ? unseal(&self) : EE_OK);

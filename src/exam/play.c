@@ -55,7 +55,11 @@ static ee_status count_kept(size_t *kept, bool *finished, sitting *self) {
     }
     status = status == EE_OK ? ee_trace_expect_end(reader) : status;
     *finished = status == EE_OK;
-    return *finished || strcmp(ee_last_error_code(), "trace_cut") == 0 ? EE_OK : status;
+    if (*finished || strcmp(ee_last_error_code(), "trace_cut") == 0) {
+        return EE_OK;
+    }
+    ee_error_append("; if a power cut did that, remove the file, and the cell is played anew");
+    return status;
 }
 
 /* Calls `use` with each batch of the first `kept` episodes on disk. */

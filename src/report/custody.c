@@ -4,7 +4,7 @@
 #include "evidence/seal.h"
 
 enum {
-    SIZE_LIMIT = 4 << 20
+    SIZE_LIMIT = 1 << 20
 };
 
 static const ee_field shard_fields[] = {
@@ -17,7 +17,9 @@ static const ee_field run_fields[] = {
     {"format", EE_FIELD_INT, true, 1, 1},
     {"run_id", EE_FIELD_TEXT, true},
     {"shard", EE_FIELD_OBJECT, .fields = shard_fields},
+    {"commitment", EE_FIELD_TEXT},
     {"mix_in", EE_FIELD_TEXT},
+    {"sign", EE_FIELD_BOOL},
     {"seconds", EE_FIELD_REAL, true, 0, 1e12},
     {"interruptions", EE_FIELD_INT, true, 0, 1e9},
     {"limits", EE_FIELD_OBJECT, true},
