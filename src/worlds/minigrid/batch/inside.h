@@ -65,4 +65,7 @@ void ee_batch_encode_board(const ee_minigrid *model, const ee_minigrid_state *st
 
 size_t ee_batch_saved_size(const ee_minigrid *model);
 
+/* Moves and turns the agent, and nothing else. */
+ee_status ee_batch_place(ee_batch *batch, size_t world, int x, int y, int direction);
+
 #endif

@@ -146,3 +146,23 @@ ee_status ee_batch_load(ee_batch *batch, const void *states, size_t size, size_t
     batch->all_started = false;
     return EE_OK;
 }
+
+ee_status ee_batch_place(ee_batch *batch, size_t world, int x, int y, int direction) {
+    EE_TRY(ee_batch_require_started(batch, world));
+    const ee_minigrid *model = batch->model;
+    ee_minigrid_state *state = ee_batch_state(batch, world);
+    if (direction < 0 || direction > 3) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range", "the direction is %d; it must be from 0 to 3",
+                       direction);
+    }
+    if (x < 0 || x >= model->width || y < 0 || y >= model->height ||
+        !ee_grid_is(state->cells[y * model->width + x], EE_GRID_FLOORS | EE_GRID_ENDINGS)) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range",
+                       "the agent cannot stand on (%d, %d); choose a square that it could walk on",
+                       x, y);
+    }
+    state->x = (uint8_t)x;
+    state->y = (uint8_t)y;
+    state->heading = (uint8_t)direction;
+    return EE_OK;
+}
