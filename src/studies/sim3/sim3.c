@@ -112,5 +112,6 @@ const ee_study ee_sim3_study = {
     .verify = ee_sim3_verify,
     .describe = describe,
     .view = ee_sim3_view,
+    .page = ee_sim3_page,
     .forgeries = ee_sim3_forgeries,
 };
