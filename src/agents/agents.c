@@ -2,8 +2,10 @@
 
 #include "agents/diagnoser/diagnoser.h"
 #include "agents/explorer/explorer.h"
+#include "agents/graph/graph.h"
 #include "agents/prior/prior.h"
 #include "agents/probe/probe.h"
+#include "agents/programmer/programmer.h"
 #include "agents/random/random.h"
 #include "agents/relational/relational.h"
 #include "agents/remote/remote.h"
@@ -14,7 +16,7 @@ const ee_agent_kind *const ee_agent_kinds[] = {
     &ee_prior_agent,     &ee_relational_agent,
     &ee_diagnoser_agent, &ee_planner_agent,
     &ee_python_agent,    &ee_command_agent,
-    &ee_probe_agent,     NULL,
+    &ee_probe_agent, &ee_graph_agent, &ee_programmer_agent,     NULL,
 };
 
 static ee_status find_kind(const ee_agent_kind **out, const json_t *entry, const ee_field *more) {

@@ -122,6 +122,7 @@ static ee_status ask_agent(ee_loop *loop) {
             ee_agent_close(&loop->agent);
         }
         lane->turn.illegal = NULL;
+        lane->turn.resigned = false;
         loop->turns[i] = &lane->turn;
     }
     if (!loop->agent) {
@@ -139,8 +140,14 @@ static const char *objection(const ee_loop *loop, const ee_lane *lane) {
 }
 
 static ee_status follow_script(ee_loop *loop, ee_lane *lane) {
-    const ee_episode *episode = lane->episode;
-    if (episode->turns == lane->script->turns) {
+    ee_episode *episode = lane->episode;
+    const bool over = episode->turns == lane->script->turns;
+    const bool resigned = over && lane->script->ending == EE_ENDED_RESIGNED;
+    if (loop->agent && lane->turn.resigned != resigned) {
+        note_divergence(loop, lane, resigned ? "the agent plays on" : "the agent resigns");
+    }
+    if (over) {
+        episode->ending = resigned ? EE_ENDED_RESIGNED : 0;
         lane->stopped = true;
         return EE_OK;
     }
@@ -162,6 +169,9 @@ static ee_status follow_script(ee_loop *loop, ee_lane *lane) {
 static ee_status take_action(ee_loop *loop, ee_lane *lane) {
     if (lane->script) {
         EE_TRY(follow_script(loop, lane));
+    } else if (!lane->stopped && lane->turn.resigned) {
+        lane->episode->ending = EE_ENDED_RESIGNED;
+        lane->stopped = true;
     } else if (!lane->stopped) {
         const char *why = lane->turn.illegal ? lane->turn.illegal : objection(loop, lane);
         if (why) {

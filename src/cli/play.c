@@ -114,6 +114,7 @@ static ee_status describe(ee_call *call, const ee_loop *loop, const viewer *seen
     const ee_protocol *protocol = loop->venue->protocol;
     const char *ending = episode->failure[0]                     ? episode->failure
                          : episode->ending & EE_ENDED_TERMINATED ? "terminated"
+                         : episode->ending & EE_ENDED_RESIGNED   ? "resigned"
                          : episode->ending                       ? "truncated"
                                                                  : "unfinished";
     json_t *actions = json_array();

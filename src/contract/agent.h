@@ -27,6 +27,7 @@ typedef struct ee_turn {
     void *action; /* `act` fills it; the engine checks that it is legal */
     const char
         *illegal; /* or `act` says here why the answer was no action; lasts until its next call */
+    bool resigned;   /* or, if its kind may, that it stops here; the episode keeps its score */
     double *metrics; /* `end` fills in a built-in agent's own, in the order of its facts */
 } ee_turn;
 
@@ -99,6 +100,7 @@ typedef struct ee_agent_kind {
     const ee_field *fields; /* the kind's keys of an entry; the engine's own are checked apart */
     int rules;              /* raise it whenever the same input would give other actions */
     bool foreign;           /* it runs outside code, so an audit reruns it only when asked */
+    bool resigns;           /* see ee_turn.resigned */
 
     /* Checks the entry further. It reads no file and starts no process. May be NULL. */
     ee_status (*describe)(ee_agent_facts *facts, const json_t *entry);

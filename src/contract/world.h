@@ -76,6 +76,9 @@ typedef struct ee_world_kind {
 
     /* For a kind that shares its key, as all built-in "id" worlds do: its ids, then NULL. */
     const char *(*id_at)(size_t index);
+    /* For a kind whose key may be "*", which stands for a whole suite of worlds: a new object of
+     * the suite's names, each with its own value for that key. May be NULL. */
+    ee_status (*list_suite)(json_t **out, const json_t *entry, const char *base);
     /* Checks the entry further. It reads no file and starts no process. */
     ee_status (*describe)(ee_world_facts *facts, const json_t *entry);
     /* The entry and the host outlive the world. */

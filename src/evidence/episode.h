@@ -22,7 +22,8 @@ enum {
 
 enum {
     EE_ENDED_TERMINATED = 1,
-    EE_ENDED_TRUNCATED = 2
+    EE_ENDED_TRUNCATED = 2,
+    EE_ENDED_RESIGNED = 4 /* never with the others */
 };
 
 /* The one failure that an agent outlives. */

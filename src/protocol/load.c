@@ -48,6 +48,8 @@ static ee_status build(ee_protocol *protocol, const ee_protocol_source *source) 
         EE_TRY(ee_protocol_override(protocol->document,
                                     json_string_value(json_array_get(protocol->overrides, i))));
     }
+    EE_TRY(protocol->base.text[0] ? ee_suites_expand(protocol->document, protocol->base.text)
+                                  : EE_OK);
     /* The limits apply to the stored form too, or a run could write what no audit reads. */
     EE_AUTO(ee_buffer_free) ee_buffer stored = {0};
     ee_json_write(&stored, protocol->document, EE_JSON_PRETTY);
@@ -63,10 +65,11 @@ static ee_status build(ee_protocol *protocol, const ee_protocol_source *source) 
     return ee_parse_protocol(protocol, source->studies);
 }
 
-ee_status ee_protocol_read(ee_protocol **out, const char *text, size_t size,
-                           const ee_protocol_source *source) {
+static ee_status read_in(ee_protocol **out, const char *text, size_t size,
+                         const ee_protocol_source *source, const char *base) {
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
     EE_NEW(protocol, 1);
+    EE_TRY(base ? ee_path_absolute(&protocol->base, base) : EE_OK);
     EE_TRY(ee_json_parse(&protocol->document, text, size, source->name));
     const bool overridden = json_array_size(source->overrides) > 0;
     EE_TRY(ee_json_locate(build(protocol, source),
@@ -77,13 +80,17 @@ ee_status ee_protocol_read(ee_protocol **out, const char *text, size_t size,
     return EE_OK;
 }
 
+ee_status ee_protocol_read(ee_protocol **out, const char *text, size_t size,
+                           const ee_protocol_source *source) {
+    return read_in(out, text, size, source, NULL);
+}
+
 ee_status ee_protocol_load(ee_protocol **out, const ee_protocol_source *source) {
     ee_path name;
     const char *text;
     for (size_t i = 0; ee_protocol_bundled(&name, &text, i); i++) {
         if (strcmp(name.text, source->name) == 0) {
-            EE_TRY(ee_protocol_read(out, text, strlen(text), source));
-            return ee_path_absolute(&(*out)->base, ".");
+            return read_in(out, text, strlen(text), source, ".");
         }
     }
     if (!ee_path_exists(source->name)) {
@@ -91,9 +98,8 @@ ee_status ee_protocol_load(ee_protocol **out, const ee_protocol_source *source) 
     }
     EE_AUTO(ee_buffer_free) ee_buffer file = {0};
     EE_TRY(ee_file_read(&file, source->name, EE_PROTOCOL_SIZE_LIMIT));
-    EE_TRY(ee_protocol_read(out, file.data, file.size, source));
-    EE_TRY(ee_path_absolute(&(*out)->file, source->name));
-    return ee_path_absolute(&(*out)->base, ee_path_parent(source->name).text);
+    EE_TRY(read_in(out, file.data, file.size, source, ee_path_parent(source->name).text));
+    return ee_path_absolute(&(*out)->file, source->name);
 }
 
 void ee_protocol_free(ee_protocol **protocol) {

@@ -6,6 +6,9 @@
 
 /* Each reads its part of protocol->resolved and sets the place of its errors. Later ones need the
  * earlier ones. ee_protocol_free releases whatever they got to. */
+/* Replaces each entry of the document that stands for a suite by the worlds that it holds now. */
+ee_status ee_suites_expand(json_t *document, const char *base);
+
 ee_status ee_parse_worlds(ee_protocol *protocol);
 ee_status ee_parse_trainings(ee_protocol *protocol);
 ee_status ee_parse_arms(ee_protocol *protocol);

@@ -30,6 +30,7 @@ static ee_status check_episode(const ee_episode *episode, const ee_venue *venue,
     }
     if (episode->value_count != ee_value_count(cell->world, cell->player) ||
         episode->turns > venue->protocol->step_limit ||
+        (episode->ending == EE_ENDED_RESIGNED && !cell->player->kind->resigns) ||
         (episode->failure[0] && episode->values[EE_VALUE_SUCCESS] != 0)) {
         return ee_fail(EE_BAD_EVIDENCE, "trace_corrupt",
                        "episode %zu cannot be one of this protocol", index);

@@ -27,6 +27,12 @@ typedef struct game_state {
     uint32_t lane; /* from 1; 0 until its first reset */
 } game_state;
 
+/* An empty one lets a protocol's parameter default to the host's. */
+static const char *interpreter_of(const game_world *self) {
+    const char *interpreter = ee_json_text(self->entry, "interpreter", "");
+    return interpreter[0] ? interpreter : NULL;
+}
+
 static ee_status blame(const game_world *self, ee_status status) {
     if (status == EE_CHILD_FAILED) {
         ee_error_prefix("the game %s: ", ee_json_text(self->entry, "arc", ""));
@@ -117,7 +123,7 @@ static ee_status environment(ee_world *world, json_t **out) {
     const game_world *self = (const game_world *)world;
     json_auto_t *modules = json_pack("[sss]", "arc_agi", "arcengine", "numpy");
     json_auto_t *found = NULL;
-    EE_TRY(ee_python_environment(&found, self->host, ee_json_text(self->entry, "interpreter", NULL),
+    EE_TRY(ee_python_environment(&found, self->host, interpreter_of(self),
                                  modules));
     EE_TRY(ee_json_set(found, "game", json_incref(json_object_get(self->about, "game"))));
     EE_TRY(ee_json_set(found, "files", json_incref(json_object_get(self->about, "files"))));
@@ -175,7 +181,7 @@ static ee_status start(game_world *self) {
     EE_TRY(ee_sandbox_copy(&sandbox, folder.text, EE_SANDBOX_FOLDER "/games/game"));
     EE_TRY(ee_sandbox_set(&sandbox, "OPENBLAS_NUM_THREADS", "1"));
     EE_TRY(ee_python_start(&self->wire.child, &sandbox,
-                           ee_json_text(self->entry, "interpreter", NULL), "arc"));
+                           interpreter_of(self), "arc"));
     self->wire.line_limit = ANSWER_LIMIT;
     self->wire.timeout = sandbox.limits.startup_seconds;
     EE_TRY(ee_wire_ask(&self->wire, &self->about, json_pack("{ss}", "op", "open")));
@@ -221,6 +227,24 @@ static ee_status describe(ee_world_facts *facts, const json_t *entry) {
     return ee_arc_describe(facts, entry);
 }
 
+/* A game goes by its id, unless the folder holds several versions of it. */
+static ee_status list_suite(json_t **out, const json_t *entry, const char *base) {
+    const ee_path folder = ee_path_join(base, ee_json_text(entry, "games", ""));
+    json_auto_t *games = NULL;
+    EE_TRY(ee_arc_games_list(&games, folder.text, NULL));
+    json_auto_t *suite = json_object();
+    for (size_t i = 0; i < json_array_size(games); i++) {
+        const char *game = json_string_value(json_array_get(games, i));
+        const ee_path id = ee_path_of("%.*s", (int)strcspn(game, "-"), game);
+        json_auto_t *versions = NULL;
+        EE_TRY(ee_arc_games_list(&versions, folder.text, id.text));
+        EE_TRY(ee_json_set(suite, json_array_size(versions) > 1 ? game : id.text,
+                           json_string(game)));
+    }
+    *out = json_incref(suite);
+    return EE_OK;
+}
+
 static const ee_field fields[] = {
     {"arc", EE_FIELD_TEXT, true},
     {"games", EE_FIELD_TEXT, true},
@@ -235,6 +259,7 @@ const ee_world_kind ee_arc_game_world = {
     .fields = fields,
     .rules = 1,
     .foreign = true,
+    .list_suite = list_suite,
     .describe = describe,
     .open = open_world,
 };

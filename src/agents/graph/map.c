@@ -1,0 +1,134 @@
+#include "agents/graph/map.h"
+
+enum {
+    LARGEST_BUTTON = 200, /* cells; a larger area is clicked at random places */
+    SCENERY_CLICKS = 12
+};
+
+void ee_map_clear(ee_map *map) {
+    map->count = 0;
+    memset(map->slots, 0, sizeof map->slots);
+    memset(map->repeats, 0, sizeof map->repeats);
+    memset(map->experiments, 0, sizeof map->experiments);
+}
+
+static size_t slot_of(const ee_map *map, uint64_t code) {
+    size_t slot = (code >> 32) % EE_COUNT(map->slots);
+    while (map->slots[slot] && map->states[map->slots[slot] - 1].code != code) {
+        slot = (slot + 1) % EE_COUNT(map->slots);
+    }
+    return slot;
+}
+
+int ee_map_find(const ee_map *map, uint64_t code) {
+    return map->slots[slot_of(map, code)] - 1;
+}
+
+static uint16_t trait_of(const ee_object *object) {
+    return (uint16_t)ee_mix(object->shape, object->color << 16 | object->top << 8 | object->left);
+}
+
+static bool is_piece(const ee_object *object) {
+    return object->color < EE_ARC_COLORS && object->size <= LARGEST_BUTTON;
+}
+
+static void choose_traits(const ee_map *map, ee_state *state, const ee_scene *scene) {
+    uint32_t counts[EE_MAP_TRAITS];
+    for (size_t i = 0; i < EE_MAP_TRAITS; i++) {
+        state->traits[i] = trait_of(&scene->objects[0]);
+        counts[i] = UINT32_MAX;
+    }
+    for (size_t i = 0; i < scene->count; i++) {
+        if (!is_piece(&scene->objects[i])) {
+            continue;
+        }
+        const uint16_t trait = trait_of(&scene->objects[i]);
+        size_t worst = 0;
+        for (size_t j = 1; j < EE_MAP_TRAITS; j++) {
+            worst = counts[j] > counts[worst] ? j : worst;
+        }
+        if (map->experiments[trait] < counts[worst]) {
+            counts[worst] = map->experiments[trait];
+            state->traits[worst] = trait;
+        }
+    }
+}
+
+static void add_move(ee_state *state, ee_move move, uint64_t kind) {
+    move.kind = (uint32_t)kind;
+    move.spot = (uint32_t)ee_mix(kind, move.x << 8 | move.y);
+    move.target = EE_NOWHERE;
+    state->moves[state->move_count++] = move;
+}
+
+static void add_clicks(ee_state *state, const ee_scene *scene, uint64_t *generator) {
+    for (size_t i = 0; i < SCENERY_CLICKS; i++) {
+        const size_t cell = ee_splitmix64_below(generator, EE_ARC_CELLS);
+        const ee_object *object = &scene->objects[scene->owner[cell]];
+        if (object->color < EE_ARC_COLORS && !is_piece(object)) {
+            const ee_move move = {.id = EE_ARC_CLICK,
+                                  .x = cell % EE_ARC_SIDE,
+                                  .y = cell / EE_ARC_SIDE,
+                                  .color = object->color,
+                                  .scenery = true};
+            add_move(state, move, ee_mix(EE_ARC_CLICK, object->color));
+        }
+    }
+    /* Where there are too many, specks are the first to go. */
+    for (int specks = 0; specks < 2; specks++) {
+        const size_t start = ee_splitmix64_below(generator, scene->count);
+        for (size_t i = 0; i < scene->count && state->move_count < EE_MAP_MOVES; i++) {
+            const ee_object *object = &scene->objects[(start + i) % scene->count];
+            if (is_piece(object) && (object->size < 3) == specks) {
+                const ee_move move = {
+                    .id = EE_ARC_CLICK, .x = object->x, .y = object->y, .color = object->color};
+                add_move(state, move, ee_object_look(object));
+            }
+        }
+    }
+}
+
+int ee_map_add(ee_map *map, uint64_t code, const ee_scene *scene, const uint8_t *action_mask,
+               uint64_t *generator) {
+    map->slots[slot_of(map, code)] = (int16_t)(map->count + 1);
+    ee_state *state = &map->states[map->count];
+    state->code = code;
+    state->arrival = 0;
+    state->move_count = 0;
+    state->exit_count = 0;
+    /* Undo is left out: where it leads depends on the way here, and that state is known. */
+    for (uint8_t id = EE_ARC_UP; id <= EE_ARC_INTERACT; id++) {
+        if (action_mask[id]) {
+            add_move(state, (ee_move){.id = id}, ee_mix(id, 0));
+        }
+    }
+    if (action_mask[EE_ARC_CLICK]) {
+        add_clicks(state, scene, generator);
+    }
+    choose_traits(map, state, scene);
+    return map->count++;
+}
+
+void ee_state_link(ee_state *state, ee_move *move, int target) {
+    move->target = (int16_t)target;
+    if (target != EE_NOWHERE && !move->listed) {
+        move->listed = true;
+        state->exits[state->exit_count++] = (uint8_t)(move - state->moves);
+    }
+}
+
+void ee_map_count_experiment(ee_map *map, const ee_scene *scene) {
+    for (size_t i = 0; i < scene->count; i++) {
+        uint16_t *count = &map->experiments[trait_of(&scene->objects[i])];
+        *count += *count < UINT16_MAX;
+    }
+}
+
+float ee_map_freshness(const ee_map *map, const ee_state *state) {
+    uint16_t least = UINT16_MAX;
+    for (size_t i = 0; i < EE_MAP_TRAITS; i++) {
+        const uint16_t count = map->experiments[state->traits[i]];
+        least = count < least ? count : least;
+    }
+    return 4 / (4 + (float)least);
+}

@@ -1,0 +1,46 @@
+/* How likely an untried move is to find a new state, judged by moves like it. */
+#ifndef EE_AGENTS_GRAPH_ODDS_H
+#define EE_AGENTS_GRAPH_ODDS_H
+
+#include "agents/graph/map.h"
+
+#include <math.h>
+
+typedef struct ee_tally {
+    float tries, hits;
+} ee_tally;
+
+/* Starts zeroed. Tallies are found by hash alone; the rare clash only blurs an estimate. */
+typedef struct ee_odds {
+    ee_tally colors[2][EE_ARC_COLORS]; /* of pieces, and of scenery */
+    ee_tally kinds[EE_MAP_TALLIES];
+    ee_tally spots[EE_MAP_TALLIES];
+    float expected[EE_MAP_TALLIES]; /* the hits that each spot's kind would have had */
+    ee_tally sequels[EE_MAP_TALLIES]; /* one kind after another */
+    ee_tally settings[EE_MAP_TALLIES];
+    ee_tally finds[EE_MAP_TALLIES];  /* of unforeseen changes, by kind */
+    ee_tally misses[EE_MAP_TALLIES]; /* of foresight, by kind */
+} ee_odds;
+
+/* Keeps a faint memory of what did something, for the next level. */
+void ee_odds_fade(ee_odds *odds);
+
+/* `effect` is from 0, for nothing or a loss, to 1, for a change. */
+void ee_odds_count(ee_odds *odds, const ee_state *state, const ee_move *move, float effect);
+void ee_odds_count_find(ee_odds *odds, const ee_move *move, bool new_state);
+void ee_odds_count_foresight(ee_odds *odds, const ee_move *move, bool right);
+
+/* `base` to the power eighths / 8. Square roots round alike on every machine, and powf does not. */
+static inline float ee_power_eighths(float base, int eighths) {
+    const float root = sqrtf(sqrtf(sqrtf(base)));
+    float power = 1;
+    for (int i = 0; i < eighths; i++) {
+        power *= root;
+    }
+    return power;
+}
+
+/* From 0 to 1. */
+float ee_odds_of(const ee_odds *odds, const ee_state *state, const ee_move *move);
+
+#endif
