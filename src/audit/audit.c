@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "cell/calls.h"
+#include "cell/logs.h"
 #include "evidence/inputs.h"
 #include "evidence/trace.h"
 #include "report/report.h"
@@ -64,6 +65,7 @@ static ee_status check_file(void *context, const char *name, const struct stat *
         return EE_OK;
     }
     bool expected = starts_with(name, "inputs/") || is_chain(auditor, name) ||
+                    ee_is_log(auditor->protocol, name) ||
                     (auditor->protocol->study && starts_with(name, "study/"));
     for (size_t i = 0; i < EE_COUNT(known); i++) {
         expected = expected || strcmp(name, known[i]) == 0;
@@ -159,6 +161,10 @@ static ee_status check_evidence(ee_auditor *auditor) {
     EE_TRY(ee_audit_replay(auditor));
     EE_TRY(check_derived(auditor));
     EE_TRY(say_receipts(auditor));
+    if (ee_path_exists(ee_path_join(folder, "logs").text)) {
+        EE_TRY(ee_audit_say(auditor->notes, "what logs/ says, beyond its hashes; the verdict rests "
+                                            "on the traces and receipts"));
+    }
     EE_TRY(ee_sums_check_large(&auditor->sums, folder, EE_STORED_FILE_LIMIT));
     return ee_audit_say(auditor->checks, "hashes: all %zu files match " EE_SUMS,
                         json_object_size(auditor->sums.files));

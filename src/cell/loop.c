@@ -1,5 +1,6 @@
 /* Playing one round. */
 #include "cell/lane.h"
+#include "cell/logs.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -94,6 +95,7 @@ static ee_status begin_round(ee_loop *loop) {
     loop->active_count = loop->round->count;
     loop->recorded_size = 0;
     loop->opened_agent = false;
+    ee_loop_place_logs(loop);
     for (size_t i = 0; i < loop->active_count; i++) {
         EE_TRY(prepare_lane(loop, i));
     }

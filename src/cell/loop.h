@@ -37,6 +37,7 @@ struct ee_loop {
     /* The loop's own. */
     struct ee_clerk *clerk;
     const ee_round *round;
+    ee_path logs;
     uint64_t agent_seeds;
     size_t recorded_size;
     char *storage;

@@ -20,7 +20,8 @@ typedef struct ee_call {
     size_t operand_count;
     const ee_option *options;
     const char ***values; /* for each option, a list that NULL ends */
-    const char *python;   /* the interpreter of the installation that we are part of, or NULL */
+    bool json;
+    const char *python; /* the interpreter of the installation that we are part of, or NULL */
 
     /* What the command gives back: `document` for --json, and otherwise `text`, whose control
      * characters are escaped when it is printed. A red "verdict" in the document is exit 1. */

@@ -144,12 +144,12 @@ int main(int count, char **words) {
     signal(SIGPIPE, SIG_IGN);
     ee_path python;
     EE_AUTO(ee_call_free) ee_call call = {.python = find_own_python(&python) ? python.text : NULL};
-    const bool json = has_word(count, words, "--json");
+    call.json = has_word(count, words, "--json");
     const int skipped = count > 1 && strcmp(words[1], "--json") == 0 ? 2 : 1;
     const ee_status status = dispatch(&call, count - skipped, words + skipped);
     const ee_error error = *ee_last_error();
     const int signal_number = ee_cli_progress_end();
-    if (json) {
+    if (call.json) {
         print_json(&call, status);
     } else {
         ee_cli_print(STDOUT_FILENO, ee_buffer_string(&call.text));

@@ -26,8 +26,8 @@ typedef struct ee_turn {
 
     void *action; /* `act` fills it; the engine checks that it is legal */
     const char
-        *illegal; /* or `act` says here why the answer was no action; lasts until its next call */
-    bool resigned;   /* or, if its kind may, that it stops here; the episode keeps its score */
+        *illegal;  /* or `act` says here why the answer was no action; lasts until its next call */
+    bool resigned; /* or, if its kind may, that it stops here; the episode keeps its score */
     double *metrics; /* `end` fills in a built-in agent's own, in the order of its facts */
 } ee_turn;
 
@@ -85,6 +85,10 @@ typedef struct ee_agent_setup {
     bool learning;     /* a training episode, which adds to the memory */
 
     ee_service *service; /* model calls and receipts; NULL outside an exam, as in `play` */
+
+    /* If the kind keeps logs: the folder to make for the episode in hand, or NULL for none. The
+     * engine sets it anew before each episode, so the agent keeps a pointer to this struct. */
+    const char *logs;
 } ee_agent_setup;
 
 /* `describe` finds it with no metrics and an empty array of inputs. */
@@ -101,6 +105,7 @@ typedef struct ee_agent_kind {
     int rules;              /* raise it whenever the same input would give other actions */
     bool foreign;           /* it runs outside code, so an audit reruns it only when asked */
     bool resigns;           /* see ee_turn.resigned */
+    bool logs;              /* see ee_agent_setup.logs */
 
     /* Checks the entry further. It reads no file and starts no process. May be NULL. */
     ee_status (*describe)(ee_agent_facts *facts, const json_t *entry);

@@ -97,10 +97,9 @@ ee_status ee_episode_decode(ee_episode *out, const void *bytes, size_t size) {
         return corrupt("is cut short");
     }
     memcpy(&head, bytes, sizeof head);
-    if (head.ending > EE_ENDED_RESIGNED ||
-        head.failure_size >= sizeof out->failure || (!head.ending && !head.failure_size) ||
-        head.stored_values < EE_VALUE_OWN - 1 || head.stored_values >= EE_VALUE_LIMIT ||
-        head.turns > EE_RECORD_LIMIT) {
+    if (head.ending > EE_ENDED_RESIGNED || head.failure_size >= sizeof out->failure ||
+        (!head.ending && !head.failure_size) || head.stored_values < EE_VALUE_OWN - 1 ||
+        head.stored_values >= EE_VALUE_LIMIT || head.turns > EE_RECORD_LIMIT) {
         return corrupt("has a field out of range");
     }
     if (size != sizeof head + head.failure_size + head.stored_values * sizeof(double) +

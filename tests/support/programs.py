@@ -1,7 +1,6 @@
 """Runs the programmer agent, and reads back what it logged."""
 
 import json
-import sys
 
 from harness import echoexam, save
 
@@ -9,7 +8,6 @@ from harness import echoexam, save
 def write_protocol(folder, arms, world=None, **more):
     document = {
         "format": 1,
-        "python": sys.executable,
         "worlds": {"game": world or {"corridor": 5}},
         "arms": arms,
         "blocks": 1,

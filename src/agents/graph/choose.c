@@ -71,7 +71,8 @@ static void count_experiment(ee_mind *mind, const ee_move *move) {
     }
     ee_map_count_experiment(&mind->map, &mind->scene);
     const int guess = mind->goals.current == EE_NO_GOAL ? EE_GOAL_MATCH_ALL : mind->goals.current;
-    const uint32_t layout = ee_goals_layout(&mind->goals, guess, &mind->map.states[mind->here].gaps);
+    const uint32_t layout =
+        ee_goals_layout(&mind->goals, guess, &mind->map.states[mind->here].gaps);
     uint8_t *repeats = ee_map_repeats(&mind->map, layout, move);
     *repeats += *repeats < UINT8_MAX;
     ee_goals_spend(&mind->goals);

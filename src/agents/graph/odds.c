@@ -73,7 +73,9 @@ static float chance_of_change(const ee_odds *odds, const ee_state *state, const 
     /* Some moves work only after another, as placing does after picking up. */
     const float sequel = blend(&odds->sequels[sequel_of(state, move)], kind, 2);
     float chance = fminf(1, blend(spot, kind, 2) * (sequel + 0.02F) / (kind + 0.02F));
-    if (0) chance = fminf(1, sequel * (spot->hits + 0) / (odds->expected[move->spot % EE_MAP_TALLIES] + 0));
+    if (0)
+        chance =
+            fminf(1, sequel * (spot->hits + 0) / (odds->expected[move->spot % EE_MAP_TALLIES] + 0));
     if (spot->hits == 0 && move->id == EE_ARC_CLICK) {
         chance *= ee_power_eighths(1 / (1 + spot->tries), 0);
     }

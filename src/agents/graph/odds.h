@@ -15,7 +15,7 @@ typedef struct ee_odds {
     ee_tally colors[2][EE_ARC_COLORS]; /* of pieces, and of scenery */
     ee_tally kinds[EE_MAP_TALLIES];
     ee_tally spots[EE_MAP_TALLIES];
-    float expected[EE_MAP_TALLIES]; /* the hits that each spot's kind would have had */
+    float expected[EE_MAP_TALLIES];   /* the hits that each spot's kind would have had */
     ee_tally sequels[EE_MAP_TALLIES]; /* one kind after another */
     ee_tally settings[EE_MAP_TALLIES];
     ee_tally finds[EE_MAP_TALLIES];  /* of unforeseen changes, by kind */

@@ -67,7 +67,8 @@ static void consider(ee_route *route, const ee_outlook *outlook, choice *best, c
     route->judged[number] = route->searches;
     route->ceiling[number] = 0;
     const int guess = outlook->goals->current;
-    const uint32_t layout = guess == EE_NO_GOAL ? 0 : ee_goals_layout(outlook->goals, guess, &state->gaps);
+    const uint32_t layout =
+        guess == EE_NO_GOAL ? 0 : ee_goals_layout(outlook->goals, guess, &state->gaps);
     for (int i = 0; i < state->move_count; i++) {
         ee_move *move = &state->moves[i];
         if (move->tries || move->time_outs > MOST_TIME_OUTS) {
@@ -80,7 +81,8 @@ static void consider(ee_route *route, const ee_outlook *outlook, choice *best, c
         const float luck = 1 - 0.7F * (float)(ee_splitmix64_next(outlook->generator) >> 56) / 256;
         route->ceiling[number] = odds > route->ceiling[number] ? odds : route->ceiling[number];
         const int repeats = layout ? *ee_map_repeats(outlook->map, layout, move) : 0;
-        const float worth = scale * odds * luck * heading(route, guess, move) / (1 + 0 * (float)repeats);
+        const float worth =
+            scale * odds * luck * heading(route, guess, move) / (1 + 0 * (float)repeats);
         if (worth > best->worth) {
             *best = (choice){worth, {here.leg.state, (int16_t)i}, here.walk};
         }

@@ -73,7 +73,8 @@ ee_status ee_author_hashes(const ee_author *author, json_t **out) {
 ee_status ee_author_begin(ee_author *author, uint64_t seed) {
     json_decref(author->messages);
     ee_buffer_free(&author->news);
-    *author = (ee_author){author->entry, author->setup, author->script, seed, json_array()};
+    *author = (ee_author){author->entry,  author->setup, author->request_limit,
+                          author->script, seed,          json_array()};
     return ee_json_push(author->messages,
                         json_pack("{ss ss}", "role", "system", "content", policy_of(author)));
 }
@@ -93,10 +94,10 @@ static ee_status ask_model(ee_author *author, json_t **reply, const ee_stage *st
     EE_TRY(ee_buffer_status(&latest));
     json_auto_t *messages = json_copy(author->messages);
     EE_TRY(ee_json_push(messages, json_pack("{ss ss}", "role", "user", "content", latest.data)));
-    json_auto_t *request = json_pack(
-        "{sO sf sI}", "messages", messages, "temperature",
-        ee_json_real(author->entry, "temperature", 0), "seed",
-        (json_int_t)((author->seed + (uint64_t)author->calls) % INT32_MAX));
+    json_auto_t *request =
+        json_pack("{sO sf sI}", "messages", messages, "temperature",
+                  ee_json_real(author->entry, "temperature", 0), "seed",
+                  (json_int_t)((author->seed + (uint64_t)author->calls) % INT32_MAX));
     if (!request) {
         return ee_fail_memory();
     }
@@ -114,8 +115,8 @@ static ee_status ask_model(ee_author *author, json_t **reply, const ee_stage *st
 
 static const char *reason_for(const char *outcome) {
     static const char *const reasons[][2] = {
-        {"budget_spent", "budget_spent"},         {"prompt_too_long", "prompt_too_long"},
-        {"context_full", "context_full"},         {"template_refused", "template_refused"},
+        {"budget_spent", "budget_spent"},     {"prompt_too_long", "prompt_too_long"},
+        {"context_full", "context_full"},     {"template_refused", "template_refused"},
         {"interrupted", "model_interrupted"},
     };
     for (size_t i = 0; i < EE_COUNT(reasons); i++) {
@@ -126,10 +127,9 @@ static const char *reason_for(const char *outcome) {
     return "model_failed";
 }
 
-/* The budget ends this loop, since every reply that was cut short is charged. */
 static ee_status write_by_model(ee_author *author, json_t **source, const char **reason,
                                 ee_stage *stage) {
-    for (;;) {
+    while (author->calls < author->request_limit) {
         json_auto_t *reply = NULL;
         EE_TRY(ask_model(author, &reply, stage));
         EE_TRY(ee_thought_add(&stage->thought, "model", json_copy(reply)));
@@ -147,6 +147,8 @@ static ee_status write_by_model(ee_author *author, json_t **source, const char *
         }
         ee_buffer_text(&author->news, "Your reply was too long, so nothing was run.\n");
     }
+    *reason = "requests_spent";
+    return EE_OK;
 }
 
 ee_status ee_author_write(ee_author *author, json_t **source, const char **reason,

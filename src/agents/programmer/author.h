@@ -4,10 +4,11 @@
 
 #include "agents/programmer/program.h"
 
-/* Starts zeroed but for the first two members, which outlive it. */
+/* Starts zeroed but for the first three members. What they point to outlives it. */
 typedef struct ee_author {
     const json_t *entry;
     const ee_agent_setup *setup;
+    int64_t request_limit; /* of programs in an episode, and of model calls */
 
     json_t *script; /* the programs in order, or NULL with a model */
 

@@ -61,8 +61,8 @@ static json_t *without_path(const char *status, const char *reason) {
 json_t *ee_senses_plan(const json_t *request) {
     static const int arc_numbers[] = {EE_ARC_UP, EE_ARC_RIGHT, EE_ARC_DOWN, EE_ARC_LEFT};
     ee_maze maze;
-    const char *objection = read_maze(&maze, json_object_get(request, "grid"),
-                                      json_object_get(request, "wall_colors"));
+    const char *objection =
+        read_maze(&maze, json_object_get(request, "grid"), json_object_get(request, "wall_colors"));
     if (objection) {
         return without_path("abstained", objection);
     }

@@ -54,11 +54,13 @@ static ee_status conclude(ee_program *program, const char *outcome, const char *
     ee_stage *stage = program->stage;
     const ee_child_usage usage = ee_child_usage_of(program->wire.child);
     stage->stray_process |= !usage.ended;
-    program->ending = json_pack("{ss so so}", "outcome", outcome, "detail",
-                                ee_json_printable(detail), "output", take_output(program->wire.child));
+    program->ending =
+        json_pack("{ss so so}", "outcome", outcome, "detail", ee_json_printable(detail), "output",
+                  take_output(program->wire.child));
     ee_wire_close(&program->wire);
-    json_t *event = json_pack("{sI sf sf}", "actions", (json_int_t)json_array_size(program->actions),
-                              "seconds", program->seconds, "cpu_seconds", usage.cpu_seconds);
+    json_t *event =
+        json_pack("{sI sf sf}", "actions", (json_int_t)json_array_size(program->actions), "seconds",
+                  program->seconds, "cpu_seconds", usage.cpu_seconds);
     if (json_object_update(event, program->ending) != 0) {
         json_decref(event);
         return ee_fail_memory();
@@ -92,7 +94,8 @@ static ee_arc_action read_action(const json_t *item) {
     const json_t *id = json_is_array(item)    ? json_array_get(item, 0)
                        : json_is_object(item) ? json_object_get(item, "action")
                                               : item;
-    const json_t *data = json_is_array(item) ? json_array_get(item, 1) : json_object_get(item, "data");
+    const json_t *data =
+        json_is_array(item) ? json_array_get(item, 1) : json_object_get(item, "data");
     ee_arc_action action = {json_is_integer(id) ? json_integer_value(id) : -1};
     if (action.id == EE_ARC_CLICK) {
         action.x = ee_json_int(data, "x", -1);
@@ -236,14 +239,15 @@ static ee_status run(ee_program *program, json_t *message) {
 }
 
 ee_status ee_program_start(ee_program *program, ee_stage *stage, json_t *source) {
-    *program = (ee_program){.stage = stage,
-                            .wire = {.line_limit = CALL_LIMIT, .timeout = stage->limits.startup_seconds},
-                            .results = json_array(),
-                            .source = json_incref(source),
-                            .actions = json_array()};
-    EE_TRY(ee_thought_add(&stage->thought, "program",
-                          json_pack("{sI sO}", "request", (json_int_t)++stage->requests, "source",
-                                    source)));
+    *program =
+        (ee_program){.stage = stage,
+                     .wire = {.line_limit = CALL_LIMIT, .timeout = stage->limits.startup_seconds},
+                     .results = json_array(),
+                     .source = json_incref(source),
+                     .actions = json_array()};
+    EE_TRY(ee_thought_add(
+        &stage->thought, "program",
+        json_pack("{sI sO}", "request", (json_int_t)++stage->requests, "source", source)));
     EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {.host = stage->host, .limits = stage->limits};
     EE_TRY(ee_python_start_alone(&program->wire.child, &sandbox, stage->interpreter, "program"));
     /* Until it has answered once, no program's code has run, and a failure is ours. */

@@ -24,13 +24,12 @@ static const ee_limits default_limits = {.memory_mib = 512,
 
 typedef struct programmer {
     ee_agent base;
-    ee_agent_setup setup;
+    const ee_agent_setup *setup;
     ee_stage stage;
     ee_author author;
     ee_program program;
 
     /* This episode's. */
-    ee_path folder; /* for its logs, or empty */
     json_t *hashes_before;
     int64_t errors;
     const char *resignation;
@@ -38,7 +37,7 @@ typedef struct programmer {
 
 static ee_status note(const programmer *self, json_t *members) {
     json_auto_t *held = members;
-    ee_service *service = self->setup.service;
+    ee_service *service = self->setup->service;
     if (!held) {
         return ee_fail_memory();
     }
@@ -58,12 +57,11 @@ static ee_status begin(programmer *self, const ee_turn *turn) {
     EE_TRY(ee_author_hashes(&self->author, &self->hashes_before));
     EE_TRY(ee_author_begin(&self->author, turn->seed));
 
-    ee_service *service = self->setup.service;
-    self->folder.text[0] = '\0';
-    EE_TRY(service ? service->log_folder(service, &self->folder, 0) : EE_OK);
-    if (self->folder.text[0]) {
+    if (self->setup->logs) {
+        EE_TRY(ee_tree_remove(self->setup->logs)); /* of a try that was interrupted */
+        EE_TRY(ee_folder_ensure(self->setup->logs));
         EE_TRY(ee_thought_open(&stage->thought,
-                               ee_path_join(self->folder.text, "thought.jsonl").text));
+                               ee_path_join(self->setup->logs, "thought.jsonl").text));
     }
     return ee_thought_episode(&stage->thought, &stage->senses,
                               json_pack("{ss so}", "author",
@@ -77,19 +75,18 @@ static ee_status retire(programmer *self) {
     const char *outcome = ee_json_text(program->ending, "outcome", "");
     self->errors += strcmp(outcome, "ok") != 0;
     /* What a program prints may hold times and addresses, which differ when it runs again. */
-    EE_TRY(note(self, json_pack("{sI sO sO ss s{sO sO sf}}", "request", self->stage.requests,
-                                "source", program->source, "actions", program->actions, "outcome",
-                                outcome, "host", "detail",
-                                json_object_get(program->ending, "detail"), "output",
-                                json_object_get(program->ending, "output"), "seconds",
-                                program->seconds)));
+    EE_TRY(note(
+        self, json_pack("{sI sO sO ss s{sO sO sf}}", "request", self->stage.requests, "source",
+                        program->source, "actions", program->actions, "outcome", outcome, "host",
+                        "detail", json_object_get(program->ending, "detail"), "output",
+                        json_object_get(program->ending, "output"), "seconds", program->seconds)));
     ee_author_hear(&self->author, program);
     ee_program_close(program);
     return EE_OK;
 }
 
 static ee_status start_next(programmer *self) {
-    if (self->stage.requests == ee_json_int(self->author.entry, "requests", DEFAULT_REQUESTS)) {
+    if (self->stage.requests == self->author.request_limit) {
         self->resignation = "requests_spent";
         return EE_OK;
     }
@@ -118,22 +115,16 @@ static ee_status sum_up(const programmer *self, json_t **out) {
     json_auto_t *hashes = NULL;
     EE_TRY(ee_author_hashes(author, &hashes));
     const char *ending = view->state == EE_ARC_WIN ? "won" : "actions_spent";
-    *out = json_pack("{si ss ss ss si  sI sI sI si sI  s{sI sI sI sI}  s{sO sO} so sb}",
-                     "format", RESULTS_FORMAT,
-                     "author", author->script ? "script" : "model",
-                     "stopped", self->resignation ? self->resignation : ending,
-                     "state", ee_arc_state_names[view->state],
-                     "levels_completed", (int)view->levels_completed,
-                     "program_requests", stage->requests,
-                     "program_errors", self->errors,
-                     "physical_actions", stage->actions,
-                     "opening_resets", 1,
-                     "vetoes", stage->vetoes,
-                     "model", "calls", author->calls, "input_tokens", author->input_tokens,
-                     "output_tokens", author->output_tokens, "charged_tokens", author->charged_tokens,
-                     "source_sha256", "before", self->hashes_before, "after", hashes,
-                     "limits", ee_stage_quotas(stage),
-                     "all_processes_ended", !stage->stray_process);
+    *out = json_pack(
+        "{si ss ss ss si  sI sI sI si sI  s{sI sI sI sI}  s{sO sO} so sb}", "format",
+        RESULTS_FORMAT, "author", author->script ? "script" : "model", "stopped",
+        self->resignation ? self->resignation : ending, "state", ee_arc_state_names[view->state],
+        "levels_completed", (int)view->levels_completed, "program_requests", stage->requests,
+        "program_errors", self->errors, "physical_actions", stage->actions, "opening_resets", 1,
+        "vetoes", stage->vetoes, "model", "calls", author->calls, "input_tokens",
+        author->input_tokens, "output_tokens", author->output_tokens, "charged_tokens",
+        author->charged_tokens, "source_sha256", "before", self->hashes_before, "after", hashes,
+        "limits", ee_stage_quotas(stage), "all_processes_ended", !stage->stray_process);
     return *out ? EE_OK : ee_fail_memory();
 }
 
@@ -149,9 +140,9 @@ static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
     json_auto_t *results = NULL;
     EE_TRY(sum_up(self, &results));
     EE_TRY(note(self, json_pack("{sO}", "results", results)));
-    if (self->folder.text[0]) {
+    if (self->setup->logs) {
         EE_TRY(ee_json_set(results, "echoexam_source_sha256", json_string(ee_source_sha256)));
-        EE_TRY(ee_json_save(ee_path_join(self->folder.text, "results.json").text, results,
+        EE_TRY(ee_json_save(ee_path_join(self->setup->logs, "results.json").text, results,
                             EE_WRITE_REPLACE));
     }
     EE_TRY(ee_thought_add(&stage->thought, "end", json_incref(results)));
@@ -178,8 +169,9 @@ static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_
     programmer *self;
     EE_NEW(self, 1);
     self->base.methods = &methods;
-    self->setup = *setup;
-    self->author = (ee_author){entry, &self->setup};
+    self->setup = setup;
+    self->author = (ee_author){entry, setup};
+    self->author.request_limit = ee_json_int(entry, "requests", DEFAULT_REQUESTS);
     self->stage.host = setup->host;
     self->stage.interpreter = ee_json_text(entry, "interpreter", NULL);
     self->stage.limits = ee_limits_read(json_object_get(entry, "limits"), &default_limits);
@@ -241,6 +233,7 @@ const ee_agent_kind ee_programmer_agent = {
     .rules = 1,
     .foreign = true,
     .resigns = true,
+    .logs = true,
     .describe = describe,
     .open = open_agent,
 };

@@ -123,8 +123,7 @@ static ee_status environment(ee_world *world, json_t **out) {
     const game_world *self = (const game_world *)world;
     json_auto_t *modules = json_pack("[sss]", "arc_agi", "arcengine", "numpy");
     json_auto_t *found = NULL;
-    EE_TRY(ee_python_environment(&found, self->host, interpreter_of(self),
-                                 modules));
+    EE_TRY(ee_python_environment(&found, self->host, interpreter_of(self), modules));
     EE_TRY(ee_json_set(found, "game", json_incref(json_object_get(self->about, "game"))));
     EE_TRY(ee_json_set(found, "files", json_incref(json_object_get(self->about, "files"))));
     *out = json_incref(found);
@@ -180,8 +179,7 @@ static ee_status start(game_world *self) {
                               ee_limits_read(json_object_get(self->entry, "limits"), &defaults)};
     EE_TRY(ee_sandbox_copy(&sandbox, folder.text, EE_SANDBOX_FOLDER "/games/game"));
     EE_TRY(ee_sandbox_set(&sandbox, "OPENBLAS_NUM_THREADS", "1"));
-    EE_TRY(ee_python_start(&self->wire.child, &sandbox,
-                           interpreter_of(self), "arc"));
+    EE_TRY(ee_python_start(&self->wire.child, &sandbox, interpreter_of(self), "arc"));
     self->wire.line_limit = ANSWER_LIMIT;
     self->wire.timeout = sandbox.limits.startup_seconds;
     EE_TRY(ee_wire_ask(&self->wire, &self->about, json_pack("{ss}", "op", "open")));
@@ -238,8 +236,8 @@ static ee_status list_suite(json_t **out, const json_t *entry, const char *base)
         const ee_path id = ee_path_of("%.*s", (int)strcspn(game, "-"), game);
         json_auto_t *versions = NULL;
         EE_TRY(ee_arc_games_list(&versions, folder.text, id.text));
-        EE_TRY(ee_json_set(suite, json_array_size(versions) > 1 ? game : id.text,
-                           json_string(game)));
+        EE_TRY(
+            ee_json_set(suite, json_array_size(versions) > 1 ? game : id.text, json_string(game)));
     }
     *out = json_incref(suite);
     return EE_OK;

@@ -1,0 +1,30 @@
+#include "cell/logs.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+
+void ee_loop_place_logs(ee_loop *loop) {
+    const ee_cell *cell = &loop->cell;
+    loop->setup.logs = NULL;
+    if (!cell->player->kind->logs || !loop->venue->folder || loop->round->script) {
+        return;
+    }
+    ee_path name = ee_path_of("%zu-%s-%s-%zu", cell->index, cell->world->name, cell->player->name,
+                              loop->round->first);
+    for (char *at = name.text; *at; at++) {
+        if (!isascii(*at) || !isalnum(*at)) {
+            *at = '-';
+        }
+    }
+    loop->logs = ee_path_of("%s/logs/%s", loop->venue->folder, name.text);
+    loop->setup.logs = loop->logs.text;
+}
+
+bool ee_is_log(const ee_protocol *protocol, const char *name) {
+    if (fnmatch("logs/[0-9]*/*.json*", name, FNM_PATHNAME) != 0) {
+        return false;
+    }
+    const size_t cell = strtoul(name + strlen("logs/"), NULL, 10);
+    return cell < ee_cell_count(protocol) && ee_cell_at(protocol, cell).player->kind->logs;
+}
