@@ -1,4 +1,4 @@
-/* One episode in progress. Only the loop's own files use it. */
+/* One episode in progress. For the loop's own files, and a judge that steps through a trace. */
 #ifndef EE_CELL_LANE_H
 #define EE_CELL_LANE_H
 

@@ -40,6 +40,8 @@ typedef struct ee_study {
 
     /* The rest may be NULL. */
 
+    /* What `verify` has shown, as a line of the audit. */
+    const char *audited;
     /* Checks that the parsed protocol suits the study, and adds its files to `inputs`. */
     ee_status (*describe)(json_t *inputs, const struct ee_protocol *protocol);
     /* Members to lay over the arm's entry for one cell, from what was stored; *out may stay NULL.

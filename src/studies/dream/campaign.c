@@ -60,13 +60,9 @@ static ee_status choose(void *context, size_t index, size_t worker) {
     (void)worker;
     ee_dream_campaign *self = context;
     const size_t number = self->cycle_count - 1;
-    ee_dream_cycle *cycle = &self->cycles[number];
     const ee_dream_proposers proposers = {&self->plan, &self->scorer, self->ledger,
                                           &self->venue->stop};
-    const uint64_t before = self->scorer.policies;
-    EE_TRY(ee_dream_choose(&cycle->choice, &proposers, &self->incumbent, number));
-    cycle->policies = self->scorer.policies - before;
-    return EE_OK;
+    return ee_dream_choose(&self->cycles[number].choice, &proposers, &self->incumbent, number);
 }
 
 /* The choice is made as a task, so that a wish to stop reaches a long model call or annealing. */

@@ -21,7 +21,6 @@ typedef struct ee_dream_cycle {
     ee_dream_sitting *sittings; /* by arm */
     ee_buffer objection;        /* to the promotion, or empty */
     ee_digest version;
-    uint64_t policies; /* that were replayed to make the choice */
 } ee_dream_cycle;
 
 /* Starts zeroed but for its first four members. */

@@ -132,10 +132,12 @@ const ee_study ee_dream_study = {
     .fields = ee_dream_fields,
     .rules = 1,
     .checks = ee_dream_checks,
+    .audited = "every selection, promotion, version and recording was made again, with no model",
     .conduct = conduct,
     .verify = ee_dream_verify,
     .describe = describe,
     .assign = assign,
     .view = ee_dream_view,
+    .page = ee_dream_page,
     .forgeries = ee_dream_forgeries,
 };

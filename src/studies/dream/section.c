@@ -125,24 +125,22 @@ static json_t *archive_costs(uint64_t collection, uint64_t calibration) {
 static json_t *list_costs(const ee_dream_campaign *campaign) {
     json_int_t live = 0;
     json_int_t proposals = 0;
-    json_t *policies = json_array();
     for (size_t i = 0; i < campaign->cycle_count; i++) {
         const ee_dream_cycle *cycle = &campaign->cycles[i];
         for (size_t arm = 0; arm < campaign->venue->protocol->arm_count; arm++) {
             live += cycle->sittings[arm].standing.steps;
         }
         proposals += (json_int_t)cycle->choice.valid_proposals;
-        json_array_append_new(policies, json_integer((json_int_t)cycle->policies));
     }
     const ee_scorer *scorer = &campaign->scorer;
     const ee_model_costs *model = &ee_ledger_accounts(campaign->ledger)->costs;
     const json_int_t asked = (json_int_t)(campaign->cycle_count * campaign->plan.call_count);
     return json_pack(
-        "{so so s{sI} s{so sI sI sI sI} s{sI sI sI sI so}}", "history",
+        "{so so s{sI} s{sI sI sI sI sI} s{sI sI sI sI so}}", "history",
         archive_costs(campaign->history_steps, campaign->history_calibration_steps), "new_recordings",
         archive_costs(ee_archive_physics_steps(&campaign->archive) - campaign->history_steps,
                       campaign->archive.calibration_steps - campaign->history_calibration_steps),
-        "live", "steps", live, "replay", "policies", policies, "queries",
+        "live", "steps", live, "replay", "policies", (json_int_t)scorer->policies, "queries",
         (json_int_t)scorer->queries, "steps_stood_for", (json_int_t)scorer->steps_stood_for,
         "physics_steps", (json_int_t)scorer->physics_steps, "model_calls",
         (json_int_t)(model->calls + model->refused_calls) - asked, "model", "calls",

@@ -10,6 +10,26 @@ static long long count_at(const json_t *object, const char *key) {
     return ee_json_int(object, key, 0);
 }
 
+const char *ee_dream_outcome(const json_t *cycle) {
+    if (!ee_json_bool(cycle, "promoted", false)) {
+        return "not promoted";
+    }
+    return ee_json_bool(cycle, "improved", false) ? "promoted" : "kept";
+}
+
+ee_path ee_dream_path_name(const json_t *path) {
+    const json_t *probes = json_object_get(path, "probes");
+    const long long first = json_integer_value(json_array_get(probes, 0));
+    const json_t *second = json_array_get(probes, 1);
+    return second ? ee_path_of("%lld, then %lld", first, json_integer_value(second))
+                  : ee_path_of("probe %lld", first);
+}
+
+const char *ee_dream_cost_name(const json_t *section, const char *kind) {
+    const bool scripted = strcmp(ee_json_text(section, "provider", ""), "scripted") == 0;
+    return scripted && strcmp(kind, "model") == 0 ? "model (scripted)" : kind;
+}
+
 static void write_heading(ee_buffer *out, const char *title, const json_t *cycles) {
     ee_buffer_printf(out, "%s\n  %*s", title, NAME_WIDTH, "");
     for (size_t i = 0; i < json_array_size(cycles); i++) {
@@ -42,11 +62,9 @@ static void write_selections(ee_buffer *out, const json_t *section) {
     json_array_foreach (json_object_get(section, "cycles"), index, cycle) {
         const json_t *arm = json_object_get(json_object_get(cycle, "arms"), name);
         const char *objection = ee_json_text(cycle, "objection", NULL);
-        ee_buffer_printf(out, "\n  cycle %zu: %s (from %s); %s%s", index + 1,
+        ee_buffer_printf(out, "\n  cycle %zu: %s (from %s); %s%s%s", index + 1,
                          ee_json_text(arm, "policy", ""), ee_json_text(arm, "from", ""),
-                         objection                                ? "not promoted: "
-                         : ee_json_bool(cycle, "improved", false) ? "promoted"
-                                                                  : "kept",
+                         ee_dream_outcome(cycle), objection ? ": " : "",
                          objection ? objection : "");
     }
 }
@@ -72,12 +90,7 @@ static void write_ceiling(ee_buffer *out, const json_t *cycles) {
     size_t index;
     json_t *path;
     json_array_foreach (json_object_get(first, "paths"), index, path) {
-        const json_t *probes = json_object_get(path, "probes");
-        const ee_path label =
-            ee_path_of(json_array_size(probes) == 1 ? "probe %lld" : "%lld, then %lld",
-                       json_integer_value(json_array_get(probes, 0)),
-                       json_integer_value(json_array_get(probes, 1)));
-        write_ceiling_row(out, label.text, cycles, NULL, index);
+        write_ceiling_row(out, ee_dream_path_name(path).text, cycles, NULL, index);
     }
     write_ceiling_row(out, "union", cycles, "union", 0);
     if (json_is_number(json_object_get(first, "needed"))) {
@@ -94,13 +107,11 @@ static void write_ceiling(ee_buffer *out, const json_t *cycles) {
 }
 
 static void write_costs(ee_buffer *out, const json_t *section) {
-    const bool scripted = strcmp(ee_json_text(section, "provider", ""), "scripted") == 0;
     ee_buffer_text(out, "\n\nCosts, each in its own unit:");
     const char *kind;
     json_t *costs;
     json_object_foreach (json_object_get(section, "costs"), kind, costs) {
-        const bool marked = scripted && strcmp(kind, "model") == 0;
-        ee_buffer_printf(out, "\n  %-*s", NAME_WIDTH, marked ? "model (scripted)" : kind);
+        ee_buffer_printf(out, "\n  %-*s", NAME_WIDTH, ee_dream_cost_name(section, kind));
         const char *unit;
         json_t *amount;
         json_object_foreach (costs, unit, amount) {

@@ -1,0 +1,130 @@
+/* The section in report.html: the cycles, the ceiling and the costs. */
+#include "studies/dream/dream.h"
+
+#include "base/files.h"
+
+#include <math.h>
+
+static double number_at(const json_t *object, const char *key) {
+    return ee_json_real(object, key, NAN);
+}
+
+static const json_t *arm_of(const json_t *cycle, const char *name) {
+    return json_object_get(json_object_get(cycle, "arms"), name);
+}
+
+static void draw_arms(ee_page *page, const json_t *cycles) {
+    json_t *arms = json_object_get(json_array_get(cycles, 0), "arms");
+    ee_page_table(page, "Correct cases of %s / steps",
+                  ee_figure(number_at(json_array_get(cycles, 0), "cases")).text);
+    ee_page_row(page);
+    ee_page_cell(page, EE_CELL_TEXT, "Arm");
+    for (size_t i = 0; i < json_array_size(cycles); i++) {
+        ee_page_cell(page, EE_CELL_TEXT, "Cycle %zu", i + 1);
+    }
+    const char *name;
+    json_t *first;
+    json_object_foreach (arms, name, first) {
+        ee_page_row(page);
+        ee_page_cell(page, EE_CELL_TEXT, "%s", name);
+        for (size_t i = 0; i < json_array_size(cycles); i++) {
+            const json_t *arm = arm_of(json_array_get(cycles, i), name);
+            ee_page_cell(page, EE_CELL_NUMBER, "%s / %s", ee_figure(number_at(arm, "correct")).text,
+                         ee_figure(number_at(arm, "steps")).text);
+        }
+    }
+}
+
+static void draw_selections(ee_page *page, const json_t *section) {
+    const char *name = ee_json_text(section, "arm", "");
+    ee_page_table(page, "Selected for %s (model: %s)", name,
+                  ee_json_text(section, "provider", "none"));
+    ee_page_head(page, (const char *[]){"Cycle", "Incumbent", "Selected", "From", "Then", NULL});
+    size_t index;
+    json_t *cycle;
+    json_array_foreach (json_object_get(section, "cycles"), index, cycle) {
+        ee_page_row(page);
+        ee_page_number(page, number_at(cycle, "cycle"));
+        ee_page_cell(page, EE_CELL_CODE, "%s",
+                     ee_json_text(json_object_get(cycle, "incumbent"), "policy", ""));
+        ee_page_cell(page, EE_CELL_CODE, "%s", ee_json_text(arm_of(cycle, name), "policy", ""));
+        ee_page_cell(page, EE_CELL_TEXT, "%s", ee_json_text(arm_of(cycle, name), "from", ""));
+        ee_page_cell(page, ee_json_bool(cycle, "promoted", false) ? EE_CELL_GOOD : EE_CELL_BAD,
+                     "%s", ee_dream_outcome(cycle));
+    }
+    json_array_foreach (json_object_get(section, "cycles"), index, cycle) {
+        const char *objection = ee_json_text(cycle, "objection", NULL);
+        if (objection) {
+            ee_page_note(page, "Cycle %zu: %s.", index + 1, objection);
+        }
+    }
+}
+
+static void draw_ceiling(ee_page *page, const json_t *cycle, const char *arm) {
+    const json_t *ceiling = json_object_get(cycle, "ceiling");
+    ee_page_chart(page, EE_CHART_BARS, ee_path_of("Cycle %g", number_at(cycle, "cycle")).text,
+                  "cases resolved", NULL);
+    size_t index;
+    json_t *path;
+    json_array_foreach (json_object_get(ceiling, "paths"), index, path) {
+        ee_page_bar(page, ee_dream_path_name(path).text, number_at(path, "resolved"));
+    }
+    ee_page_bar(page, "union", number_at(ceiling, "union"));
+    ee_page_bar(page, arm, number_at(arm_of(cycle, arm), "resolved"));
+    const double needed = number_at(ceiling, "needed");
+    ee_page_level(page, ee_path_of("needed: %s", ee_figure(needed).text).text, needed);
+}
+
+static void draw_ceilings(ee_page *page, const json_t *section) {
+    ee_page_heading(page, "The ceiling: analysis after the fact");
+    ee_page_text(page, "What each of the catalogue's probes, each pair within the budget, and their "
+                       "union resolve. It was found by replay once the exam was over, and decides "
+                       "nothing. No policy over the catalogue can exceed the union.");
+    size_t index;
+    json_t *cycle;
+    json_array_foreach (json_object_get(section, "cycles"), index, cycle) {
+        const json_t *ceiling = json_object_get(cycle, "ceiling");
+        if (number_at(ceiling, "union") < number_at(ceiling, "needed")) {
+            ee_page_bullet(page,
+                           "In cycle %zu the margins need %s correct cases and the union is %s, so "
+                           "no policy over the catalogue could have passed.",
+                           index + 1, ee_figure(number_at(ceiling, "needed")).text,
+                           ee_figure(number_at(ceiling, "union")).text);
+        }
+    }
+    json_array_foreach (json_object_get(section, "cycles"), index, cycle) {
+        draw_ceiling(page, cycle, ee_json_text(section, "arm", ""));
+    }
+}
+
+static void draw_costs(ee_page *page, const json_t *section) {
+    ee_page_table(page, "The campaign's costs, each in its own unit");
+    ee_page_head(page, (const char *[]){"Kind", "Unit", "Amount", NULL});
+    const char *kind;
+    json_t *costs;
+    json_object_foreach (json_object_get(section, "costs"), kind, costs) {
+        const char *unit;
+        json_t *amount;
+        json_object_foreach (costs, unit, amount) {
+            ee_page_row(page);
+            ee_page_cell(page, EE_CELL_TEXT, "%s", ee_dream_cost_name(section, kind));
+            ee_page_cell(page, EE_CELL_TEXT, "%s", unit);
+            ee_page_number(page, json_number_value(amount));
+        }
+    }
+}
+
+ee_status ee_dream_page(ee_page *page, const json_t *section, const struct ee_venue *venue,
+                        const struct ee_tally *tally) {
+    (void)venue;
+    (void)tally;
+    ee_page_section(page, "The campaign");
+    ee_page_text(page, "In each cycle, policies are proposed and replayed on the archive. The best "
+                       "is stored, and only then does a fresh exam decide its promotion.");
+    draw_selections(page, section);
+    draw_arms(page, json_object_get(section, "cycles"));
+    draw_ceilings(page, section);
+    ee_page_heading(page, "Costs");
+    draw_costs(page, section);
+    return EE_OK;
+}
