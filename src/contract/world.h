@@ -9,6 +9,7 @@
 
 #include "contract/facts.h"
 #include "contract/space.h"
+#include "page/page.h"
 
 /* The caller sets `observation`, and before each call reward 0, cost 1 and both flags false. */
 typedef struct ee_step {
@@ -68,6 +69,23 @@ typedef struct ee_world_facts {
     json_t *inputs; /* see ee_inputs_add */
 } ee_world_facts;
 
+/* One arm's first episode of block 0, as its trace has it. A stranger may have written it. */
+typedef struct ee_shown_episode {
+    const char *arm;
+    size_t turns, action_size;
+    const void *actions;   /* `turns` values of `action_size` bytes */
+    const double *rewards; /* `turns` of them */
+    const double *values;  /* steps, return, success, then the world's own metrics */
+} ee_shown_episode;
+
+/* A part of report.html that kinds of world can share. It opens no world. */
+typedef struct ee_world_view {
+    const char *title, *introduction;
+    /* Called for each of the first 30 worlds that have this view, with the first 12 arms. */
+    void (*draw)(ee_page *page, const char *world, const json_t *entry,
+                 const ee_shown_episode *episodes, size_t count);
+} ee_world_view;
+
 typedef struct ee_world_kind {
     const char *key;        /* the key of an entry that selects this kind */
     const ee_field *fields; /* all keys of such an entry; both functions get a checked one */
@@ -83,6 +101,7 @@ typedef struct ee_world_kind {
     ee_status (*describe)(ee_world_facts *facts, const json_t *entry);
     /* The entry and the host outlive the world. */
     ee_status (*open)(ee_world **out, const json_t *entry, const ee_host *host);
+    const ee_world_view *view; /* or NULL */
 } ee_world_kind;
 
 static inline void ee_world_close(ee_world **world) {
