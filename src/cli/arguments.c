@@ -100,7 +100,11 @@ static ee_status check_complete(const ee_call *call, const ee_command *command) 
         return ee_fail(EE_BAD_INPUT, "usage", "`%s` has no use for \"%s\"", command->name,
                        call->operands[most]);
     }
+    bool waived = false;
     for (size_t i = 0; i < option_count(command->options); i++) {
+        waived |= command->options[i].waives && call->values[i][0];
+    }
+    for (size_t i = 0; !waived && i < option_count(command->options); i++) {
         const ee_option *option = &command->options[i];
         if (option->required && !call->values[i][0]) {
             return ee_fail(EE_BAD_INPUT, "usage", "`%s` needs --%s %s", command->name, option->name,

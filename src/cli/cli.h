@@ -1,4 +1,4 @@
-/* What the commands share. Each is one file and one row of the table in main.c. */
+/* What the commands share. Each is one file and one row of the table in commands.c. */
 #ifndef EE_CLI_CLI_H
 #define EE_CLI_CLI_H
 
@@ -12,6 +12,7 @@ typedef struct ee_option {
     const char *value; /* what it takes, such as "DIR"; NULL for a flag */
     const char *help;
     bool required, repeats;
+    bool waives; /* with this one, no other is required */
 } ee_option;
 
 typedef struct ee_call {
@@ -70,7 +71,8 @@ int ee_cli_progress(void *user, uint64_t done, uint64_t due);
 /* Clears the bar. Gives the signal that was caught, or 0. */
 int ee_cli_progress_end(void);
 
-/* Prints text with its control characters escaped. */
+/* Prints text with its control characters escaped. On a terminal a verdict's line has its colour,
+ * unless NO_COLOR is set. */
 void ee_cli_print(int descriptor, const char *text);
 
 #endif

@@ -1,9 +1,10 @@
-/* Finding the command, the help that is made from the table, and the exit codes. */
+/* Finding the command, printing what it gives, and the exit codes. */
 #include "api/api.h"
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/manual.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -17,41 +18,6 @@ static bool has_word(int count, char **words, const char *word) {
     return false;
 }
 
-static bool in_group(const ee_command *command, const char *group) {
-    const size_t length = strlen(group);
-    return strncmp(command->name, group, length) == 0 && command->name[length] == ' ';
-}
-
-/* Lists the commands of one group, such as "seal", or all. */
-static void write_overview(ee_buffer *out, const char *group) {
-    ee_buffer_text(out, "Make a claim about an agent that a sceptic can check.\n\nUsage: echoexam "
-                        "COMMAND [--json] [--help]\n\n");
-    for (const ee_command *const *command = ee_commands; *command; command++) {
-        if (!group || in_group(*command, group)) {
-            ee_buffer_printf(out, "  %-15s %s\n", (*command)->name, (*command)->summary);
-        }
-    }
-    ee_buffer_text(out, "\nExit: 0 green or done, 1 red, 2 bad input, 3 evidence does not hold, 4 "
-                        "something is lacking.\n");
-}
-
-static void write_help(ee_buffer *out, const ee_command *command) {
-    ee_buffer_printf(out, "echoexam %s: %s\n\nUsage: echoexam %s", command->name, command->summary,
-                     command->name);
-    ee_buffer_printf(out, command->operands ? " %s" : "", command->operands);
-    for (const ee_option *option = command->options; option && option->name; option++) {
-        ee_buffer_printf(out, option->required ? " --%s %s" : "", option->name, option->value);
-    }
-    ee_buffer_text(out, " [OPTIONS]\n\n");
-    for (const ee_option *option = command->options; option && option->name; option++) {
-        ee_buffer_printf(out, "  --%-20s %s\n",
-                         ee_path_of("%s %s", option->name, option->value ? option->value : "").text,
-                         option->help);
-    }
-    ee_buffer_printf(out, "  --%-20s print one JSON document\n\nExample:\n  echoexam %s\n", "json",
-                     command->example);
-}
-
 static ee_status find_command(const ee_command **out, int *length, int count, char **words) {
     const ee_path two_words = ee_path_of("%s %s", words[0], count > 1 ? words[1] : "");
     ee_nearest nearest = {.word = words[0]};
@@ -61,7 +27,7 @@ static ee_status find_command(const ee_command **out, int *length, int count, ch
             *out = *command;
             return EE_OK;
         }
-        nearest.word = in_group(*command, words[0]) ? two_words.text : nearest.word;
+        nearest.word = ee_command_in_group(*command, words[0]) ? two_words.text : nearest.word;
     }
     for (const ee_command *const *command = ee_commands; *command; command++) {
         ee_nearest_offer(&nearest, (*command)->name);
@@ -85,19 +51,19 @@ static ee_status dispatch(ee_call *call, int count, char **words) {
         return EE_OK;
     }
     if (count == 0 || (help && words[0][0] == '-')) {
-        write_overview(&call->text, NULL);
+        ee_manual_overview(&call->text, NULL);
         return help ? EE_OK : ee_fail(EE_BAD_INPUT, "usage", "name one of the commands");
     }
     const ee_command *command = NULL;
     int length;
     ee_status status = find_command(&command, &length, count, words);
     if (help && status == EE_OK) {
-        write_help(&call->text, command);
+        ee_manual_command(&call->text, command);
         return EE_OK;
     }
     for (size_t i = 0; help && ee_commands[i]; i++) {
-        if (in_group(ee_commands[i], words[0])) {
-            write_overview(&call->text, words[0]);
+        if (ee_command_in_group(ee_commands[i], words[0])) {
+            ee_manual_overview(&call->text, words[0]);
             return EE_OK;
         }
     }

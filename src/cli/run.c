@@ -1,6 +1,7 @@
 #include "api/api.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "exam/forecast.h"
 #include "exam/slurm.h"
 #include "report/summary.h"
 #include "studies/studies.h"
@@ -37,6 +38,47 @@ static ee_status submit(ee_call *call, ee_run_options *options) {
     return EE_OK;
 }
 
+static void write_forecast(ee_buffer *out, const json_t *forecast) {
+    const double seconds = ee_json_real(forecast, "seconds", 0);
+    ee_buffer_printf(out, "%.0f episodes in %.0f cells.\nWith %.0f job(s) they take about ",
+                     ee_json_real(forecast, "episodes", 0), ee_json_real(forecast, "cells", 0),
+                     ee_json_real(forecast, "jobs", 0));
+    ee_buffer_printf(out,
+                     seconds < 100    ? "%.1f seconds"
+                     : seconds < 6000 ? "%.0f minutes"
+                                      : "%.1f hours",
+                     seconds / (seconds < 100    ? 1
+                                : seconds < 6000 ? 60
+                                                 : 3600));
+    size_t index;
+    json_t *item;
+    json_array_foreach (json_object_get(forecast, "not_timed"), index, item) {
+        ee_buffer_printf(out, "%s%s", index ? " and " : ", without ", json_string_value(item));
+    }
+    ee_buffer_text(out, ".\n");
+    json_array_foreach (json_object_get(forecast, "tests"), index, item) {
+        if (index == 0) {
+            ee_buffer_printf(out,
+                             "The smallest p-values that the design can reach, for alpha %g:\n",
+                             ee_json_real(forecast, "alpha", 0));
+        }
+        const char *claim = ee_json_text(item, "claim", "");
+        ee_buffer_printf(out, "  %-9.3g ", ee_json_real(item, "smallest_p_value", 1));
+        ee_text_printable(out, claim, strlen(claim), false);
+        ee_buffer_printf(out, ": %s of %s against %s, by %s\n", ee_json_text(item, "metric", ""),
+                         ee_json_text(item, "arm", ""), ee_json_text(item, "than", ""),
+                         ee_json_text(item, "unit", ""));
+    }
+    ee_buffer_text(out, "Nothing was written.\n");
+}
+
+static ee_status forecast(ee_call *call, const ee_run_options *options) {
+    EE_AUTO(ee_exam_close) ee_exam exam = {options, ee_studies};
+    EE_TRY(ee_exam_forecast(&call->document, &exam));
+    write_forecast(&call->text, call->document);
+    return EE_OK;
+}
+
 static ee_status run(ee_call *call) {
     ee_run_options options = {.protocol = call->operands[0],
                               .out = ee_call_text(call, "out"),
@@ -51,6 +93,9 @@ static ee_status run(ee_call *call) {
                               .progress = ee_cli_progress};
     EE_TRY(ee_call_jobs(&options.jobs, call));
     EE_TRY(ee_call_flag(call, "shard") ? read_shard(&options, ee_call_text(call, "shard")) : EE_OK);
+    if (ee_call_flag(call, "dry-run")) {
+        return forecast(call, &options);
+    }
     if (ee_call_flag(call, "slurm")) {
         return submit(call, &options);
     }
@@ -74,6 +119,7 @@ static const ee_option options[] = {
     EE_OPTION_SET,
     EE_OPTION_JOBS,
     {"provider", "FILE", "where the language model is, for arms that call one"},
+    {"dry-run", NULL, "only give the episodes, the time and the smallest p-values", .waives = true},
     {"resume", NULL, "go on with the run in DIR, or start it"},
     {"lock", "FILE", "refuse any change since this preflight"},
     {"seal", "DIR", "open this seal for the seeds"},

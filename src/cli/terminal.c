@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -22,9 +23,34 @@ static struct {
     uint64_t done_at_start;
 } bar;
 
+static bool wants_colour(int descriptor) {
+    const char *refusal = getenv("NO_COLOR");
+    const char *kind = getenv("TERM");
+    return isatty(descriptor) && !(refusal && refusal[0]) && kind && strcmp(kind, "dumb") != 0;
+}
+
+static const char *colour_of(const char *line) {
+    static const char *const colours[][2] = {{"Verdict: green", "\x1b[1;32m"},
+                                             {"Verdict: red", "\x1b[1;31m"}};
+    for (size_t i = 0; i < EE_COUNT(colours); i++) {
+        if (strncmp(line, colours[i][0], strlen(colours[i][0])) == 0) {
+            return colours[i][1];
+        }
+    }
+    return NULL;
+}
+
 void ee_cli_print(int descriptor, const char *text) {
     EE_AUTO(ee_buffer_free) ee_buffer safe = {0};
-    ee_text_printable(&safe, text, strlen(text), true);
+    const bool coloured = wants_colour(descriptor);
+    while (*text) {
+        const size_t length = strcspn(text, "\n");
+        const char *colour = coloured ? colour_of(text) : NULL;
+        ee_buffer_text(&safe, colour ? colour : "");
+        ee_text_printable(&safe, text, length, false);
+        ee_buffer_printf(&safe, "%s%s", colour ? "\x1b[0m" : "", text[length] ? "\n" : "");
+        text += length + (text[length] == '\n');
+    }
     ee_write_all(descriptor, safe.data, safe.size, "the terminal");
 }
 

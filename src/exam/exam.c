@@ -67,7 +67,7 @@ static ee_status check_options(const ee_exam *exam) {
 ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
     const ee_run_options *options = exam->options;
     const bool is_run = strcmp(origin, EE_LOCK_RUN) == 0;
-    const ee_path stored_lock = ee_path_join(options->out, EE_LOCK_FILE);
+    const ee_path stored_lock = ee_path_join(options->out ? options->out : "", EE_LOCK_FILE);
     const char *lock_path = options->lock                                         ? options->lock
                             : options->resume && ee_path_exists(stored_lock.text) ? stored_lock.text
                                                                                   : NULL;
@@ -76,7 +76,7 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
     EE_TRY(lock_path ? ee_lock_load(&earlier, lock_path) : EE_OK);
     EE_TRY(load_protocol(exam, earlier));
     EE_TRY(is_run ? check_options(exam) : EE_OK);
-    EE_TRY(ee_folder_check(options));
+    EE_TRY(options->out ? ee_folder_check(options) : EE_OK);
     EE_TRY(ee_venue_open(&exam->venue, exam->protocol,
                          &(ee_venue_options){.folder = options->out,
                                              .python = options->python,

@@ -24,7 +24,8 @@ typedef struct ee_exam {
 
 void ee_exam_close(ee_exam *exam);
 
-/* Loads the protocol, makes or checks the lock, and rehearses. It writes nothing. */
+/* Loads the protocol, makes or checks the lock, and rehearses. It writes nothing, so options->out
+ * may be NULL. */
 ee_status ee_exam_prepare(ee_exam *exam, const char *origin);
 
 /* The whole run. Gives report.json or, for a shard, {"shard", "verdict": "none"}. */

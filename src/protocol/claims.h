@@ -71,6 +71,9 @@ bool ee_claim_holds(const ee_claim *claim, bool *holds);
 /* Refuses a claim whose tests could not pass on any data, and says what it needs. */
 ee_status ee_claim_check_power(const ee_protocol *protocol, const ee_claim *claim);
 
+/* Adds the smallest p-value that each of the claim's tests can reach, before Holm's correction. */
+ee_status ee_claim_list_floors(json_t *list, const ee_protocol *protocol, const ee_claim *claim);
+
 /* report.json's "claims", and "green", "red" or "none". `checks` are a study's, or NULL. */
 ee_status ee_claims_judge(json_t **out, const char **verdict, const ee_tally *tally,
                           const json_t *checks);

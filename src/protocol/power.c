@@ -97,3 +97,19 @@ ee_status ee_claim_check_power(const ee_protocol *protocol, const ee_claim *clai
     return refuse(protocol, claim, &claim->requirements[positions[weakest]], floors[weakest],
                   tests);
 }
+
+ee_status ee_claim_list_floors(json_t *list, const ee_protocol *protocol, const ee_claim *claim) {
+    for (size_t i = 0; i < claim->count; i++) {
+        const ee_requirement *test = &claim->requirements[i];
+        if (test->kind == EE_REQUIRE_TEST) {
+            double floor;
+            EE_TRY(best_case(&floor, protocol, test));
+            EE_TRY(ee_json_push(list,
+                                json_pack("{s:s, s:s, s:s, s:s, s:s, s:f}", "claim", claim->name,
+                                          "metric", protocol->columns[test->column], "arm",
+                                          test->arm->name, "than", test->control->name, "unit",
+                                          ee_unit_words[test->unit], "smallest_p_value", floor)));
+        }
+    }
+    return EE_OK;
+}
