@@ -4,6 +4,7 @@
 #include "process/cgroup.h"
 #include "process/gpu.h"
 #include "process/python.h"
+#include "worlds/room/backend.h"
 
 enum {
     PATIENCE_SECONDS = 120
@@ -112,6 +113,30 @@ static ee_status check_slurm(ee_buffer *found, const ee_host *host) {
     return check_program(found, "sbatch", "run on a cluster's login node, or use --shard by hand");
 }
 
+static ee_status check_engine(ee_buffer *found, const ee_host *host, ee_engine engine) {
+    json_auto_t *entry = json_pack("{s:s}", "backend", ee_engine_names[engine]);
+    json_auto_t *scene = NULL;
+    EE_AUTO(ee_backend_close) ee_backend backend = {0};
+    ee_room room;
+    ee_rig rig;
+    EE_TRY(ee_room_generate(&room, 'A', 0));
+    EE_TRY(ee_backend_open(&backend, entry, host));
+    EE_TRY(ee_backend_load(&backend, &scene, &room));
+    EE_TRY(ee_backend_step(&backend, &rig, NULL, 1, (const int32_t[3]){0}));
+    ee_buffer_printf(found, "%s %s steps a room in the sandbox",
+                     ee_json_text(backend.greeting, "engine", ""),
+                     ee_json_text(backend.greeting, "version", ""));
+    return EE_OK;
+}
+
+static ee_status check_mujoco(ee_buffer *found, const ee_host *host) {
+    return check_engine(found, host, EE_MUJOCO);
+}
+
+static ee_status check_gazebo(ee_buffer *found, const ee_host *host) {
+    return check_engine(found, host, EE_GAZEBO);
+}
+
 typedef struct check {
     const char *name;
     const char *serves; /* what cannot be done without it; NULL for what every exam may need */
@@ -124,6 +149,8 @@ static const check checks[] = {
     {"gymnasium", "Gymnasium worlds", check_gymnasium},
     {"gpu", "arms with \"gpu\"", check_gpu},
     {"cgroup", "a second bound on memory", check_cgroup},
+    {"mujoco", "rooms and sim3", check_mujoco},
+    {"gazebo", "backend=gazebo", check_gazebo},
     {"llama.cpp", "language models", check_llama},
     {"arc", "ARC-AGI-3 games", check_arc},
     {"slurm", "run --slurm", check_slurm},

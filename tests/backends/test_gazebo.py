@@ -6,7 +6,15 @@ import signal
 
 import pytest
 from harness import echoexam, episodes
-from rooms import EXAMPLE, check_self_test, check_senses, check_study, protocol, signal_backend
+from rooms import (
+    EXAMPLE,
+    check_self_test,
+    check_senses,
+    check_study,
+    doctor_s_row,
+    protocol,
+    signal_backend,
+)
 
 
 def test_the_study_gives_the_published_figures(tmp_path):
@@ -52,3 +60,8 @@ def test_validate_gives_libsdformat_s_opinion(tmp_path):
     echoexam("room", "pack", room)
     found = opinion()
     assert found["state"] == "invalid" and "__wall__" in found["detail"]
+
+
+def test_doctor_finds_gazebo():
+    row = doctor_s_row("gazebo")
+    assert row["ok"] and "Gazebo 8." in row["detail"]

@@ -57,6 +57,11 @@ def check_self_test(document):
     assert AUDIT_MUTANTS.items() <= outcomes.items()
 
 
+def doctor_s_row(name, **options):
+    checks = json.loads(echoexam("doctor", "--json", **options).stdout)["checks"]
+    return next(row for row in checks if row["name"] == name)
+
+
 def protocol(path, world, arm, **more):
     document = {"format": 1, "worlds": {"room": {"id": "room", **world}}, "arms": {"arm": arm}}
     return save(path, {**document, "blocks": 1, "episodes": 1, "seeds": {"first": 0}, **more})

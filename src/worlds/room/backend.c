@@ -42,7 +42,7 @@ ee_status ee_backend_greet(ee_backend *backend) {
         ee_wire_ask(&backend->wire, &backend->greeting, json_pack("{ss}", "op", "hello"));
     if (status == EE_CHILD_FAILED) {
         snprintf(ee_last_error()->code, sizeof ee_last_error()->code, "backend_no_ready");
-        ee_error_prefix("%s did not become ready; see `echoexam doctor`: ",
+        ee_error_prefix("%s did not become ready; install it again, or raise \"startup_seconds\": ",
                         ee_engine_names[backend->engine]);
         return EE_LACKING;
     }

@@ -1,13 +1,14 @@
 """The room world on MuJoCo."""
 
 import json
+import os
 import shutil
 import signal
 
 import pytest
 from harness import echoexam, episodes, refused, report
 from PIL import Image
-from rooms import EXAMPLE, check_senses, protocol, signal_backend
+from rooms import EXAMPLE, check_senses, doctor_s_row, protocol, signal_backend
 
 RANDOM = {"agent": "random"}
 
@@ -92,3 +93,10 @@ def test_a_faulty_entry_is_refused(tmp_path, world, code):
     with (tmp_path / "room/world.sdf").open("a") as sdf:
         sdf.write("\n")
     refused(code, "run", protocol(tmp_path / "p.json", world, RANDOM), "--out", tmp_path / "run")
+
+
+def test_doctor_finds_mujoco_and_gives_the_cure_for_gazebo(tmp_path):
+    without_gazebo = {**os.environ, "ECHOEXAM_GAZEBO": str(tmp_path)}
+    assert doctor_s_row("mujoco", env=without_gazebo)["ok"]
+    row = doctor_s_row("gazebo", env=without_gazebo)
+    assert not row["ok"] and "scripts/backends/gazebo" in row["detail"]
