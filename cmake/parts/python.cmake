@@ -15,6 +15,9 @@ set_target_properties(echoexam_python PROPERTIES OUTPUT_NAME _native SUFFIX .abi
 
 if(SKBUILD)
   install(TARGETS echoexam_python DESTINATION echoexam COMPONENT python)
+  install(TARGETS echoexam_command DESTINATION echoexam_command COMPONENT python)
+  # Libraries that the loader would not find by itself, such as conda's, are found where they were.
+  set_target_properties(echoexam_python echoexam_command PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   return()
 endif()
 

@@ -18,6 +18,7 @@ static PyModuleDef_Slot parts[] = {
     {Py_mod_exec, add_version},
     {Py_mod_exec, ee_python_add_batch},
     {Py_mod_exec, ee_python_add_world},
+    {Py_mod_exec, ee_python_add_exam},
     {0, NULL},
 };
 

@@ -22,6 +22,7 @@ static inline PyObject *ee_python_none(ee_status status) {
 /* These return 0, or -1 with an exception set. */
 int ee_python_add_type(PyObject *module, PyType_Spec *spec);
 int ee_python_add_batch(PyObject *module);
+int ee_python_add_exam(PyObject *module);
 int ee_python_add_world(PyObject *module);
 
 #endif

@@ -7,6 +7,7 @@
 #include "cli/manual.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static bool has_word(int count, char **words, const char *word) {
@@ -94,22 +95,13 @@ static void print_json(ee_call *call, ee_status status) {
     ee_write_all(STDOUT_FILENO, text.data, text.size, "standard output");
 }
 
-/* In a virtual environment the command lies beside the interpreter that has the user's packages. */
-static bool find_own_python(ee_path *out) {
-    ee_path program;
-    if (ee_path_absolute(&program, "/proc/self/exe") != EE_OK) {
-        return false;
-    }
-    *out = ee_path_join(ee_path_parent(program.text).text, "python3");
-    return strcmp(out->text, "/usr/bin/python3") != 0 && access(out->text, X_OK) == 0;
-}
-
 int main(int count, char **words) {
     /* Both would kill us where an error can say what happened. */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
-    ee_path python;
-    EE_AUTO(ee_call_free) ee_call call = {.python = find_own_python(&python) ? python.text : NULL};
+    /* The command that pip installs sets this to its own interpreter. */
+    const char *python = getenv("ECHOEXAM_PYTHON");
+    EE_AUTO(ee_call_free) ee_call call = {.python = python && python[0] ? python : NULL};
     call.json = has_word(count, words, "--json");
     const int skipped = count > 1 && strcmp(words[1], "--json") == 0 ? 2 : 1;
     const ee_status status = dispatch(&call, count - skipped, words + skipped);

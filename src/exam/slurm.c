@@ -31,6 +31,10 @@ static ee_status begin_script(ee_buffer *script, const ee_run_options *options,
     EE_TRY(ee_path_absolute(&program, "/proc/self/exe"));
     ee_buffer_text(script, "#!/bin/sh\nset -e\ncd");
     add_word(script, here.text);
+    if (options->python) {
+        ee_buffer_text(script, "\nexport");
+        add_word(script, ee_path_of("ECHOEXAM_PYTHON=%s", options->python).text);
+    }
     ee_buffer_text(script, "\nexec");
     add_word(script, program.text);
     ee_buffer_printf(script, " %s --resume", command);
