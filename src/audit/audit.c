@@ -1,18 +1,10 @@
 #include "audit/audit.h"
 
 #include "base/embedded.h"
-#include "cell/calls.h"
-#include "cell/logs.h"
 #include "evidence/inputs.h"
-#include "evidence/trace.h"
-#include "report/report.h"
+#include "evidence/receipts.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
-
-/* Only a trace or the CSV may be larger. Those are read before they are hashed, and reading stops
- * at the first byte that does not belong. */
-static const uint64_t OTHER_FILE_LIMIT = 1 << 30;
 
 void ee_auditor_close(ee_auditor *auditor) {
     ee_venue_close(&auditor->venue);
@@ -30,108 +22,6 @@ ee_status ee_audit_say(json_t *list, const char *format, ...) {
     json_t *sentence = json_vsprintf(format, arguments);
     va_end(arguments);
     return ee_json_push(list, sentence);
-}
-
-static bool starts_with(const char *text, const char *front) {
-    return strncmp(text, front, strlen(front)) == 0;
-}
-
-static bool is_trace(const ee_auditor *auditor, const char *name) {
-    if (!starts_with(name, "traces/")) {
-        return false;
-    }
-    const size_t cell = strtoul(name + strlen("traces/"), NULL, 10);
-    return cell < ee_cell_count(auditor->protocol) &&
-           strcmp(ee_trace_path("", cell).text + 1, name) == 0;
-}
-
-static bool is_chain(const ee_auditor *auditor, const char *name) {
-    if (!starts_with(name, "receipts/")) {
-        return false;
-    }
-    const ee_cell cell = {strtoul(name + strlen("receipts/"), NULL, 10)};
-    return (cell.index < ee_cell_count(auditor->protocol) &&
-            strcmp(ee_calls_name(&cell).text, name) == 0) ||
-           (auditor->protocol->study && strcmp(ee_calls_name(NULL).text, name) == 0);
-}
-
-/* A file that nothing checks could say anything under the result's good name. */
-static ee_status check_file(void *context, const char *name, const struct stat *facts) {
-    static const char *const known[] = {EE_SUMS,          EE_PROTOCOL_FILE, EE_LOCK_FILE,
-                                        EE_RUN_FILE,      EE_SEAL_FILE,     EE_REPORT_FILE,
-                                        EE_SIGNATURE_FILE};
-    const ee_auditor *auditor = context;
-    if (is_trace(auditor, name) || strcmp(name, EE_CSV_FILE) == 0) {
-        return EE_OK;
-    }
-    bool expected = starts_with(name, "inputs/") || is_chain(auditor, name) ||
-                    ee_is_log(auditor->protocol, name) ||
-                    (auditor->protocol->study && starts_with(name, "study/"));
-    for (size_t i = 0; i < EE_COUNT(known); i++) {
-        expected = expected || strcmp(name, known[i]) == 0;
-    }
-    if (!expected) {
-        return ee_fail(EE_BAD_EVIDENCE, "file_unexpected",
-                       "%s is no part of this protocol's result", name);
-    }
-    if ((uint64_t)facts->st_size >
-        (starts_with(name, "inputs/") ? EE_STORED_FILE_LIMIT : OTHER_FILE_LIMIT)) {
-        return ee_fail(EE_BAD_EVIDENCE, "file_too_large", "%s is larger than a run would write it",
-                       name);
-    }
-    return EE_OK;
-}
-
-typedef struct measured {
-    ee_hasher hasher;
-    uint64_t size;
-} measured;
-
-static ee_status measure_rows(void *context, const void *bytes, size_t size) {
-    measured *csv = context;
-    ee_hash_add(&csv->hasher, bytes, size);
-    csv->size += size;
-    return EE_OK;
-}
-
-static ee_status compare_report(const ee_auditor *auditor) {
-    ee_digest rebuilt;
-    EE_TRY(ee_json_digest(&rebuilt, auditor->report, EE_JSON_PRETTY));
-    if (strcmp(ee_digest_hex(&rebuilt).text,
-               ee_json_text(auditor->sums.files, EE_REPORT_FILE, "")) == 0) {
-        return EE_OK;
-    }
-    json_auto_t *stored = NULL;
-    EE_TRY(ee_json_load(&stored, ee_path_join(auditor->options->folder, EE_REPORT_FILE).text,
-                        EE_REPORT_SIZE_LIMIT));
-    EE_AUTO(ee_buffer_free) ee_buffer place = {0};
-    ee_json_difference(&place, auditor->report, stored);
-    const char *where = place.size ? place.data : "its spacing or order";
-    const char *code = strcmp(where, "verdict") == 0  ? "verdict_mismatch"
-                       : strcmp(where, "grade") == 0  ? "grade_mismatch"
-                       : starts_with(where, "claims") ? "claim_mismatch"
-                                                      : "report_mismatch";
-    return ee_fail(EE_BAD_EVIDENCE, code,
-                   EE_REPORT_FILE " differs in %s from what the evidence gives", where);
-}
-
-static ee_status check_derived(ee_auditor *auditor) {
-    measured csv = {.size = 0};
-    ee_hash_start(&csv.hasher);
-    EE_TRY(ee_report_build(&auditor->report, auditor->venue, &auditor->custody,
-                           &(ee_csv_sink){measure_rows, &csv}));
-    const ee_digest digest = ee_hash_finish(&csv.hasher);
-    struct stat facts;
-    if (strcmp(ee_digest_hex(&digest).text, ee_json_text(auditor->sums.files, EE_CSV_FILE, "")) !=
-            0 ||
-        stat(ee_path_join(auditor->options->folder, EE_CSV_FILE).text, &facts) != 0 ||
-        (uint64_t)facts.st_size != csv.size) {
-        return ee_fail(EE_BAD_EVIDENCE, "csv_mismatch", EE_CSV_FILE " is not what the traces give");
-    }
-    EE_TRY(compare_report(auditor));
-    return ee_audit_say(
-        auditor->checks,
-        "figures: the CSV, the claims and the verdict were rebuilt from the traces");
 }
 
 /* The chains themselves were checked when the report was rebuilt. */
@@ -156,10 +46,10 @@ static ee_status check_evidence(ee_auditor *auditor) {
     const char *folder = auditor->options->folder;
     EE_TRY(ee_sums_check(&auditor->sums, folder, EE_STORED_FILE_LIMIT));
     EE_TRY(ee_audit_custody(auditor));
-    EE_TRY(ee_tree_walk(folder, check_file, auditor));
+    EE_TRY(ee_audit_layout(auditor));
     EE_TRY(ee_audit_inputs(auditor));
     EE_TRY(ee_audit_replay(auditor));
-    EE_TRY(check_derived(auditor));
+    EE_TRY(ee_audit_figures(auditor));
     const ee_study *study = auditor->protocol->study;
     EE_TRY(study && study->audited ? ee_audit_say(auditor->checks, "study: %s", study->audited)
                                    : EE_OK);
@@ -230,9 +120,8 @@ ee_status ee_auditor_document(json_t **out, const ee_auditor *auditor, ee_status
                      describe_levels(auditor, rebuilt), "checks", auditor->checks, "not_checked",
                      auditor->notes, "findings", findings);
     static const char *const recomputed[] = {
-        "verdict",         "grade",           "labels",      "overrides",
-        "evidence_sha256", "protocol_sha256", "lock_sha256", "claims",
-        "results",         "models",          "study"};
+        "verdict",     "grade", "labels", "overrides", "evidence_sha256", "protocol_sha256",
+        "lock_sha256", "seal",  "claims", "results",   "models",          "study"};
     for (size_t i = 0; auditor->report && i < EE_COUNT(recomputed); i++) {
         EE_TRY(ee_json_set(*out, recomputed[i],
                            json_incref(json_object_get(auditor->report, recomputed[i]))));

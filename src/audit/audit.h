@@ -34,8 +34,13 @@ ee_status ee_auditor_document(json_t **out, const ee_auditor *auditor, ee_status
 
 /* The parts of ee_auditor_check, in its order. */
 ee_status ee_audit_custody(ee_auditor *auditor);
+ee_status ee_audit_layout(const ee_auditor *auditor);
 ee_status ee_audit_inputs(ee_auditor *auditor);
 ee_status ee_audit_replay(ee_auditor *auditor);
+ee_status ee_audit_figures(ee_auditor *auditor);
+
+/* Whether the lock names another build than this, which may word its files in another way. */
+bool ee_audit_other_build(const ee_auditor *auditor);
 
 /* Whether this audit replays the cell's world, and whether it also reruns its agent. */
 bool ee_audit_replays(const ee_auditor *auditor, const ee_cell *cell);

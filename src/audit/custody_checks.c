@@ -1,5 +1,6 @@
 /* Whether the protocol, the lock, the seal, the signature and the inputs belong together. */
 #include "audit/audit.h"
+#include "base/text.h"
 #include "cell/lock.h"
 #include "cell/memories.h"
 #include "cell/starts.h"
@@ -66,6 +67,22 @@ static ee_status check_commitment(const ee_auditor *auditor) {
                         "commitment: the protocol, the lock and the secret give the published one");
 }
 
+/* Only the reader knows what was picked, and when. */
+static ee_status say_mix_in(const ee_auditor *auditor) {
+    const char *mix_in = ee_json_text(auditor->custody.seal, "mix_in", NULL);
+    if (!mix_in || !mix_in[0]) {
+        return mix_in ? ee_audit_say(auditor->notes, "that the author did not know the seeds: the "
+                                                     "run had no mix-in")
+                      : EE_OK;
+    }
+    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    ee_text_printable(&text, mix_in, strlen(mix_in), false);
+    return ee_audit_say(auditor->notes,
+                        "that someone else picked the mix-in after the commitment was published; "
+                        "it is: %s",
+                        ee_buffer_string(&text));
+}
+
 static ee_status check_rules(ee_auditor *auditor) {
     json_auto_t *rules = NULL;
     EE_TRY(ee_lock_rules(&rules, auditor->protocol));
@@ -120,6 +137,7 @@ ee_status ee_audit_custody(ee_auditor *auditor) {
     auditor->venue->host.stand_in = options->interpreter;
     EE_TRY(ee_custody_lend_secret(custody, auditor->venue));
     EE_TRY(check_commitment(auditor));
+    EE_TRY(say_mix_in(auditor));
     return check_rules(auditor);
 }
 

@@ -154,6 +154,8 @@ static ee_status check_cell(ee_auditor *auditor, const ee_cell *cell, ee_trace_r
         }
     }
     *ee_last_error() = mismatch;
+    ee_error_append("; unless this machine's software is not that of the lock's \"environments\", "
+                    "the record is false");
     return status;
 }
 

@@ -77,7 +77,7 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
     const ee_status status = audit_copy(&forger);
     EE_TRY(status == EE_BAD_EVIDENCE ? EE_OK : status);
     const char *found = status == EE_OK ? "nothing" : ee_last_error_code();
-    if (strcmp(found, forger.expected) != 0) {
+    if (!strstr(ee_path_of(" %s ", forger.expected).text, ee_path_of(" %s ", found).text)) {
         return ee_fail(EE_BAD_EVIDENCE, "self_test_failed",
                        "a copy with %s was rejected as %s, where %s was due%s%s", forgery->name,
                        found, forger.expected, status == EE_OK ? "" : ": ",
@@ -89,7 +89,9 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
 
 static ee_status try_all(json_t *outcomes, const ee_auditor *clean, const char *copy) {
     const ee_study *study = clean->protocol->study;
-    const ee_forgery *const tables[] = {ee_forgeries, study ? study->forgeries : NULL};
+    const bool calls = json_array_size(json_object_get(clean->report, "models"));
+    const ee_forgery *const tables[] = {ee_forgeries, calls ? ee_receipt_forgeries : NULL,
+                                        study ? study->forgeries : NULL};
     EE_TRY(try_forgery(outcomes, clean, copy, &(ee_forgery){"no change", "nothing", NULL}));
     for (size_t i = 0; i < EE_COUNT(tables); i++) {
         for (const ee_forgery *forgery = tables[i]; forgery && forgery->name; forgery++) {

@@ -8,7 +8,7 @@
 typedef struct ee_forger {
     const ee_auditor *clean; /* the audit of the original, which passed */
     const char *folder;      /* the copy */
-    const char *expected;    /* the code that must reject it; an edit may change it */
+    const char *expected;    /* the code that must reject it, or "a or b"; an edit may change it */
     const char *skipped;     /* an edit sets it if this result has nothing of its kind to change */
 } ee_forger;
 
@@ -27,6 +27,8 @@ typedef struct ee_forgery {
 
 /* The edits that apply to every protocol. A row with no name ends them. */
 extern const ee_forgery ee_forgeries[];
+/* And those for a result with receipts. */
+extern const ee_forgery ee_receipt_forgeries[];
 
 /* For edits: changes one of the copy's JSON files. */
 ee_status ee_forge_json(ee_forger *forger, const char *name,

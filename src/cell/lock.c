@@ -5,11 +5,13 @@
 #include "cell/memories.h"
 #include "cell/rehearsal.h"
 #include "cell/starts.h"
+#include "evidence/document.h"
 #include "evidence/inputs.h"
 
 enum {
     FORMAT = 1,
-    SIZE_LIMIT = 32 << 20
+    SIZE_LIMIT = 32 << 20,
+    MARK_LIMIT = 700000 /* each declared file takes four */
 };
 
 static const char *const origins[] = {EE_LOCK_PREFLIGHT, EE_LOCK_RUN, NULL};
@@ -31,7 +33,7 @@ static const ee_field lock_fields[] = {
 };
 
 ee_status ee_lock_load(json_t **out, const char *path) {
-    EE_TRY(ee_json_load(out, path, SIZE_LIMIT));
+    EE_TRY(ee_document_load(out, path, SIZE_LIMIT, MARK_LIMIT));
     if (ee_json_int(*out, "format", FORMAT) > FORMAT) {
         return ee_fail(EE_LACKING, "format_unknown",
                        "%s is of a later format than this release reads; upgrade echoexam", path);

@@ -43,7 +43,9 @@ static ee_status audit(ee_call *call) {
     write_list(&call->text, "Not checked:\n", json_object_get(call->document, "not_checked"));
     write_self_test(&call->text, json_object_get(call->document, "self_test"));
     EE_TRY(status);
-    ee_buffer_printf(&call->text, "\nThe evidence is sound.\nevidence_sha256 %s\n",
+    ee_buffer_printf(&call->text,
+                     "\nThe evidence is sound.\nlock_sha256     %s\nevidence_sha256 %s\n",
+                     ee_json_text(call->document, "lock_sha256", ""),
                      ee_json_text(call->document, "evidence_sha256", ""));
     ee_summary_verdict(&call->text, call->document);
     return EE_OK;

@@ -5,6 +5,7 @@
 
 enum {
     SUMS_LIMIT = 32 << 20,
+    EARLY_FILES = 8,
     HEX_SIZE = 2 * EE_DIGEST_SIZE
 };
 
@@ -80,10 +81,11 @@ typedef struct checking {
     uint64_t size_limit;
     bool large;
     json_t *unseen;
+    uint64_t early_size; /* of the files that the first pass hashes */
 } checking;
 
 static ee_status check_file(void *context, const char *name, const struct stat *facts) {
-    const checking *job = context;
+    checking *job = context;
     EE_TRY(check_entry(job->folder, name, facts));
     if (strcmp(name, EE_SUMS) == 0) {
         return EE_OK;
@@ -95,7 +97,10 @@ static ee_status check_file(void *context, const char *name, const struct stat *
                        name);
     }
     json_object_del(job->unseen, name);
-    if (((uint64_t)facts->st_size > job->size_limit) != job->large) {
+    const uint64_t size = (uint64_t)facts->st_size;
+    const bool large = size > job->size_limit || job->early_size / EARLY_FILES > job->size_limit;
+    job->early_size += large ? 0 : size;
+    if (large != job->large) {
         return EE_OK;
     }
     ee_digest digest;

@@ -21,9 +21,9 @@ typedef struct ee_sums {
     struct json_t *files;
 } ee_sums;
 
-/* Refuses links, pipes, and files that are unlisted, missing or changed. Files past `size_limit`
- * are not hashed yet, so that a huge one can be refused sooner for what it holds; call
- * ee_sums_check_large to finish. */
+/* Refuses links, pipes, and files that are unlisted, missing or changed. Files past `size_limit`,
+ * or past eight times that in all, are not hashed yet, so that a huge one can be refused sooner for
+ * what it holds; call ee_sums_check_large to finish. */
 ee_status ee_sums_check(ee_sums *out, const char *folder, uint64_t size_limit);
 ee_status ee_sums_check_large(const ee_sums *sums, const char *folder, uint64_t size_limit);
 void ee_sums_free(ee_sums *sums);

@@ -101,8 +101,8 @@ static ee_status describe_terms(json_t **out, const ee_run_options *options) {
     *out = json_pack(
         "{s:o*, s:o*, s:s*, s:o*}", "shard",
         count ? json_pack("{s:I, s:I}", "index", options->shard % count, "count", count) : NULL,
-        "commitment", options->seal ? ee_json_hex(&seal.commitment) : NULL,
-        "mix_in", options->mix_in, "sign", options->sign ? json_true() : NULL);
+        "commitment", options->seal ? ee_json_hex(&seal.commitment) : NULL, "mix_in",
+        options->mix_in, "sign", options->sign ? json_true() : NULL);
     return *out ? EE_OK : usage("--mix-in takes UTF-8 text");
 }
 

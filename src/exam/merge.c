@@ -62,10 +62,12 @@ static ee_status admit(merging *self, const char *folder) {
         merged->run = json_copy(shard.run);
         json_object_del(merged->run, "shard");
     } else if (count != self->count || !ee_digest_equal(&shard.lock_digest, &merged->lock_digest) ||
-               differ(shard.run, merged->run, "commitment") || differ(shard.run, merged->run, "mix_in")) {
-        return refuse("shard_foreign", folder,
-                      "belongs to another run than the first shard: its protocol, lock, seal, mix-in or "
-                      "count of shards differs");
+               differ(shard.run, merged->run, "commitment") ||
+               differ(shard.run, merged->run, "mix_in")) {
+        return refuse(
+            "shard_foreign", folder,
+            "belongs to another run than the first shard: its protocol, lock, seal, mix-in or "
+            "count of shards differs");
     } else {
         EE_TRY(add_up(merged->run, shard.run, "seconds"));
         EE_TRY(add_up(merged->run, shard.run, "interruptions"));

@@ -1,0 +1,123 @@
+/* Making the derived files again, and comparing them with the stored ones. */
+#include "audit/audit.h"
+#include "base/embedded.h"
+#include "evidence/document.h"
+#include "report/report.h"
+
+enum {
+    /* What another build's report may hold beyond ours. */
+    SPARE_SIZE = 1 << 20,
+    SPARE_MARKS = 100000
+};
+
+typedef struct measured {
+    ee_hasher hasher;
+    uint64_t size;
+} measured;
+
+static ee_status measure_rows(void *context, const void *bytes, size_t size) {
+    measured *csv = context;
+    ee_hash_add(&csv->hasher, bytes, size);
+    csv->size += size;
+    return EE_OK;
+}
+
+static bool is_listed_as(const ee_auditor *auditor, const char *name, const ee_digest *digest) {
+    return strcmp(ee_digest_hex(digest).text, ee_json_text(auditor->sums.files, name, "")) == 0;
+}
+
+bool ee_audit_other_build(const ee_auditor *auditor) {
+    const json_t *build = json_object_get(auditor->custody.lock, "build");
+    return strcmp(ee_json_text(build, "source_sha256", ""), ee_source_sha256) != 0;
+}
+
+static bool is_among(const char *key, const char *const *keys) {
+    while (*keys && strcmp(*keys, key) != 0) {
+        keys++;
+    }
+    return *keys;
+}
+
+/* Takes out of both reports what two builds may write differently: sentences, and members that
+ * only one of them knows. What every release has written, and every figure that both have, stays.
+ */
+static void keep_shared(json_t *ours, json_t *theirs) {
+    static const char *const wording[] = {"limitations", "reason", "detail", NULL};
+    static const char *const always[] = {
+        "format",          "verdict",     "grade",  "labels", "overrides", "evidence_sha256",
+        "protocol_sha256", "lock_sha256", "seal",   "claims", "holds",     "requirements",
+        "p_value",         "results",     "totals", NULL};
+    for (size_t i = 0; i < json_array_size(ours); i++) {
+        keep_shared(json_array_get(ours, i), json_array_get(theirs, i));
+    }
+    if (!json_is_object(ours) || !json_is_object(theirs)) {
+        return;
+    }
+    json_t *const sides[] = {ours, theirs};
+    const char *key;
+    json_t *value;
+    void *next;
+    for (size_t side = 0; side < 2; side++) {
+        json_object_foreach_safe (sides[side], next, key, value) {
+            if (is_among(key, wording) ||
+                (!json_object_get(sides[!side], key) && !is_among(key, always))) {
+                json_object_del(sides[side], key);
+            }
+        }
+    }
+    json_object_foreach (ours, key, value) {
+        keep_shared(value, json_object_get(theirs, key));
+    }
+}
+
+static ee_status fail_report(const json_t *rebuilt, const json_t *stored) {
+    EE_AUTO(ee_buffer_free) ee_buffer place = {0};
+    ee_json_difference(&place, rebuilt, stored);
+    const char *where = place.size ? place.data : "its spacing or order";
+    const char *code = strcmp(where, "verdict") == 0                     ? "verdict_mismatch"
+                       : strcmp(where, "grade") == 0                     ? "grade_mismatch"
+                       : strncmp(where, "claims", strlen("claims")) == 0 ? "claim_mismatch"
+                                                                         : "report_mismatch";
+    return ee_fail(EE_BAD_EVIDENCE, code,
+                   EE_REPORT_FILE " differs in %s from what the evidence gives", where);
+}
+
+static ee_status compare_report(const ee_auditor *auditor) {
+    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    ee_json_write(&text, auditor->report, EE_JSON_PRETTY);
+    EE_TRY(ee_buffer_status(&text));
+    const ee_digest digest = ee_sha256(text.data, text.size);
+    if (is_listed_as(auditor, EE_REPORT_FILE, &digest)) {
+        return EE_OK;
+    }
+    json_auto_t *stored = NULL;
+    EE_TRY(ee_document_load(&stored, ee_path_join(auditor->options->folder, EE_REPORT_FILE).text,
+                            2 * text.size + SPARE_SIZE, text.size / 4 + SPARE_MARKS));
+    if (!ee_audit_other_build(auditor)) {
+        return fail_report(auditor->report, stored);
+    }
+    json_auto_t *rebuilt = json_deep_copy(auditor->report);
+    keep_shared(rebuilt, stored);
+    EE_TRY(json_equal(rebuilt, stored) ? EE_OK : fail_report(rebuilt, stored));
+    return ee_audit_say(auditor->notes,
+                        "the wording of " EE_REPORT_FILE " and the members that this build does "
+                        "not write, beyond their hash: another build made it");
+}
+
+ee_status ee_audit_figures(ee_auditor *auditor) {
+    measured csv = {.size = 0};
+    ee_hash_start(&csv.hasher);
+    EE_TRY(ee_report_build(&auditor->report, auditor->venue, &auditor->custody,
+                           &(ee_csv_sink){measure_rows, &csv}));
+    const ee_digest digest = ee_hash_finish(&csv.hasher);
+    struct stat facts;
+    if (!is_listed_as(auditor, EE_CSV_FILE, &digest) ||
+        stat(ee_path_join(auditor->options->folder, EE_CSV_FILE).text, &facts) != 0 ||
+        (uint64_t)facts.st_size != csv.size) {
+        return ee_fail(EE_BAD_EVIDENCE, "csv_mismatch", EE_CSV_FILE " is not what the traces give");
+    }
+    EE_TRY(compare_report(auditor));
+    return ee_audit_say(
+        auditor->checks,
+        "figures: the CSV, the claims and the verdict were rebuilt from the traces");
+}
