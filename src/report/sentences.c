@@ -30,7 +30,7 @@ static const char *relation(const json_t *requirement) {
     return words[i][1];
 }
 
-static void say_worlds(ee_buffer *out, const json_t *worlds) {
+void ee_say_worlds(ee_buffer *out, const json_t *worlds) {
     const size_t count = json_array_size(worlds);
     if (count > WORLDS_NAMED) {
         ee_buffer_printf(out, " on %zu chosen worlds", count);
@@ -63,12 +63,13 @@ void ee_say_requirement(ee_buffer *out, const json_t *requirement) {
         if (json_object_get(requirement, "ratio") && number(requirement, "ratio") != 1) {
             ee_buffer_printf(out, "%g times ", number(requirement, "ratio"));
         }
-        ee_buffer_printf(out, "that of %s", text(requirement, "than"));
+        ee_buffer_printf(out, "that of %s%s", text(requirement, "than"),
+                         json_object_get(requirement, "test") ? " by test" : "");
         if (json_object_get(requirement, "margin")) {
             ee_buffer_printf(out, " %+g in every block", number(requirement, "margin"));
         }
     }
-    say_worlds(out, json_object_get(requirement, "worlds"));
+    ee_say_worlds(out, json_object_get(requirement, "worlds"));
 }
 
 static void say_test(ee_buffer *out, const json_t *test, double alpha) {

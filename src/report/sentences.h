@@ -6,6 +6,8 @@
 
 /* What was required, such as "return of mine is greater than chance". */
 void ee_say_requirement(ee_buffer *out, const json_t *requirement);
+/* How that ends: " on a, b", or nothing for NULL, which stands for all worlds. */
+void ee_say_worlds(ee_buffer *out, const json_t *worlds);
 
 /* What was measured. */
 void ee_say_figures(ee_buffer *out, const json_t *requirement, double alpha);

@@ -149,20 +149,33 @@ static void write_starts(ee_buffer *out, const json_t *report) {
     }
 }
 
-static void write_requirements(ee_buffer *out, const json_t *list, double alpha, int indent) {
+/* The worlds are named only where they differ from those that were `named` last. */
+static void write_requirements(ee_buffer *out, const json_t *list, const json_t **named,
+                               double alpha, int indent) {
     size_t index;
     json_t *requirement;
     json_array_foreach (list, index, requirement) {
+        const json_t *worlds = json_object_get(requirement, "worlds");
+        const bool has_worlds =
+            !json_object_get(requirement, "any") && !json_object_get(requirement, "check");
+        if (has_worlds && worlds != *named && !json_equal(worlds, *named)) {
+            ee_buffer_printf(out, "%*s%s", indent - 1, "", worlds ? "" : " on all worlds");
+            ee_say_worlds(out, worlds);
+            ee_buffer_text(out, ":\n");
+            *named = worlds;
+        }
+        json_auto_t *bare = json_copy(requirement);
+        json_object_del(bare, "worlds");
         ee_buffer_printf(out, "%*s%s ", indent, "",
                          ee_json_bool(requirement, "holds", false) ? "yes" : "NO ");
-        ee_say_requirement(out, requirement);
+        ee_say_requirement(out, bare);
         const json_t *options = json_object_get(requirement, "any");
         if (!options) {
             ee_buffer_printf(out, "\n%*s      ", indent, "");
             ee_say_figures(out, requirement, alpha);
         }
         ee_buffer_text(out, "\n");
-        write_requirements(out, options, alpha, indent + 4);
+        write_requirements(out, options, named, alpha, indent + 4);
     }
 }
 
@@ -174,9 +187,27 @@ static void write_claims(ee_buffer *out, const json_t *report) {
         ee_buffer_printf(out, ": %s%s\n",
                          ee_json_bool(claim, "holds", false) ? "holds" : "does NOT hold",
                          ee_json_bool(claim, "decides", true) ? "" : " (reported only)");
-        write_requirements(out, json_object_get(claim, "requirements"),
+        const json_t *named = NULL;
+        write_requirements(out, json_object_get(claim, "requirements"), &named,
                            ee_json_real(report, "alpha", 0), 2);
     }
+}
+
+/* The claims' figures may have left the screen by the time that the verdict comes. */
+static void write_recap(ee_buffer *out, const json_t *claims, bool holding) {
+    const char *front = holding ? "Claims that hold: " : "Claims that do not hold: ";
+    const char *back = "";
+    size_t index;
+    json_t *claim;
+    json_array_foreach (claims, index, claim) {
+        if (ee_json_bool(claim, "holds", false) == holding) {
+            add_line(out, front, ee_json_text(claim, "name", ""));
+            ee_buffer_text(out, ee_json_bool(claim, "decides", true) ? "" : " (reported only)");
+            front = ", ";
+            back = "\n";
+        }
+    }
+    ee_buffer_text(out, back);
 }
 
 static void write_failures(ee_buffer *out, const json_t *failures) {
@@ -236,6 +267,7 @@ void ee_summary_write(ee_buffer *out, const json_t *report, const ee_study *cons
     }
     ee_buffer_text(out, "\n");
     write_models(out, json_object_get(report, "models"));
+    write_claims(out, report);
     write_table(out, report);
     write_starts(out, report);
     for (; *studies; studies++) {
@@ -246,9 +278,11 @@ void ee_summary_write(ee_buffer *out, const json_t *report, const ee_study *cons
         }
     }
     write_failures(out, json_object_get(report, "failures"));
-    write_claims(out, report);
     ee_buffer_text(out, "\nWhat this does not show:");
     add_lines(out, "\n  - ", json_object_get(report, "limitations"));
-    ee_buffer_printf(out, "\n\nevidence_sha256 %s\n", ee_json_text(report, "evidence_sha256", ""));
+    ee_buffer_text(out, "\n\n");
+    write_recap(out, json_object_get(report, "claims"), true);
+    write_recap(out, json_object_get(report, "claims"), false);
+    ee_buffer_printf(out, "evidence_sha256 %s\n", ee_json_text(report, "evidence_sha256", ""));
     ee_summary_verdict(out, report);
 }
