@@ -95,7 +95,7 @@ class RGBImgPartialObsWrapper(_Wrapper):
         return {**observation, "image": self._world.get_pov_render(self.tile_size)}
 
 
-# These two work on the image that they are given, since they are often put over FullyObsWrapper.
+# These two work on the image that they are given, which another wrapper may have made.
 
 
 class OneHotPartialObsWrapper(_Wrapper):

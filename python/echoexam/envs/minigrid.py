@@ -83,7 +83,7 @@ class MiniGridEnv(Unwrapped, gymnasium.Env[Any, Any]):
         seen = image if self._bare else {"image": image, "direction": direction, "mission": mission}
         return seen, reward, terminated, truncated, {}
 
-    def render(self) -> Image | None:  # type: ignore[override]
+    def render(self) -> Image | None:
         if self.render_mode is None:
             return None
         pixels = self.get_frame(self.highlight, self.tile_size, self.agent_pov)
