@@ -8,22 +8,33 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The bundled protocol that has a world of this name, or NULL. */
-static ee_status find_bundled(json_t **out, const char *world) {
+/* How much a protocol has to lend. An arm with a memory is worth having on any world. */
+static int fitness(const json_t *protocol, const char *world, const char *agent) {
+    const json_t *arm = json_object_get(json_object_get(protocol, "arms"), agent);
+    if (json_is_object(json_object_get(json_object_get(protocol, "worlds"), world))) {
+        return arm ? 3 : 2;
+    }
+    return json_object_get(arm, "memory") != NULL;
+}
+
+/* The first bundled protocol that has the most to lend, or NULL. */
+static ee_status find_bundled(json_t **out, const char *world, const char *agent) {
     ee_path name;
     const char *text;
-    for (size_t i = 0; !*out && ee_protocol_bundled(&name, &text, i); i++) {
+    for (size_t i = 0; ee_protocol_bundled(&name, &text, i); i++) {
         json_auto_t *document = NULL;
         EE_TRY(ee_json_parse(&document, text, strlen(text), name.text));
-        *out = json_is_object(json_object_get(json_object_get(document, "worlds"), world))
-                   ? json_incref(document)
-                   : NULL;
+        if (fitness(document, world, agent) > fitness(*out, world, agent)) {
+            json_decref(*out);
+            *out = json_incref(document);
+        }
     }
     return EE_OK;
 }
 
-/* A protocol of one episode. Its source, if there is one, lends its entries and its training. */
-static ee_status compose(ee_protocol **out, const ee_call *call, uint64_t seed) {
+/* A protocol of one episode. Its source, if there is one, lends its entries and its training.
+ * A world that the source does not name is the value of `key` in a new entry. */
+static ee_status compose(ee_protocol **out, const ee_call *call, uint64_t seed, const char *key) {
     const char *world = call->operands[0];
     const char *agent = ee_call_flag(call, "agent") ? ee_call_text(call, "agent") : "random";
     EE_AUTO(ee_protocol_free) ee_protocol *given = NULL;
@@ -33,16 +44,15 @@ static ee_status compose(ee_protocol **out, const ee_call *call, uint64_t seed) 
             &given, &(ee_protocol_source){ee_call_text(call, "protocol"), NULL, ee_studies}));
         source = json_incref(given->resolved);
     } else {
-        EE_TRY(find_bundled(&source, world));
+        EE_TRY(find_bundled(&source, world, agent));
     }
-    json_t *worlds = json_object_get(source, "worlds");
-    json_t *entry = json_object_get(worlds, world);
+    json_auto_t *worlds = json_pack("{s:{s:s}}", world, key, world);
+    json_object_update(worlds, json_object_get(source, "worlds"));
     json_t *arm = json_object_get(json_object_get(source, "arms"), agent);
     json_auto_t *document =
-        json_pack("{s:i, s:o, s:O*, s:O*, s:{s:o}, s:i, s:i, s:{s:o}}", "format", 1, "worlds",
-                  entry ? json_incref(worlds) : json_pack("{s:{s:s}}", world, "id", world),
-                  "parameters", json_object_get(source, "parameters"), "training",
-                  entry ? json_object_get(source, "training") : NULL, "arms", agent,
+        json_pack("{s:i, s:O, s:O*, s:O*, s:{s:o}, s:i, s:i, s:{s:o}}", "format", 1, "worlds",
+                  worlds, "parameters", json_object_get(source, "parameters"), "training",
+                  json_object_get(source, "training"), "arms", agent,
                   arm ? json_incref(arm) : json_pack("{s:s}", "agent", agent), "blocks", 1,
                   "episodes", 1, "seeds", "first", ee_json_u64(seed));
     if (!document) {
@@ -168,27 +178,45 @@ static ee_status play_episode(ee_call *call, ee_venue *venue) {
     return describe(call, &loop, &seen);
 }
 
-static ee_status play(ee_call *call) {
-    uint64_t seed = 0;
-    EE_TRY(ee_call_number(&seed, call, "seed", 0, UINT64_MAX));
-    if (ee_call_flag(call, "agent") && ee_call_flag(call, "actions")) {
-        return ee_fail(EE_BAD_INPUT, "usage", "give --actions or --agent, not both");
-    }
+static ee_status play_as(ee_call *call, uint64_t seed, const char *key) {
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
     EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
     json_auto_t *loaded = NULL;
     json_auto_t *trained = NULL;
-    EE_TRY(compose(&protocol, call, seed));
+    EE_TRY(compose(&protocol, call, seed, key));
     EE_TRY(ee_venue_open(&venue, protocol, &(ee_venue_options){.python = call->python}));
     EE_TRY(ee_memories_load(&loaded, venue));
     EE_TRY(ee_memories_train(&trained, venue));
     return play_episode(call, venue);
 }
 
+static bool failed_with(ee_status status, const char *code) {
+    return status != EE_OK && strcmp(ee_last_error_code(), code) == 0;
+}
+
+static ee_status play(ee_call *call) {
+    uint64_t seed = 0;
+    EE_TRY(ee_call_number(&seed, call, "seed", 0, UINT64_MAX));
+    if (ee_call_flag(call, "agent") && ee_call_flag(call, "actions")) {
+        return ee_fail(EE_BAD_INPUT, "usage", "give --actions or --agent, not both");
+    }
+    const ee_status plain = play_as(call, seed, "id");
+    if (!failed_with(plain, "agent_unsuited") && !failed_with(plain, "unknown_world")) {
+        return plain;
+    }
+    /* Some agents play only boards, and some worlds exist only as one. */
+    const ee_error refusal = *ee_last_error();
+    const ee_status board = play_as(call, seed, "board");
+    if (failed_with(board, "unknown_world")) {
+        *ee_last_error() = refusal;
+    }
+    return board;
+}
+
 static const ee_option options[] = {
     {"seed", "N", "the world's seed; 0 by default"},
     {"actions", "0,1,2", "take these actions"},
-    {"agent", "NAME", "let a built-in agent play, or an arm of the world's protocol"},
+    {"agent", "NAME", "let a built-in agent play, or a protocol's arm such as learned"},
     {"protocol", "PROTOCOL", "look the world and the arm up here; by default in the bundled ones"},
     {"gif", "FILE", "write the episode as a new GIF"},
     {0},
