@@ -70,7 +70,9 @@ static ee_status read_log(reading *self, bool follow) {
         }
         EE_TRY(tell_lines(self, chunk, (size_t)size));
         if (size == 0 && (!follow || self->observer.ended)) {
-            return EE_OK;
+            /* An editor may have dropped the last line feed. */
+            json_auto_t *whole = json_loadb(self->unread.data, self->unread.size, 0, NULL);
+            return whole ? tell_lines(self, "\n", 1) : EE_OK;
         }
         if (size == 0) {
             usleep(POLL_MICROSECONDS);

@@ -89,6 +89,7 @@ class Bridge:
         numpy.random.seed(message["seed"])
         game = self.arcade().make(self.game.game_id, seed=message["seed"])
         self.lanes[message["lane"]] = required(game, "load the game")
+        game.scorecard_manager = None  # the parent scores
         return report(required(game.observation_space, "start the game"))
 
     def step(self, message: Message) -> Message:

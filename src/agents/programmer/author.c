@@ -36,12 +36,7 @@ static ee_status read_script(const ee_author *author, json_t **out) {
 }
 
 ee_status ee_author_open(ee_author *author) {
-    EE_TRY(read_script(author, &author->script));
-    if (!author->script && !author->setup->service) {
-        return ee_fail(EE_BAD_INPUT, "agent_unsuited",
-                       "a programmer with a model plays only under `echoexam run`");
-    }
-    return EE_OK;
+    return read_script(author, &author->script);
 }
 
 void ee_author_close(ee_author *author) {
@@ -129,6 +124,10 @@ static const char *reason_for(const char *outcome) {
 
 static ee_status write_by_model(ee_author *author, json_t **source, const char **reason,
                                 ee_stage *stage) {
+    if (!author->setup->service) {
+        return ee_fail(EE_BAD_INPUT, "agent_unsuited",
+                       "a programmer with a model plays only under `echoexam run`");
+    }
     while (author->calls < author->request_limit) {
         json_auto_t *reply = NULL;
         EE_TRY(ask_model(author, &reply, stage));

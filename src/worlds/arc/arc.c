@@ -4,6 +4,7 @@
 #include "process/values.h"
 #include "process/wire.h"
 #include "worlds/arc/games.h"
+#include "worlds/arc/page.h"
 #include "worlds/arc/play.h"
 
 #include <stdlib.h>
@@ -260,4 +261,5 @@ const ee_world_kind ee_arc_game_world = {
     .list_suite = list_suite,
     .describe = describe,
     .open = open_world,
+    .view = &ee_arc_page,
 };

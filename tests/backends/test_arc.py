@@ -1,0 +1,141 @@
+"""Our own small games, through the official toolkit."""
+
+import json
+import shutil
+import subprocess
+
+import own_code
+import pytest
+from harness import ROOT, TOOLS, echoexam, episodes, refused, report
+from programs import Run, showing
+from tiny_model import write_provider
+
+GAMES = ROOT / "tests/backends/arc_games"
+PYTHON = TOOLS / "arc/bin/python"
+
+SCORECARD = """
+import json, os, sys
+os.environ["ONLY_RESET_LEVELS"] = "true"
+from arc_agi import Arcade, OperationMode
+from arcengine import GameAction
+scores = []
+for actions in json.load(sys.stdin):
+    arcade = Arcade(operation_mode=OperationMode.OFFLINE, environments_dir=sys.argv[1])
+    game = arcade.make("walk")
+    for action in actions:
+        game.step(GameAction.from_id(action))
+    scores.append(arcade.get_scorecard().score)
+print(json.dumps(scores))
+"""
+
+
+def game(name, games=GAMES, **more):
+    return {"arc": name, "games": str(games), "interpreter": str(PYTHON), **more}
+
+
+def settings(games, python=PYTHON):
+    return "--set", f"games={games}", "--set", f"python={python}"
+
+
+def test_rhae_equals_the_toolkits_scorecard(tmp_path):
+    plays = [
+        [4] * 15,
+        [4] * 3,
+        [3, 3],
+        [4, 1, 0, 4, 4, 4, 0, 0, 3, 4, 4, 4, 4, 4, 4, 4],
+        [3] * 9 + [4] * 9 + [1, 0] + [4] * 7,
+    ]
+    arms = {
+        f"play {number}": {"agent": "programmer", "script": [f"[*map(echo.act, {actions})]"]}
+        for number, actions in enumerate(plays)
+    }
+    protocol = own_code.write_protocol(tmp_path, arms, game("walk"), episodes=1)
+    echoexam("run", protocol, "--out", tmp_path / "out")
+    rows = episodes(tmp_path / "out")
+    assert [int(row["steps"]) for row in rows] == [*map(len, plays)]
+    assert [row["levels"] for row in rows] == list("31023")
+    printed = subprocess.check_output(
+        [PYTHON, "-c", SCORECARD, GAMES], input=json.dumps(plays), text=True, cwd=tmp_path
+    )
+    scores = json.loads(printed.splitlines()[-1])
+    assert [float(row["rhae"]) for row in rows] == pytest.approx(scores, abs=1e-9)
+    assert len(set(scores)) == len(plays)
+
+
+def test_the_toolkits_traps_are_avoided(tmp_path):
+    program = showing(
+        "echo.execute([4] * 9)['stopped']",
+        "[echo.act(0)['levels_completed'] for _ in range(3)]",
+        "echo.act(6, data={'x': 1, 'y': 1})['veto']",
+        "echo.act(1)['state']",
+        "[echo.act(4)['veto'], echo.observe()['levels_completed']]",
+        "echo.act(0)['state']",
+    )
+    printed = Run(tmp_path, world=game("walk"), script=[program]).printed()
+    assert printed == ["new_level", [1] * 3, "not_legal", "GAME_OVER", ["terminal", 1], "NOT_FINISHED"]
+
+
+def test_a_long_animation_is_sampled(tmp_path):
+    program = showing(
+        "echo.act(6, data={'x': 64, 'y': 0})['veto']",
+        "echo.act(5)['ok'] and echo.observe()['frames']",
+        "[frame[10][10] for frame in echo.observe()['animation']]",
+    )
+    printed = Run(tmp_path, world=game("tapz"), script=[program]).printed()
+    assert printed == ["out_of_range", 300, [1, 150 % 16, 299 % 16]]
+
+
+def test_a_users_agent_plays_and_an_illegal_action_fails(tmp_path):
+    act = "assert observation['frame'].shape == (64, 64)\nreturn [{}, 0, 0]"
+    files = {f"{name}.py": own_code.agent(act.format(n)) for name, n in [("walks", 4), ("taps", 6)]}
+    arms = {name: {"python": f"{name}.py:Agent"} for name in ("walks", "taps")}
+    protocol = own_code.write_protocol(tmp_path, arms, game("walk"), files, episodes=1)
+    echoexam("run", protocol, "--out", tmp_path / "out")
+    walks, taps = episodes(tmp_path / "out")
+    assert (walks["success"], walks["steps"], taps["steps"]) == ("1", "15", "0")
+    assert "illegal_action" in json.dumps(report(tmp_path / "out"))
+
+
+def test_arc_plays_every_game_in_the_folder(tmp_path):
+    out = tmp_path / "out"
+    echoexam("run", "arc", *settings(GAMES), "--set", "actions=150", "--set", "blocks=1", "--out", out)
+    levels = {(row["world"], row["arm"]): int(row["levels"]) for row in episodes(out)}
+    assert (levels["tapz", "graph"], levels["walk", "graph"]) == (2, 3)
+    assert levels["tapz", "random"] + levels["walk", "random"] < 5
+    assert "--replay" in echoexam("audit", out).stdout
+
+
+def test_smoke_replays_on_the_oldest_toolkit_and_notices_another_game(tmp_path):
+    games = shutil.copytree(GAMES, tmp_path / "games")
+    out = tmp_path / "out"
+    ours = ["--set", "worlds.bp35.arc=walk", "--set", "worlds.s5i5.arc=tapz-v1"]
+    echoexam("run", "arc-smoke", *settings(games, TOOLS / "arc-oldest/bin/python"), *ours, "--out", out)
+    lock = (out / "lock.json").read_text()
+    assert all(fact in lock for fact in ('"0.9.3"', "walk.py", "tapz-v1"))
+    assert "replay: 2 of 2" in echoexam("audit", out, "--replay").stdout
+    source = games / "walk/v1/walk.py"
+    source.write_text(source.read_text().replace("background=5", "background=4"))
+    assert "walk" in echoexam("audit", out, "--replay", status=3).stderr
+
+
+def test_a_game_that_breaks_stops_the_run(tmp_path):
+    games = shutil.copytree(GAMES, tmp_path / "games")
+    source = games / "walk/v1/walk.py"
+    source.write_text(source.read_text().replace("self.lose()", "raise KeyError('no floor')"))
+    arms = {"a": {"agent": "programmer", "script": ["echo.act(1)"]}}
+    protocol = own_code.write_protocol(tmp_path, arms, game("walk", games))
+    message = refused("backend_error", "run", protocol, "--out", tmp_path / "out", status=4)
+    assert "no floor" in message
+
+
+def test_calibration_against_the_real_server_audits_with_no_model(tmp_path):
+    out = tmp_path / "out"
+    provider = write_provider(tmp_path)
+    budget = "arms.model.model=" + json.dumps({"output_tokens": 16})
+    echoexam("run", "arc-calibrate", "--provider", provider, "--set", budget, "--out", out)
+    [accounts] = report(out)["models"]
+    assert (accounts["calls"] >= 3, accounts["failed_calls"]) == (True, 0)
+    charged = sum(int(row["tokens"]) for row in episodes(out))
+    assert charged == accounts["input_tokens"] + accounts["output_tokens"]
+    (tmp_path / "tiny.gguf").unlink()
+    assert "rerun: in 3 of 3" in echoexam("audit", out, "--rerun").stdout
