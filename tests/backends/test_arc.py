@@ -12,16 +12,18 @@ from tiny_model import write_provider
 
 GAMES = ROOT / "tests/backends/arc_games"
 PYTHON = TOOLS / "arc/bin/python"
+OLDEST = TOOLS / "arc-oldest/bin/python"
 
 SCORECARD = """
 import json, os, sys
-os.environ["ONLY_RESET_LEVELS"] = "true"
 from arc_agi import Arcade, OperationMode
 from arcengine import GameAction
 scores = []
 for actions in json.load(sys.stdin):
     arcade = Arcade(operation_mode=OperationMode.OFFLINE, environments_dir=sys.argv[1])
+    os.environ["ONLY_RESET_LEVELS"] = "false"  # the scorecard opens a play at a full reset
     game = arcade.make("walk")
+    os.environ["ONLY_RESET_LEVELS"] = "true"
     for action in actions:
         game.step(GameAction.from_id(action))
     scores.append(arcade.get_scorecard().score)
@@ -72,7 +74,14 @@ def test_the_toolkits_traps_are_avoided(tmp_path):
         "echo.act(0)['state']",
     )
     printed = Run(tmp_path, world=game("walk"), script=[program]).printed()
-    assert printed == ["new_level", [1] * 3, "not_legal", "GAME_OVER", ["terminal", 1], "NOT_FINISHED"]
+    assert printed == [
+        "new_level",
+        [1] * 3,
+        "not_legal",
+        "GAME_OVER",
+        ["terminal", 1],
+        "NOT_FINISHED",
+    ]
 
 
 def test_a_long_animation_is_sampled(tmp_path):
@@ -98,7 +107,9 @@ def test_a_users_agent_plays_and_an_illegal_action_fails(tmp_path):
 
 def test_arc_plays_every_game_in_the_folder(tmp_path):
     out = tmp_path / "out"
-    echoexam("run", "arc", *settings(GAMES), "--set", "actions=150", "--set", "blocks=1", "--out", out)
+    echoexam(
+        "run", "arc", *settings(GAMES), "--set", "actions=150", "--set", "blocks=1", "--out", out
+    )
     levels = {(row["world"], row["arm"]): int(row["levels"]) for row in episodes(out)}
     assert (levels["tapz", "graph"], levels["walk", "graph"]) == (2, 3)
     assert levels["tapz", "random"] + levels["walk", "random"] < 5
@@ -109,13 +120,14 @@ def test_smoke_replays_on_the_oldest_toolkit_and_notices_another_game(tmp_path):
     games = shutil.copytree(GAMES, tmp_path / "games")
     out = tmp_path / "out"
     ours = ["--set", "worlds.bp35.arc=walk", "--set", "worlds.s5i5.arc=tapz-v1"]
-    echoexam("run", "arc-smoke", *settings(games, TOOLS / "arc-oldest/bin/python"), *ours, "--out", out)
+    echoexam("run", "arc-smoke", *settings(games, OLDEST), *ours, "--out", out)
     lock = (out / "lock.json").read_text()
     assert all(fact in lock for fact in ('"0.9.3"', "walk.py", "tapz-v1"))
-    assert "replay: 2 of 2" in echoexam("audit", out, "--replay").stdout
+    audit = ("audit", out, "--replay", "--interpreter", OLDEST)
+    assert "replay: 2 of 2" in echoexam(*audit).stdout
     source = games / "walk/v1/walk.py"
     source.write_text(source.read_text().replace("background=5", "background=4"))
-    assert "walk" in echoexam("audit", out, "--replay", status=3).stderr
+    assert "walk" in echoexam(*audit, status=3).stderr
 
 
 def test_a_game_that_breaks_stops_the_run(tmp_path):
@@ -124,7 +136,7 @@ def test_a_game_that_breaks_stops_the_run(tmp_path):
     source.write_text(source.read_text().replace("self.lose()", "raise KeyError('no floor')"))
     arms = {"a": {"agent": "programmer", "script": ["echo.act(1)"]}}
     protocol = own_code.write_protocol(tmp_path, arms, game("walk", games))
-    message = refused("backend_error", "run", protocol, "--out", tmp_path / "out", status=4)
+    message = refused("backend_crashed", "run", protocol, "--out", tmp_path / "out", status=4)
     assert "no floor" in message
 
 

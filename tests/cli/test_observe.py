@@ -83,5 +83,7 @@ def test_what_is_no_log_is_refused(tmp_path):
         for _ in range(2):
             damaged[draw.randrange(len(damaged))] = draw.choice(b'09-x"{\xff')
         (tmp_path / "log").write_bytes(damaged)
-        done = subprocess.run([COMMAND, "observe", tmp_path / "log"], capture_output=True, check=False)
+        done = subprocess.run(
+            [COMMAND, "observe", tmp_path / "log"], capture_output=True, check=False
+        )
         assert done.returncode in (0, 2)

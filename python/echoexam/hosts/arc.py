@@ -5,7 +5,9 @@ import importlib
 import logging
 import os
 import random
+import resource
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +61,7 @@ def report(answer: Any) -> Message:
 class Bridge:
     def __init__(self) -> None:
         self.lanes: dict[int, Any] = {}
+        self.engine_seconds = self.reset_at = 0.0
 
     def arcade(self) -> Any:
         mode = self.toolkit.OperationMode.OFFLINE
@@ -90,16 +93,27 @@ class Bridge:
         game = self.arcade().make(self.game.game_id, seed=message["seed"])
         self.lanes[message["lane"]] = required(game, "load the game")
         game.scorecard_manager = None  # the parent scores
+        self.engine_seconds, self.reset_at = 0.0, time.process_time()
         return report(required(game.observation_space, "start the game"))
 
     def step(self, message: Message) -> Message:
         number = message["action"]
         data = {"x": message["x"], "y": message["y"]} if number == 6 else None
+        start = time.process_time()
         answer = self.lanes[message["lane"]].step(self.actions[number], data=data)
+        self.engine_seconds += time.process_time() - start
         return report(required(answer, f"carry out action {number}"))
+
+    def costs(self, message: Message) -> Message:
+        """Processor time since the last reset, and the toolkit's part of it."""
+        spent = {
+            "cpu_seconds": time.process_time() - self.reset_at,
+            "engine_seconds": self.engine_seconds,
+            "peak_kib": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
+        }
+        return {"host": spent}
 
 
 def main() -> None:
     bridge = Bridge()
-    operations = {"open": bridge.open, "reset": bridge.reset, "step": bridge.step}
-    Wire().serve(lambda message: operations[message["op"]](message))
+    Wire().serve(lambda message: getattr(bridge, message["op"])(message))

@@ -131,6 +131,15 @@ static ee_status environment(ee_world *world, json_t **out) {
     return EE_OK;
 }
 
+static ee_status note(ee_world *world, const void *state, json_t **out) {
+    (void)state;
+    game_world *self = (game_world *)world;
+    json_auto_t *answer = NULL;
+    EE_TRY(blame(self, ee_wire_ask(&self->wire, &answer, json_pack("{ss}", "op", "costs"))));
+    *out = json_pack("{sO?}", "host", json_object_get(answer, "host"));
+    return *out ? EE_OK : ee_fail_memory();
+}
+
 static void close_world(ee_world *world) {
     game_world *self = (game_world *)world;
     ee_wire_close(&self->wire);
@@ -189,8 +198,8 @@ static ee_status start(game_world *self) {
     if (missing) {
         return ee_fail(EE_LACKING, "toolkit_missing",
                        "the ARC toolkit is not installed (%s); under Python 3.12 run `pip install "
-                       "arc-agi arcengine`, and name that interpreter with --set python=PATH",
-                       missing);
+                       "arc-agi arcengine`, and name that interpreter with %s",
+                       missing, self->host->stranger ? "--interpreter PATH" : "--set python=PATH");
     }
     return read_baseline(self);
 }
@@ -203,7 +212,8 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
                                              .veto = ee_arc_refuse,
                                              .draw_text = ee_arc_draw_text,
                                              .draw_rgb = ee_arc_draw_rgb,
-                                             .environment = environment};
+                                             .environment = environment,
+                                             .note = note};
     game_world *self;
     EE_NEW(self, 1);
     self->arc.base.methods = &methods;

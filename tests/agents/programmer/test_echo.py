@@ -51,7 +51,9 @@ def test_plan_uses_its_own_numbers_and_abstains(tmp_path):
 def test_a_veto_takes_no_action(tmp_path):
     first = ["act(5)", "act(9)", "act('4')", "act(6, data={'x': 1, 'y': 1})", "act(4)"]
     script = [
-        showing(*(f"echo.{call}['veto']" for call in first), "echo.execute([4] * 4)['results'][-1]"),
+        showing(
+            *(f"echo.{call}['veto']" for call in first), "echo.execute([4] * 4)['results'][-1]"
+        ),
         showing("echo.execute([4] * 3)['stopped']", "echo.act(0)['veto']"),
     ]
     run = Run(tmp_path, script=script, program_actions=3)
