@@ -9,7 +9,7 @@ DURATION ?= 600
 DEVELOP := -DECHOEXAM_TESTS=ON -DPython_EXECUTABLE=$(PYTHON)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo develop test test-sanitizers test-backends bench fuzz lint format clean
+.PHONY: all demo wheel develop test test-sanitizers test-backends bench fuzz lint format clean
 
 all:
 	@scripts/install-packages build
@@ -19,6 +19,10 @@ all:
 demo: all
 	@out=runs/memoria-x-$$(date +%Y%m%d-%H%M%S); set -x; \
 	build/echoexam run memoria-x --out $$out && build/echoexam audit $$out
+
+wheel:
+	@scripts/install-packages cmake python3-venv python3-dev
+	scripts/wheel/build dist
 
 develop:
 	@scripts/install-packages build test

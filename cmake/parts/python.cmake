@@ -18,6 +18,11 @@ if(SKBUILD)
   install(TARGETS echoexam_command DESTINATION echoexam_command COMPONENT python)
   # Libraries that the loader would not find by itself, such as conda's, are found where they were.
   set_target_properties(echoexam_python echoexam_command PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  if(ECHOEXAM_CARRY_BUBBLEWRAP)
+    install(PROGRAMS ${ECHOEXAM_CARRY_BUBBLEWRAP} DESTINATION echoexam_command COMPONENT python)
+    set_source_files_properties(src/process/bubblewrap.c PROPERTIES COMPILE_DEFINITIONS
+                                EE_CARRIED_BUBBLEWRAP="../echoexam_command/bwrap")
+  endif()
   return()
 endif()
 

@@ -11,4 +11,4 @@ def main() -> None:
     os.environ.setdefault("ECHOEXAM_PYTHON", sys.executable)
     # An editable install spreads the package over two folders.
     program = next(filter(os.path.isfile, (f"{folder}/echoexam" for folder in __path__)))
-    os.execv(program, ["echoexam", *sys.argv[1:]])
+    os.execv(program, [program, *sys.argv[1:]])

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -106,7 +107,7 @@ ee_status ee_write_all(int descriptor, const void *bytes, size_t size, const cha
 ee_status ee_draft_open(ee_draft *draft, const char *path, int flags) {
     draft->flags = flags;
     draft->path = ee_path_of("%s", path);
-    draft->partial = ee_path_of("%s.%d.partial", path, (int)gettid());
+    draft->partial = ee_path_of("%s.%d.partial", path, (int)syscall(SYS_gettid));
     draft->descriptor =
         open(draft->partial.text, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
              flags & EE_WRITE_PRIVATE ? 0600 : 0666);

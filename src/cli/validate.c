@@ -6,14 +6,14 @@
 #include "evidence/inputs.h"
 
 /* All that a run checks before it starts outside code. */
-static ee_status try_out(const ee_protocol *protocol) {
+static ee_status try_out(const ee_protocol *protocol, const char *python) {
     EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
     json_auto_t *loaded = NULL;
     json_auto_t *trained = NULL;
     json_auto_t *environments = NULL;
     json_auto_t *limits = NULL;
     ee_digest stamp;
-    EE_TRY(ee_venue_open(&venue, protocol, &(ee_venue_options){.progress = ee_cli_progress}));
+    EE_TRY(ee_venue_open(&venue, protocol, &(ee_venue_options){.python = python, .progress = ee_cli_progress}));
     EE_TRY(ee_inputs_stamp(&stamp, protocol->inputs, &venue->host));
     EE_TRY(ee_memories_load(&loaded, venue));
     EE_TRY(ee_memories_train(&trained, venue));
@@ -23,7 +23,7 @@ static ee_status try_out(const ee_protocol *protocol) {
 static ee_status validate_protocol(ee_call *call) {
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
     EE_TRY(ee_call_protocol(&protocol, call));
-    EE_TRY(try_out(protocol));
+    EE_TRY(try_out(protocol, call->python));
     const size_t episodes = ee_cell_count(protocol) * protocol->episodes;
     call->document =
         json_pack("{s:s, s:b, s:o, s:I, s:I, s:I, s:I, s:I}", "kind", "protocol", "valid", true,

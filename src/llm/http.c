@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
+#include <stdlib.h>
 #include <strings.h>
 
 enum {
@@ -119,6 +120,11 @@ ee_status ee_http(ee_response *out, const ee_endpoint *endpoint, const char *rou
     curl_easy_setopt(transfer, CURLOPT_XFERINFOFUNCTION, should_stop);
     curl_easy_setopt(transfer, CURLOPT_XFERINFODATA, endpoint);
     curl_easy_setopt(transfer, CURLOPT_NOPROGRESS, 0L);
+    /* The libcurl that a wheel carries cannot know where this machine keeps its certificates. */
+    const char *certificates = getenv("SSL_CERT_FILE");
+    if (certificates) {
+        curl_easy_setopt(transfer, CURLOPT_CAINFO, certificates);
+    }
     if (endpoint->loopback) {
         curl_easy_setopt(transfer, CURLOPT_PROXY, "");
     }

@@ -7,6 +7,7 @@
 #include "process/keeper.h"
 #include "process/plan.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -172,8 +173,22 @@ static ee_status make_cgroup(ee_child *child, launch *self) {
     return EE_OK;
 }
 
+/* The wheel of `make wheel` has its own, since most clusters' is too old or missing. AppArmor
+ * grants user namespaces by a program's path, so there only the system's can work. */
+static ee_path usual_bubblewrap(void) {
+#ifdef EE_CARRIED_BUBBLEWRAP
+    Dl_info module;
+    if (dladdr(&ee_default_limits, &module) && module.dli_fname[0] == '/' &&
+        !ee_machine_here().apparmor_restricts) {
+        return ee_path_join(ee_path_parent(module.dli_fname).text, EE_CARRIED_BUBBLEWRAP);
+    }
+#endif
+    return ee_path_of("bwrap");
+}
+
 static ee_status prepare(launch *self, const ee_sandbox *sandbox, const char *const *command) {
-    const char *name = sandbox->bubblewrap ? sandbox->bubblewrap : "bwrap";
+    const ee_path usual = usual_bubblewrap();
+    const char *name = sandbox->bubblewrap ? sandbox->bubblewrap : usual.text;
     if (!ee_program_find(&self->bubblewrap, name)) {
         return ee_fail(
             EE_LACKING, "sandbox_unavailable",

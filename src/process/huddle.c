@@ -1,5 +1,6 @@
 #include "process/huddle.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void place(const ee_huddle *huddle, const cpu_set_t *cores) {
@@ -15,7 +16,7 @@ void ee_huddle_begin(ee_huddle *huddle, ee_child *child) {
     if (core < 0 || sched_getaffinity(0, sizeof huddle->before, &huddle->before) != 0) {
         return;
     }
-    huddle->thread = gettid();
+    huddle->thread = (pid_t)syscall(SYS_gettid);
     huddle->child = child;
     cpu_set_t one;
     CPU_ZERO(&one);

@@ -12,12 +12,12 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     STANDARD = 3,
+    CALL_CLOSE_RANGE = 436, /* which the headers of kernels before 5.9 lack */
     CHUNK = 1 << 16
 };
 
@@ -52,7 +52,7 @@ void ee_launch_follow(pid_t parent) {
 }
 
 static void close_from(int first) {
-    if (syscall(SYS_close_range, first, ~0U, 0) != 0) {
+    if (syscall(CALL_CLOSE_RANGE, first, ~0U, 0) != 0) {
         struct rlimit files = {0};
         getrlimit(RLIMIT_NOFILE, &files);
         for (rlim_t descriptor = (rlim_t)first; descriptor < files.rlim_cur; descriptor++) {

@@ -37,8 +37,12 @@ typedef struct question {
 } question;
 
 static ee_status run_probe(json_t **out, const question *asked) {
-    const char *const command[] = {asked->interpreter, "-E", "-c", ee_embedded(HOSTS "probe.py"),
-                                   NULL};
+    /* Python 3.13 imports from the working folder before it runs -c, and that may be a stranger's.
+     * The variable stands for -P, which 3.10 does not know. */
+    static const char start[] =
+        "unset PYTHONHOME PYTHONPATH; PYTHONSAFEPATH=1 exec \"$0\" -c \"$1\"";
+    const char *const command[] = {
+        "/bin/sh", "-c", start, asked->interpreter, ee_embedded(HOSTS "probe.py"), NULL};
     EE_AUTO(ee_child_close) ee_child *child = NULL;
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
     EE_TRY(ee_child_start(&child, command, asked->host->stop));

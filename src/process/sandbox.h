@@ -29,7 +29,7 @@ typedef struct ee_sandbox {
     const ee_host *host; /* outlives the children */
     ee_limits limits;
     bool gpu; /* adds the device nodes and the driver; address space is then not limited */
-    const char *bubblewrap; /* its name or path; NULL for "bwrap" */
+    const char *bubblewrap; /* its name or path; NULL for the usual one */
     int stack_signal;       /* or 0: sent at a time-out, for the command to print where it hangs */
 
     /* The functions below fill these. */
