@@ -4,7 +4,8 @@ It runs its probes in order, drops every hypothesis that the sensors contradict,
 one label is left.
 """
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 RESTORE, NOMINAL, EXTERNAL, OWN, MIXED, UNKNOWN = range(3, 9)
@@ -22,14 +23,18 @@ class Guess(NamedTuple):
     coupled: bool = True
     pulse: int = 0
 
-    def bands(self, probe: str) -> Iterator[int | None]:
-        """The band after each step, or None for a terminal value."""
-        value = self.initial
-        for step, move in enumerate(probe):
-            value += CHANGES[self.channel][int(move) if self.coupled else 2]
-            value = min(127, max(0, value) + (0 if step else self.pulse))
-            terminal = value <= 0 or (self.channel == TEMPERATURE and value == 127)
-            yield None if terminal else (value - 1) // WIDTHS[self.channel]
+
+@cache
+def forecast(guess: Guess, probe: str) -> list[int | None]:
+    """The band after each step, or None for a terminal value."""
+    bands: list[int | None] = []
+    value = guess.initial
+    for step, move in enumerate(probe):
+        value += CHANGES[guess.channel][int(move) if guess.coupled else 2]
+        value = min(127, max(0, value) + (0 if step else guess.pulse))
+        terminal = value <= 0 or (guess.channel == TEMPERATURE and value == 127)
+        bands.append(None if terminal else (value - 1) // WIDTHS[guess.channel])
+    return bands
 
 
 def calibrated(channel: int, rows: list[int]) -> list[Guess]:
@@ -37,7 +42,7 @@ def calibrated(channel: int, rows: list[int]) -> list[Guess]:
     return [
         Guess(channel, initial, coupled, pulse)
         for initial in range(first, min(128, first + WIDTHS[channel]))
-        if [band for probe in CALIBRATION for band in Guess(channel, initial).bands(probe)]
+        if [band for probe in CALIBRATION for band in forecast(Guess(channel, initial), probe)]
         == rows[1:]
         for coupled in (True, False)
         for pulse in PULSES[channel]
@@ -61,14 +66,14 @@ def diagnose(seen: Observation, probes: Sequence[str]) -> Generator[int, Observa
         for guess in calibrated(channel, [int(row[channel]) for row in seen["calibration"]])
     ]
     for probe in probes:
-        fits = len(probe) <= seen["steps_left"][0]
-        if answer(guesses) != UNKNOWN or not fits or any(None in g.bands(probe) for g in guesses):
+        safe = all(None not in forecast(guess, probe) for guess in guesses)
+        if answer(guesses) != UNKNOWN or len(probe) > seen["steps_left"][0] or not safe:
             continue
         shown = []
         for move in probe:
             seen = yield int(move)
-            shown.append(seen["bands"])
-        guesses = [g for g in guesses if [*g.bands(probe)] == [row[g.channel] for row in shown]]
+            shown.append([int(band) for band in seen["bands"]])
+        guesses = [g for g in guesses if forecast(g, probe) == [row[g.channel] for row in shown]]
         seen = yield RESTORE
     yield answer(guesses)
 
