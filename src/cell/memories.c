@@ -118,19 +118,26 @@ ee_status ee_memories_load(json_t **out, ee_venue *venue) {
     return EE_OK;
 }
 
-ee_status ee_memories_each(const ee_venue *venue, ee_memory_visit *visit, const void *context) {
-    const size_t blocks = venue->protocol->blocks;
+typedef struct tour {
+    const ee_venue *venue;
+    ee_memory_visit *visit;
+    const void *context;
+} tour;
+
+static ee_status visit_task(void *context, size_t index, size_t worker) {
+    (void)worker;
+    const tour *job = context;
+    const size_t blocks = job->venue->protocol->blocks;
+    const ee_memory *memory = job->venue->trained[index];
     EE_AUTO(ee_buffer_free) ee_buffer bytes = {0};
-    for (size_t i = 0; i < venue->protocol->training_count * blocks; i++) {
-        const ee_memory *memory = venue->trained[i];
-        ee_buffer_resize(&bytes, 0);
-        EE_TRY(memory->methods->write(memory, &bytes));
-        EE_TRY(ee_buffer_status(&bytes));
-        EE_TRY(visit(context,
-                     ee_path_of("inputs/memories/phase-%zu-block-%zu.%s", i / blocks, i % blocks,
-                                memory->methods->extension)
-                         .text,
-                     &bytes));
-    }
-    return EE_OK;
+    EE_TRY(memory->methods->write(memory, &bytes));
+    EE_TRY(ee_buffer_status(&bytes));
+    const ee_path name = ee_path_of("inputs/memories/phase-%zu-block-%zu.%s", index / blocks,
+                                    index % blocks, memory->methods->extension);
+    return job->visit(job->context, name.text, &bytes);
+}
+
+ee_status ee_memories_each(const ee_venue *venue, ee_memory_visit *visit, const void *context) {
+    return ee_parallel(venue->protocol->training_count * venue->protocol->blocks,
+                       venue->options.jobs, visit_task, NULL, &(tour){venue, visit, context});
 }

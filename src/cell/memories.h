@@ -15,7 +15,7 @@ ee_status ee_memory_train(ee_memory **out, ee_venue *venue, const ee_training *t
 /* Loads the arms' memory files, and maps each file to its head. */
 ee_status ee_memories_load(json_t **out, ee_venue *venue);
 
-/* Calls `visit` with each trained memory's file and its name in a result folder. */
+/* Calls `visit`, on several threads, with each trained memory's file and its name in a result. */
 typedef ee_status ee_memory_visit(const void *context, const char *name, const ee_buffer *bytes);
 ee_status ee_memories_each(const ee_venue *venue, ee_memory_visit *visit, const void *context);
 
