@@ -9,7 +9,7 @@ DURATION ?= 600
 DEVELOP := -DECHOEXAM_TESTS=ON -DPython_EXECUTABLE=$(PYTHON)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo wheel develop test test-sanitizers test-backends bench fuzz lint format clean
+.PHONY: all demo wheel develop test test-sanitizers test-backends bench fuzz lint format schema clean
 
 all:
 	@scripts/install-packages build
@@ -68,6 +68,9 @@ lint: develop
 format: develop
 	@scripts/install-packages lint
 	scripts/lint --fix
+
+schema: develop
+	build/programs/drive_schema > schemas/protocol.schema.json
 
 clean:
 	rm -rf build

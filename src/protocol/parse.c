@@ -10,7 +10,7 @@ enum {
     DEFAULT_STEP_LIMIT = 100000
 };
 
-static const ee_field protocol_fields[] = {
+const ee_field ee_protocol_fields[] = {
     {"$schema", EE_FIELD_TEXT},
     {"format", EE_FIELD_INT, true},
     {"title", EE_FIELD_TEXT},
@@ -168,7 +168,7 @@ ee_status ee_parse_protocol(ee_protocol *protocol, const ee_study *const *studie
                              "this release reads format %d; a later format needs a later release",
                              FORMAT));
     }
-    EE_TRY(ee_fields_check(root, protocol_fields, NULL));
+    EE_TRY(ee_fields_check(root, ee_protocol_fields, NULL));
     protocol->blocks = (size_t)ee_json_int(root, "blocks", 1);
     protocol->episodes = (size_t)ee_json_int(root, "episodes", 1);
     protocol->step_limit = (uint32_t)ee_json_int(root, "step_limit", DEFAULT_STEP_LIMIT);

@@ -4,11 +4,16 @@
 
 #include "protocol/protocol.h"
 
-/* Each reads its part of protocol->resolved and sets the place of its errors. Later ones need the
- * earlier ones. ee_protocol_free releases whatever they got to. */
+/* The keys of each part. The JSON Schema is made from these too. A requirement has those of its
+ * kind and, up to EE_REQUIRE_MARGIN, those of a comparison. */
+extern const ee_field ee_protocol_fields[], ee_arm_fields[], ee_training_fields[];
+extern const ee_field ee_claim_fields[], ee_comparison_fields[], ee_requirement_fields[][7];
+
 /* Replaces each entry of the document that stands for a suite by the worlds that it holds now. */
 ee_status ee_suites_expand(json_t *document, const char *base);
 
+/* Each reads its part of protocol->resolved and sets the place of its errors. Later ones need the
+ * earlier ones. ee_protocol_free releases whatever they got to. */
 ee_status ee_parse_worlds(ee_protocol *protocol);
 ee_status ee_parse_trainings(ee_protocol *protocol);
 ee_status ee_parse_arms(ee_protocol *protocol);

@@ -19,7 +19,7 @@ static const ee_field public_seed_fields[] = {
     {0},
 };
 
-static const ee_field arm_fields[] = {
+const ee_field ee_arm_fields[] = {
     {"batch", EE_FIELD_INT, false, 1, WIDTH_LIMIT},
     {"fresh", EE_FIELD_BOOL},
     {"workers", EE_FIELD_INT, false, 1, 4096},
@@ -31,7 +31,7 @@ static const ee_field arm_fields[] = {
     {0},
 };
 
-static const ee_field training_fields[] = {
+const ee_field ee_training_fields[] = {
     {"episodes", EE_FIELD_INT, true, 1, 1000000},
     {"worlds", EE_FIELD_LIST, true},
     {0},
@@ -53,7 +53,7 @@ static ee_status parse_training(ee_training *out, const ee_protocol *protocol, c
     ee_player *player = &out->player;
     *player = (ee_player){.name = name, .entry = json_incref(entry), .width = 1, .fresh = true};
     EE_TRY(ee_name_check(name));
-    EE_TRY(ee_agent_describe(&player->kind, &player->facts, entry, training_fields));
+    EE_TRY(ee_agent_describe(&player->kind, &player->facts, entry, ee_training_fields));
     if (!player->kind->open_memory) {
         return unsuited(player->kind->key, "this agent has no memory to train");
     }
@@ -154,7 +154,7 @@ static ee_status parse_memory(ee_player *player, const ee_protocol *protocol,
 
 static ee_status parse_player(ee_player *player, const ee_protocol *protocol) {
     const json_t *entry = player->entry;
-    EE_TRY(ee_agent_describe(&player->kind, &player->facts, entry, arm_fields));
+    EE_TRY(ee_agent_describe(&player->kind, &player->facts, entry, ee_arm_fields));
     const json_t *public_seed = json_object_get(entry, "public_seed");
     player->width = (size_t)ee_json_int(entry, "batch", 1);
     player->workers = (size_t)ee_json_int(entry, "workers", 0);

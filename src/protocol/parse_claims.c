@@ -16,7 +16,7 @@ const char *const ee_unit_words[] = {"block", "world", "replicate", NULL};
 
 static const char *const tests[] = {"wilcoxon", "permutation", NULL};
 
-static const ee_field comparison_fields[] = {
+const ee_field ee_comparison_fields[] = {
     {"metric", EE_FIELD_TEXT, true},
     {"arm", EE_FIELD_TEXT, true},
     {"is", EE_FIELD_TEXT, true, .choices = ee_relation_words},
@@ -25,7 +25,7 @@ static const ee_field comparison_fields[] = {
     {0},
 };
 
-static const ee_field kind_fields[][7] = {
+const ee_field ee_requirement_fields[][7] = {
     [EE_REQUIRE_TEST] = {{"test", EE_FIELD_TEXT, true, .choices = tests},
                          {"unit", EE_FIELD_TEXT, .choices = ee_unit_words}},
     [EE_REQUIRE_RATIO] = {{"ratio", EE_FIELD_REAL, true, 0, 1e9}},
@@ -45,7 +45,7 @@ static const ee_field kind_fields[][7] = {
     [EE_REQUIRE_ANY] = {{"any", EE_FIELD_LIST, true}},
 };
 
-static const ee_field claim_fields[] = {
+const ee_field ee_claim_fields[] = {
     {"name", EE_FIELD_TEXT, true},
     {"require", EE_FIELD_LIST, true},
     {"decides", EE_FIELD_BOOL},
@@ -192,13 +192,13 @@ static ee_status parse_check(const ee_requirement *self, const ee_protocol *prot
 static ee_status find_kind(ee_requirement *self) {
     for (self->kind = 0; ee_requirement_keys[self->kind]; self->kind++) {
         if (json_object_get(self->entry, ee_requirement_keys[self->kind])) {
-            return ee_fields_check(self->entry, kind_fields[self->kind],
-                                   self->kind <= EE_REQUIRE_MARGIN ? comparison_fields : NULL);
+            return ee_fields_check(self->entry, ee_requirement_fields[self->kind],
+                                   self->kind <= EE_REQUIRE_MARGIN ? ee_comparison_fields : NULL);
         }
     }
-    const ee_field *tables[EE_COUNT(kind_fields) + 2] = {comparison_fields};
-    for (size_t i = 0; i < EE_COUNT(kind_fields); i++) {
-        tables[i + 1] = kind_fields[i];
+    const ee_field *tables[EE_COUNT(ee_requirement_fields) + 2] = {ee_comparison_fields};
+    for (size_t i = 0; i < EE_COUNT(ee_requirement_fields); i++) {
+        tables[i + 1] = ee_requirement_fields[i];
     }
     EE_TRY(ee_fields_check_keys(self->entry, tables));
     return ee_fail(EE_BAD_INPUT, "missing_key",
@@ -256,7 +256,7 @@ static ee_status parse_list(ee_claim *claim, const ee_protocol *protocol,
 }
 
 static ee_status parse_claim(ee_claim *claim, const ee_protocol *protocol, const json_t *entry) {
-    EE_TRY(ee_fields_check(entry, claim_fields, NULL));
+    EE_TRY(ee_fields_check(entry, ee_claim_fields, NULL));
     claim->name = ee_json_text(entry, "name", "");
     claim->decides = ee_json_bool(entry, "decides", true);
     for (const ee_claim *other = protocol->claims; other < claim; other++) {
