@@ -49,6 +49,9 @@ static bool change_moves(ee_probe *probe, change kind, uint64_t *generator) {
 
 /* False if the change drawn cannot be made, or changes nothing. */
 static bool change_list(probe_list *list, uint64_t *generator) {
+    if (list->count == 0) {
+        return false;
+    }
     const change kind = (change)ee_splitmix64_below(generator, CHANGES);
     const size_t place = ee_splitmix64_below(generator, list->count + (kind == INSERT_PROBE));
     ee_probe *at = list->probes + place;

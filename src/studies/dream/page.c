@@ -77,9 +77,10 @@ static void draw_ceiling(ee_page *page, const json_t *cycle, const char *arm) {
 
 static void draw_ceilings(ee_page *page, const json_t *section) {
     ee_page_heading(page, "The ceiling: analysis after the fact");
-    ee_page_text(page, "What each of the catalogue's probes, each pair within the budget, and their "
-                       "union resolve. It was found by replay once the exam was over, and decides "
-                       "nothing. No policy over the catalogue can exceed the union.");
+    ee_page_text(page,
+                 "What each of the catalogue's probes, each pair within the budget, and their "
+                 "union resolve. It was found by replay once the exam was over, and decides "
+                 "nothing. No policy over the catalogue can exceed the union.");
     size_t index;
     json_t *cycle;
     json_array_foreach (json_object_get(section, "cycles"), index, cycle) {

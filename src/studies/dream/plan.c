@@ -94,8 +94,7 @@ static ee_status check_controls(const ee_dream_plan *plan) {
     EE_TRY(ee_at("controls", read_policies(NULL, plan, controls)));
     for (size_t i = 0; i < json_array_size(cycles); i++) {
         const json_t *more = json_array_get(cycles, i);
-        EE_TRY(ee_at("cycle_controls",
-                     ee_at_index(i, read_policies(NULL, plan, more))));
+        EE_TRY(ee_at("cycle_controls", ee_at_index(i, read_policies(NULL, plan, more))));
     }
     return EE_OK;
 }
@@ -191,7 +190,8 @@ ee_status ee_dream_plan_read(ee_dream_plan *out, const json_t *study) {
                      ee_fail(EE_BAD_INPUT, "bad_study",
                              "\"calls\" and \"model\" go together; give both, or neither"));
     }
-    EE_TRY(ee_at("floors", check_count(json_object_get(study, "floors"), 1, EE_DREAM_SELECTION_LIMIT)));
+    EE_TRY(ee_at("floors",
+                 check_count(json_object_get(study, "floors"), 1, EE_DREAM_SELECTION_LIMIT)));
     return read_each(out, "selections", 1, EE_DREAM_SELECTION_LIMIT, read_selection);
 }
 

@@ -43,11 +43,11 @@ static ee_status add_arm(json_t *arms, const char *name, const ee_dream_sitting 
     json_t *row = ee_standing_json(&sitting->standing);
     EE_TRY(ee_json_set(arms, name, row));
     const bool ordered = sitting->diagnoses && sitting->strategy.choice == EE_CHOOSE_IN_ORDER;
-    json_t *more =
-        json_pack("{so? sO* sO* so?}", "policy", ordered ? name_of(&sitting->strategy.policy) : NULL,
-                  "from", json_object_get(selected, "from"), "proposals_seen",
-                  json_object_get(selected, "proposals_seen"), "replay_differs",
-                  sitting->replayed ? json_integer(sitting->differing) : NULL);
+    json_t *more = json_pack("{so? sO* sO* so?}", "policy",
+                             ordered ? name_of(&sitting->strategy.policy) : NULL, "from",
+                             json_object_get(selected, "from"), "proposals_seen",
+                             json_object_get(selected, "proposals_seen"), "replay_differs",
+                             sitting->replayed ? json_integer(sitting->differing) : NULL);
     return json_object_update_new(row, more) == 0 ? EE_OK : ee_fail_memory();
 }
 
@@ -67,7 +67,8 @@ static json_t *needed_for_margins(const ee_dream_campaign *campaign, const ee_dr
                 const double edge =
                     cycle->sittings[margin->control - protocol->arms].standing.correct +
                     margin->number;
-                needed = fmax(needed, margin->relation == EE_GREATER ? floor(edge) + 1 : ceil(edge));
+                needed =
+                    fmax(needed, margin->relation == EE_GREATER ? floor(edge) + 1 : ceil(edge));
             }
         }
     }
@@ -134,10 +135,12 @@ static json_t *list_costs(const ee_dream_campaign *campaign) {
     }
     const ee_scorer *scorer = &campaign->scorer;
     const ee_model_costs *model = &ee_ledger_accounts(campaign->ledger)->costs;
-    const json_int_t asked = (json_int_t)(campaign->cycle_count * campaign->plan.call_count);
+    const json_int_t asked =
+        (json_int_t)campaign->cycle_count * (json_int_t)campaign->plan.call_count;
     return json_pack(
         "{so so s{sI} s{sI sI sI sI sI} s{sI sI sI sI so}}", "history",
-        archive_costs(campaign->history_steps, campaign->history_calibration_steps), "new_recordings",
+        archive_costs(campaign->history_steps, campaign->history_calibration_steps),
+        "new_recordings",
         archive_costs(ee_archive_physics_steps(&campaign->archive) - campaign->history_steps,
                       campaign->archive.calibration_steps - campaign->history_calibration_steps),
         "live", "steps", live, "replay", "policies", (json_int_t)scorer->policies, "queries",

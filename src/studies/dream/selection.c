@@ -32,7 +32,8 @@ static ee_status update_baseline(ee_scorer *scorer) {
     return EE_OK;
 }
 
-static void add_batch(ee_summary *summary, const ee_scorer *scorer, size_t batch, ee_replay_tally tally) {
+static void add_batch(ee_summary *summary, const ee_scorer *scorer, size_t batch,
+                      ee_replay_tally tally) {
     const int64_t cases = (int64_t)scorer->archive->batches[batch].count;
     const int64_t more = MILLION * ((int64_t)tally.resolved - scorer->baseline_resolved[batch]);
     const int64_t gain = more / cases - (more % cases < 0);

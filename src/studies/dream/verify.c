@@ -17,8 +17,8 @@ static void check_proposals(ee_buffer *fault, json_t *cycle) {
     json_object_foreach (json_object_get(cycle, "proposers"), name, offer) {
         const char *code = ee_json_text(offer, "rejected", NULL);
         if (code && !fault->size) {
-            ee_buffer_printf(fault, "the reply to the call %s (outcome %s) was rejected as %s", name,
-                             ee_json_text(offer, "outcome", ""), code);
+            ee_buffer_printf(fault, "the reply to the call %s (outcome %s) was rejected as %s",
+                             name, ee_json_text(offer, "outcome", ""), code);
         }
     }
 }
@@ -89,7 +89,21 @@ static ee_status check_all(ee_study_findings *out, const ee_dream_campaign *camp
                         "no arm has a wrong answer, a terminal state or a broken invariant"));
     EE_TRY(check_cycles(out, "replay", check_replay,
                         "replay equals live in every case of every arm that was replayed"));
-    return check_cycles(out, "fresh", check_fresh, "no exam has a body that was archived before it");
+    return check_cycles(out, "fresh", check_fresh,
+                        "no exam has a body that was archived before it");
+}
+
+static ee_status warn_of_order(json_t *limitations, const ee_protocol *protocol) {
+    const bool ordered =
+        !protocol->sealed && !json_object_get(protocol->worlds[0].entry, "shuffle");
+    for (size_t i = 0; ordered && i < protocol->player_count; i++) {
+        if (protocol->players[i].kind->foreign) {
+            return ee_json_push(limitations,
+                                json_string("The conditions come in a fixed order, so outside code "
+                                            "that counts episodes could answer without probing."));
+        }
+    }
+    return EE_OK;
 }
 
 ee_status ee_dream_verify(ee_study_findings *out, const ee_venue *venue,
@@ -103,5 +117,6 @@ ee_status ee_dream_verify(ee_study_findings *out, const ee_venue *venue,
     EE_TRY(ee_dream_records_check_count(&campaign.records));
     ee_hash_add(&out->evidence, &campaign.records.last, sizeof campaign.records.last);
     EE_TRY(ee_dream_section(out->section, &campaign));
+    EE_TRY(warn_of_order(out->limitations, venue->protocol));
     return check_all(out, &campaign);
 }

@@ -100,8 +100,8 @@ static void write_ceiling(ee_buffer *out, const json_t *cycles) {
     json_array_foreach (cycles, index, cycle) {
         const json_t *ceiling = json_object_get(cycle, "ceiling");
         if (count_at(ceiling, "union") < count_at(ceiling, "needed")) {
-            ee_buffer_printf(out, "\n  In cycle %zu no policy over the catalogue could have passed.",
-                             index + 1);
+            ee_buffer_printf(
+                out, "\n  In cycle %zu no policy over the catalogue could have passed.", index + 1);
         }
     }
 }

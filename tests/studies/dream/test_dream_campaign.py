@@ -195,7 +195,7 @@ def test_a_campaign_needs_no_model(tmp_path, protocol):
 def test_a_users_agent_sits_the_campaigns_exam_over_the_wire(tmp_path, protocol):
     shutil.copy(ROOT / "examples/body/agent.py", tmp_path)
     protocol["arms"]["mine"] = {"python": "agent.py:Agent"}
-    run(tmp_path, protocol)
+    assert any("fixed order" in line for line in run(tmp_path, protocol)["limitations"])
     rows = episodes(tmp_path / "run")
     mine, dream = (
         [(row["success"], row["steps"]) for row in rows if row["arm"] == arm]
@@ -206,7 +206,9 @@ def test_a_users_agent_sits_the_campaigns_exam_over_the_wire(tmp_path, protocol)
 
 
 def test_a_users_agent_that_guesses_is_judged_wrong(tmp_path, protocol):
-    source = "class Agent:\n    def __init__(self, *a, **k): pass\n    def act(self, o, r): return 7"
+    source = (
+        "class Agent:\n    def __init__(self, *a, **k): pass\n    def act(self, o, r): return 7"
+    )
     (tmp_path / "agent.py").write_text(source)
     protocol["blocks"] = 1
     protocol["arms"]["mine"] = {"python": "agent.py:Agent"}

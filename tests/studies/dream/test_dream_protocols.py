@@ -112,7 +112,9 @@ def test_no_prompt_holds_a_body_a_condition_or_a_label(version_2, tmp_path):
         assert not re.search(r"\d/\d|\b(nominal|external|own|mixed|pulse|coupled)\b", str(request))
         for summary in split(request)[1]:
             assert list(summary) == ["policy", "score", "batches"]
-            assert all(list(batch) == ["cases", "resolved", "steps"] for batch in summary["batches"])
+            assert all(
+                list(batch) == ["cases", "resolved", "steps"] for batch in summary["batches"]
+            )
 
     # With other bodies, only the summaries' counts change. The exam to come changes nothing.
     protocol = json.loads((ROOT / "protocols/dream-v2.json").read_text())

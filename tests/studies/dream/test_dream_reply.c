@@ -86,6 +86,7 @@ TEST(a_damaged_reply_is_rejected_or_read_as_exactly_what_it_says) {
     int accepted = 0;
     for (int round = 0; round < 5000; round++) {
         EE_AUTO(ee_buffer_free) ee_buffer text = reply_with(GOOD);
+        require(text.data && text.size);
         text.data[ee_splitmix64_below(&generator, text.size)] =
             bytes[ee_splitmix64_below(&generator, sizeof bytes)];
         ee_reply reply;
