@@ -7,6 +7,7 @@
 #include <stdarg.h>
 
 void ee_auditor_close(ee_auditor *auditor) {
+    ee_tally_free(&auditor->tally);
     ee_venue_close(&auditor->venue);
     ee_protocol_free(&auditor->protocol);
     ee_custody_free(&auditor->custody);
@@ -48,7 +49,7 @@ static ee_status check_evidence(ee_auditor *auditor) {
     EE_TRY(ee_audit_custody(auditor));
     EE_TRY(ee_audit_layout(auditor));
     EE_TRY(ee_audit_inputs(auditor));
-    EE_TRY(ee_audit_replay(auditor));
+    EE_TRY(auditor->figures_only ? EE_OK : ee_audit_replay(auditor));
     EE_TRY(ee_audit_figures(auditor));
     const ee_study *study = auditor->protocol->study;
     EE_TRY(study && study->audited ? ee_audit_say(auditor->checks, "study: %s", study->audited)
@@ -89,7 +90,7 @@ ee_status ee_auditor_check(ee_auditor *auditor) {
     const bool callers = strcmp(ee_last_error_code(), "usage") == 0 ||
                          strcmp(ee_last_error_code(), "key_unreadable") == 0;
     EE_TRY(status == EE_BAD_INPUT && !callers ? EE_BAD_EVIDENCE : status);
-    if (auditor->rules_changed) {
+    if (auditor->rules_changed && !auditor->figures_only) {
         *ee_last_error() = auditor->rules_error;
         return EE_LACKING;
     }

@@ -3,12 +3,13 @@
 #define EE_AUDIT_AUDIT_H
 
 #include "evidence/sums.h"
-#include "report/custody.h"
+#include "report/result_page.h"
 
-/* Starts zeroed but for its first two members. */
+/* Starts zeroed but for its first three members. */
 typedef struct ee_auditor {
     const ee_audit_options *options;
     const ee_study *const *studies;
+    bool figures_only; /* for `echoexam report`: no episode is replayed, and no page compared */
 
     ee_sums sums;
     ee_protocol *protocol;
@@ -22,6 +23,7 @@ typedef struct ee_auditor {
     json_t *checks;                   /* a sentence for each check that has passed */
     json_t *notes;                    /* and for each thing that was not checked */
     json_t *report;                   /* as it was rebuilt */
+    ee_tally tally;
 } ee_auditor;
 
 void ee_auditor_close(ee_auditor *auditor);

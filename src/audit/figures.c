@@ -104,10 +104,30 @@ static ee_status compare_report(const ee_auditor *auditor) {
                         "not write, beyond their hash: another build made it");
 }
 
+/* Which build drew the page is the lock's word, not the page's own. */
+static ee_status compare_page(const ee_auditor *auditor) {
+    EE_AUTO(ee_buffer_free) ee_buffer page = {0};
+    const ee_page_source result = {auditor->report, &auditor->tally, auditor->venue,
+                                   &auditor->custody};
+    EE_TRY(auditor->rules_changed ? EE_OK : ee_result_html(&page, &result));
+    const ee_digest digest = ee_sha256(page.data, page.size);
+    if (page.size && is_listed_as(auditor, EE_PAGE_FILE, &digest)) {
+        return ee_audit_say(auditor->checks,
+                            "page: " EE_PAGE_FILE " was drawn again, and is the same to the byte");
+    }
+    if (auditor->rules_changed || ee_audit_other_build(auditor)) {
+        return ee_audit_say(auditor->notes,
+                            "what " EE_PAGE_FILE " says: another version drew it, so only its "
+                            "hash was checked; `echoexam report` draws it afresh");
+    }
+    return ee_fail(EE_BAD_EVIDENCE, "page_mismatch",
+                   EE_PAGE_FILE " is not the page that the evidence gives");
+}
+
 ee_status ee_audit_figures(ee_auditor *auditor) {
     measured csv = {.size = 0};
     ee_hash_start(&csv.hasher);
-    EE_TRY(ee_report_build(&auditor->report, auditor->venue, &auditor->custody,
+    EE_TRY(ee_report_build(&auditor->report, &auditor->tally, auditor->venue, &auditor->custody,
                            &(ee_csv_sink){measure_rows, &csv}));
     const ee_digest digest = ee_hash_finish(&csv.hasher);
     struct stat facts;
@@ -117,7 +137,8 @@ ee_status ee_audit_figures(ee_auditor *auditor) {
         return ee_fail(EE_BAD_EVIDENCE, "csv_mismatch", EE_CSV_FILE " is not what the traces give");
     }
     EE_TRY(compare_report(auditor));
-    return ee_audit_say(
-        auditor->checks,
-        "figures: the CSV, the claims and the verdict were rebuilt from the traces");
+    EE_TRY(
+        ee_audit_say(auditor->checks,
+                     "figures: the CSV, the claims and the verdict were rebuilt from the traces"));
+    return auditor->figures_only ? EE_OK : compare_page(auditor);
 }

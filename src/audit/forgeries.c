@@ -273,6 +273,16 @@ static ee_status forge_lock(ee_forger *forger) {
     return derive_or_skip(forger);
 }
 
+static ee_status forge_page(ee_forger *forger) {
+    static const char page[] = "<h1>Green</h1>\n";
+    if (ee_audit_other_build(forger->clean)) {
+        forger->skipped = "another version drew the page";
+        return EE_OK;
+    }
+    return ee_file_write(ee_path_join(forger->folder, EE_PAGE_FILE).text, page, sizeof page - 1,
+                         EE_WRITE_REPLACE);
+}
+
 const ee_forgery ee_forgeries[] = {
     {"a changed action", EE_EVIDENCE_DIFFERS, forge_action},
     {"a changed reward", EE_EVIDENCE_DIFFERS, forge_reward},
@@ -283,6 +293,7 @@ const ee_forgery ee_forgeries[] = {
     {"a changed p-value", "claim_mismatch", forge_p_value},
     {"a changed verdict", "verdict_mismatch", forge_verdict},
     {"a changed grade", "grade_mismatch", forge_grade},
+    {"a changed page", "page_mismatch", forge_page},
     {"a changed threshold", "protocol_mismatch", forge_unlocked_threshold},
     {"a changed threshold and a lock to match", EE_PROTOCOL_DIFFERS, forge_threshold},
     {"a changed lock", EE_LOCK_DIFFERS, forge_lock},

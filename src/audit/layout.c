@@ -37,9 +37,9 @@ static bool is_streamed(const ee_protocol *protocol, const char *name) {
 
 /* The inputs' names and bytes are held against the lock later; a memory is only counted here. */
 static bool is_expected(survey *self, const char *name) {
-    static const char *const known[] = {EE_SUMS,          EE_PROTOCOL_FILE, EE_LOCK_FILE,
-                                        EE_RUN_FILE,      EE_SEAL_FILE,     EE_REPORT_FILE,
-                                        EE_SIGNATURE_FILE};
+    static const char *const known[] = {EE_SUMS,           EE_PROTOCOL_FILE, EE_LOCK_FILE,
+                                        EE_RUN_FILE,       EE_SEAL_FILE,     EE_REPORT_FILE,
+                                        EE_SIGNATURE_FILE, EE_PAGE_FILE};
     const ee_protocol *protocol = self->auditor->protocol;
     for (size_t i = 0; i < EE_COUNT(known); i++) {
         if (strcmp(name, known[i]) == 0) {

@@ -3,6 +3,7 @@
 extern const ee_command ee_init_command;
 extern const ee_command ee_run_command;
 extern const ee_command ee_audit_command;
+extern const ee_command ee_report_command;
 extern const ee_command ee_validate_command;
 extern const ee_command ee_list_command;
 extern const ee_command ee_doctor_command;
@@ -29,6 +30,7 @@ const ee_command *const ee_commands[] = {
     &ee_init_command,
     &ee_run_command,
     &ee_audit_command,
+    &ee_report_command,
     &ee_validate_command,
     &ee_list_command,
     &ee_doctor_command,

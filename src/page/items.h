@@ -5,14 +5,22 @@
 #include "base/buffer.h"
 #include "page/page.h"
 
-/* Those from EE_ITEM_ROW on belong to the table, chart or film before them. */
+/* Those from EE_ITEM_ROW on are parts of the last item before them that is not. Beyond what page.h
+ * adds, the texts and values are:
+ *   verdict  the title, the verdict, a sentence; its parts are tags and findings
+ *   claim    its name, its state, its note; its parts are findings
+ *   tag      a word, its meaning
+ *   finding  what was required, what was measured, what missed; how far it is indented
+ *   film     a title, a sentence; its parts are frames
+ *   frame    a caption, then lines of text or a GIF in base64; the width and height
+ *   cell     its text; how strongly it is shaded, from 0 to 1
+ *   chart    as in page.h; two values that its axis must take in, if they differ */
 typedef enum ee_item_kind {
     EE_ITEM_END,
     EE_ITEM_VERDICT,
     EE_ITEM_SECTION,
     EE_ITEM_HEADING,
     EE_ITEM_CLAIM,
-    EE_ITEM_FINDING,
     EE_ITEM_TEXT,
     EE_ITEM_NOTE,
     EE_ITEM_BULLET,
@@ -25,6 +33,7 @@ typedef enum ee_item_kind {
     EE_ITEM_CELL,
     EE_ITEM_FRAME,
     EE_ITEM_TAG,
+    EE_ITEM_FINDING,
     EE_ITEM_SERIES,
     EE_ITEM_LEVEL,
     EE_ITEM_BAND,
@@ -42,9 +51,14 @@ typedef enum ee_tone {
     EE_TONE_BAD
 } ee_tone;
 
+/* The style of a table that HTML leaves out, having shown the same in another form. */
+enum {
+    EE_TABLE_EXPORTED = 1
+};
+
 typedef struct ee_item {
     ee_item_kind kind;
-    int style;       /* a cell's style, a chart's kind or a tone */
+    int style;       /* a cell's style, a chart's kind, a series' number or a tone */
     size_t texts[3]; /* places in the page's `texts` */
     double values[4];
 } ee_item;
@@ -56,6 +70,7 @@ struct ee_page {
     const char *arms[EE_PAGE_SERIES_LIMIT]; /* borrowed names, in the order of their colours */
     size_t section_items, section_start;    /* what the present section has used */
     size_t rows, series, marks;             /* of the present table or chart */
+    uint64_t series_names[EE_PAGE_SERIES_LIMIT + 1]; /* as hashes */
     bool block_cut, section_cut;
 };
 

@@ -1,3 +1,4 @@
+#include "base/digest.h"
 #include "base/text.h"
 #include "page/items.h"
 
@@ -62,8 +63,7 @@ static bool has_room(ee_page *page, ee_item_kind kind) {
     page->section_cut |= ++page->section_items > EE_PAGE_ITEM_LIMIT ||
                          page->texts.size - page->section_start > SECTION_TEXT_LIMIT;
     page->rows += kind == EE_ITEM_ROW;
-    page->series += kind == EE_ITEM_SERIES;
-    page->marks += kind > EE_ITEM_SERIES;
+    page->marks += kind >= EE_ITEM_SERIES;
     page->block_cut |= !page->section_cut &&
                        (page->rows > EE_PAGE_ROW_LIMIT + 1 || page->series > EE_PAGE_SERIES_LIMIT ||
                         page->marks > EE_PAGE_MARK_LIMIT);
@@ -193,8 +193,17 @@ void ee_page_chart(ee_page *page, ee_chart_kind kind, const char *title, const c
     ee_page_add(page, EE_ITEM_CHART, (int)kind, (const char *[3]){title, x_label, y_label}, NULL);
 }
 
+/* A name that comes again in a chart, as in stacked bars, keeps its number. */
 void ee_page_series(ee_page *page, const char *name) {
-    ee_page_add(page, EE_ITEM_SERIES, 0, (const char *[3]){name}, NULL);
+    const ee_digest digest = ee_sha256(name, strlen(name));
+    size_t number = 0;
+    while (number < page->series && number < EE_PAGE_SERIES_LIMIT &&
+           page->series_names[number] != ee_digest_u64(&digest)) {
+        number++;
+    }
+    page->series += number == page->series;
+    page->series_names[number] = ee_digest_u64(&digest);
+    ee_page_add(page, EE_ITEM_SERIES, (int)number, (const char *[3]){name}, NULL);
 }
 
 void ee_page_point(ee_page *page, double x, double y) {

@@ -92,6 +92,22 @@ static ee_status measure_side(side *out, const ee_requirement *requirement, cons
     return EE_OK;
 }
 
+ee_status ee_requirement_means(double **out, size_t *count, const ee_requirement *requirement,
+                               const ee_tally *tally, const ee_arm *arm) {
+    const ee_protocol *protocol = tally->protocol;
+    side measured = {0};
+    const ee_status status = measure_side(&measured, requirement, tally, arm);
+    const double episodes =
+        (double)(requirement->world_count * protocol->blocks * protocol->episodes) *
+        measured.players / (double)measured.units;
+    for (size_t i = 0; status == EE_OK && i < measured.units; i++) {
+        measured.totals[i] /= episodes;
+    }
+    *out = measured.totals;
+    *count = measured.units;
+    return status;
+}
+
 static ee_status add_figures(ee_judgement *out, json_t *more) {
     return json_object_update_new(out->figures, more) == 0 ? EE_OK : ee_fail_memory();
 }

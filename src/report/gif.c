@@ -98,11 +98,15 @@ ee_status ee_gif_add(ee_gif *gif, const uint8_t *pixels, size_t width, size_t he
     return ee_buffer_status(&gif->previous);
 }
 
-ee_status ee_gif_save(ee_gif *gif, const char *path) {
+ee_status ee_gif_end(ee_gif *gif) {
     const int result = EGifCloseFile(gif->file, NULL);
     gif->file = NULL;
     EE_TRY(checked(result));
-    EE_TRY(ee_buffer_status(&gif->bytes));
+    return ee_buffer_status(&gif->bytes);
+}
+
+ee_status ee_gif_save(ee_gif *gif, const char *path) {
+    EE_TRY(ee_gif_end(gif));
     return ee_file_write(path, gif->bytes.data, gif->bytes.size, 0);
 }
 

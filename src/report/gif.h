@@ -15,7 +15,9 @@ typedef struct ee_gif {
 /* `pixels` are RGB, row by row, and all frames have one size. A frame keeps up to 256 colours
  * exactly; further ones take the nearest of those. */
 ee_status ee_gif_add(ee_gif *gif, const uint8_t *pixels, size_t width, size_t height);
-/* Ends the animation, which leaves it in `bytes`, and writes it to a new file. */
+/* Ends the animation, which leaves it in `bytes`. */
+ee_status ee_gif_end(ee_gif *gif);
+/* Ends it, and writes it to a new file. */
 ee_status ee_gif_save(ee_gif *gif, const char *path);
 void ee_gif_free(ee_gif *gif);
 

@@ -141,8 +141,8 @@ static ee_status digest_evidence(ee_digest *out, const ee_protocol *protocol,
     return EE_OK;
 }
 
-ee_status ee_report_build(json_t **out, const ee_venue *venue, const ee_custody *custody,
-                          const ee_csv_sink *csv) {
+ee_status ee_report_build(json_t **out, ee_tally *tally, const ee_venue *venue,
+                          const ee_custody *custody, const ee_csv_sink *csv) {
     const ee_protocol *protocol = venue->protocol;
     const char *grade = ee_custody_grade(custody);
     EE_AUTO(ee_gathered_free) ee_gathered gathered = {0};
@@ -196,6 +196,8 @@ ee_status ee_report_build(json_t **out, const ee_venue *venue, const ee_custody 
     for (size_t i = 0; i < EE_COUNT(members); i++) {
         failed |= json_object_set_new(*out, members[i].key, members[i].value);
     }
+    *tally = gathered.tally;
+    gathered.tally = (ee_tally){0};
     return failed ? ee_fail_memory() : EE_OK;
 }
 
@@ -203,11 +205,16 @@ static ee_status write_rows(void *draft, const void *bytes, size_t size) {
     return ee_draft_write(draft, bytes, size);
 }
 
-ee_status ee_report_write(json_t **out, const ee_venue *venue, const ee_custody *custody) {
+ee_status ee_report_write(json_t **out, ee_venue *venue, const ee_custody *custody) {
+    EE_AUTO(ee_tally_free) ee_tally tally = {0};
+    EE_AUTO(ee_buffer_free) ee_buffer page = {0};
     EE_AUTO(ee_draft_close) ee_draft csv = {0};
     EE_TRY(ee_draft_open(&csv, ee_path_join(venue->folder, EE_CSV_FILE).text, EE_WRITE_REPLACE));
-    EE_TRY(ee_report_build(out, venue, custody, &(ee_csv_sink){write_rows, &csv}));
+    EE_TRY(ee_report_build(out, &tally, venue, custody, &(ee_csv_sink){write_rows, &csv}));
     EE_TRY(ee_draft_publish(&csv));
+    EE_TRY(ee_result_html(&page, &(ee_page_source){*out, &tally, venue, custody}));
+    EE_TRY(ee_file_write(ee_path_join(venue->folder, EE_PAGE_FILE).text, page.data, page.size,
+                         EE_WRITE_REPLACE));
     return ee_json_save(ee_path_join(venue->folder, EE_REPORT_FILE).text, *out, EE_WRITE_REPLACE);
 }
 

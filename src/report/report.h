@@ -4,6 +4,7 @@
 
 #include "report/custody.h"
 #include "report/gather.h"
+#include "report/result_page.h"
 
 #define EE_CSV_FILE "episodes.csv"
 #define EE_REPORT_FILE "report.json"
@@ -13,12 +14,13 @@ enum {
     EE_REPORT_SIZE_LIMIT = 64 << 20
 };
 
-/* report.json, from the evidence in the venue's folder. */
-ee_status ee_report_build(json_t **out, const ee_venue *venue, const ee_custody *custody,
-                          const ee_csv_sink *csv);
+/* report.json, from the evidence in the venue's folder. `tally` starts zeroed, and is left for the
+ * page. */
+ee_status ee_report_build(json_t **out, ee_tally *tally, const ee_venue *venue,
+                          const ee_custody *custody, const ee_csv_sink *csv);
 
-/* Builds it, and writes it and episodes.csv. */
-ee_status ee_report_write(json_t **out, const ee_venue *venue, const ee_custody *custody);
+/* Builds it, and writes it, episodes.csv and the page. */
+ee_status ee_report_write(json_t **out, ee_venue *venue, const ee_custody *custody);
 
 /* Writes SHA256SUMS and, given a private key, the signature that is listed last in it. */
 ee_status ee_sums_write(const char *folder, const char *key);

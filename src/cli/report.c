@@ -1,0 +1,73 @@
+#include "audit/audit.h"
+#include "cli/cli.h"
+#include "report/export.h"
+#include "report/summary.h"
+#include "studies/studies.h"
+
+static ee_status check_options(const ee_call *call) {
+    const char *out = ee_call_text(call, "out");
+    if (!!out + ee_call_flag(call, "markdown") + ee_call_flag(call, "latex") > 1) {
+        return ee_fail(EE_BAD_INPUT, "usage",
+                       "give one of --out, --markdown and --latex; --out writes both tables");
+    }
+    if (!out) {
+        return EE_OK;
+    }
+    ee_path result, target;
+    EE_TRY(ee_path_absolute(&result, call->operands[0]));
+    EE_TRY(ee_path_absolute(&target, out));
+    return ee_path_within(target.text, result.text)
+               ? ee_fail(EE_BAD_INPUT, "usage",
+                         "%s lies within the result, whose audit refuses added files; name a "
+                         "folder beside it",
+                         out)
+               : EE_OK;
+}
+
+static ee_status report(ee_call *call) {
+    const char *out = ee_call_text(call, "out");
+    const bool markdown = ee_call_flag(call, "markdown");
+    const ee_audit_options options = {.folder = call->operands[0],
+                                      .replay = ee_call_flag(call, "replay"),
+                                      .python = call->python,
+                                      .progress = ee_cli_progress};
+    EE_TRY(check_options(call));
+    EE_AUTO(ee_auditor_close)
+    ee_auditor auditor = {&options, ee_studies, .figures_only = !options.replay};
+    EE_TRY(ee_auditor_check(&auditor));
+    const ee_page_source result = {auditor.report, &auditor.tally, auditor.venue, &auditor.custody,
+                                   auditor.rules_changed ? EE_FILM_NONE
+                                   : options.replay      ? EE_FILM_ALL
+                                                         : EE_FILM_BUILT_IN};
+    EE_AUTO(ee_page_free) ee_page page = {0};
+    EE_TRY(ee_result_draw(&page, &result));
+    json_auto_t *files = json_array();
+    if (out) {
+        EE_TRY(ee_export(files, out, &page, &result));
+        ee_buffer_printf(&call->text,
+                         "Wrote %zu files to %s: " EE_PAGE_FILE
+                         ", tables.md, tables.tex, figures/ and scores/\n",
+                         json_array_size(files), out);
+        ee_summary_verdict(&call->text, auditor.report);
+    } else if (markdown || ee_call_flag(call, "latex")) {
+        (markdown ? ee_markdown_write : ee_latex_write)(&call->text, &page);
+    } else {
+        ee_summary_write(&call->text, auditor.report, ee_studies);
+    }
+    call->document = json_copy(auditor.report);
+    EE_TRY(ee_json_set(call->document, "files", json_incref(files)));
+    return ee_json_set(call->document, "text", json_string(ee_buffer_string(&call->text)));
+}
+
+static const ee_option options[] = {
+    {"out", "DIR", "write the page, tables, SVG figures and score matrices to this new folder"},
+    {"markdown", NULL, "print the tables in Markdown"},
+    {"latex", NULL, "print the tables in LaTeX"},
+    {"replay", NULL, "also draw worlds that run outside code, in the sandbox"},
+    {0},
+};
+
+const ee_command ee_report_command = {
+    "report", "DIR",  "make a result's tables and figures", "report runs/1 --out paper",
+    options,  report,
+};

@@ -1,0 +1,38 @@
+/* An ended page in each format. The caller has chosen the C locale. */
+#ifndef EE_PAGE_FORMATS_H
+#define EE_PAGE_FORMATS_H
+
+#include "page/items.h"
+
+/* One file, with no script and no reference to any other. */
+void ee_html_write(ee_buffer *out, const ee_page *page);
+/* One chart, which serves both within HTML and as a file. */
+void ee_svg_write(ee_buffer *out, const ee_page *page, const ee_item *chart);
+/* The verdict and every table. */
+void ee_markdown_write(ee_buffer *out, const ee_page *page);
+void ee_latex_write(ee_buffer *out, const ee_page *page);
+
+/* The rest is what the formats share. */
+
+/* Printable text as it may stand in an element or a quoted attribute of HTML or XML. */
+void ee_xml_text(ee_buffer *out, const char *text);
+/* Reads one character of valid UTF-8, and steps past it. */
+uint32_t ee_utf8_next(const char **text);
+
+enum {
+    EE_TABLE_COLUMN_LIMIT = 32
+};
+
+typedef struct ee_columns {
+    size_t count;
+    bool numeric[EE_TABLE_COLUMN_LIMIT];
+    size_t longest[EE_TABLE_COLUMN_LIMIT]; /* in bytes */
+} ee_columns;
+
+ee_columns ee_table_columns(const ee_page *page, const ee_item *table);
+/* The row after this table or row, or NULL. */
+const ee_item *ee_table_next_row(const ee_item *item);
+/* An empty cell where the row is too short. */
+const ee_item *ee_table_cell(const ee_item *row, size_t column);
+
+#endif

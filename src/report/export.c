@@ -1,0 +1,88 @@
+#include "report/export.h"
+
+#include "report/parts/parts.h"
+#include "report/scores.h"
+
+enum {
+    SLUG_LIMIT = 60
+};
+
+/* Small letters, digits, and one of `gap` for any run of other bytes. */
+static ee_path slug_of(const char *text, char gap) {
+    ee_path slug = {""};
+    size_t size = 0;
+    for (bool apart = false; *text && size < SLUG_LIMIT; text++) {
+        const char letter = (char)(*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text);
+        const bool kept = (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
+        if (kept && apart && size) {
+            slug.text[size++] = gap;
+        }
+        if (kept) {
+            slug.text[size++] = letter;
+        }
+        apart = !kept;
+    }
+    return slug;
+}
+
+/* Empties `text` for the next file. */
+static ee_status save(json_t *names, const char *folder, const char *name, ee_buffer *text) {
+    const ee_path path = ee_path_join(folder, name);
+    EE_TRY(ee_buffer_status(text));
+    EE_TRY(ee_folder_ensure(ee_path_parent(path.text).text));
+    EE_TRY(ee_file_write(path.text, text->data, text->size, 0));
+    ee_buffer_resize(text, 0);
+    return ee_json_push(names, json_string(name));
+}
+
+static ee_status save_scores(json_t *names, const char *folder, const ee_page_source *result) {
+    const ee_protocol *protocol = result->venue->protocol;
+    size_t shown[EE_SHOWN_METRICS];
+    const size_t count = ee_shown_columns(shown, result);
+    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    for (size_t column = 0; column < protocol->column_count; column++) {
+        bool is_shown = false;
+        for (size_t i = 0; i < count; i++) {
+            is_shown = is_shown || shown[i] == column;
+        }
+        json_auto_t *document = NULL;
+        EE_TRY(ee_scores_document(&document, result->tally, column, is_shown));
+        ee_json_write(&text, document, 0);
+        ee_buffer_text(&text, "\n");
+        /* No slug has a hyphen, so a numbered name is never another metric's. */
+        const char *metric = protocol->columns[column];
+        const ee_path slug = slug_of(metric, '_');
+        const ee_path name = strcmp(slug.text, metric) == 0
+                                 ? ee_path_of("scores/%s.json", metric)
+                                 : ee_path_of("scores/%zu-%s.json", column, slug.text);
+        EE_TRY(save(names, folder, name.text, &text));
+    }
+    return EE_OK;
+}
+
+ee_status ee_export(json_t *names, const char *folder, const ee_page *page,
+                    const ee_page_source *result) {
+    static const struct {
+        const char *name;
+        void (*write)(ee_buffer *out, const ee_page *page);
+    } documents[] = {{EE_PAGE_FILE, ee_html_write},
+                     {"tables.md", ee_markdown_write},
+                     {"tables.tex", ee_latex_write}};
+    EE_TRY(ee_folder_create(folder, 0777));
+    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    for (size_t i = 0; i < EE_COUNT(documents); i++) {
+        documents[i].write(&text, page);
+        EE_TRY(save(names, folder, documents[i].name, &text));
+    }
+    int figures = 0;
+    for (const ee_item *item = ee_page_first(page); item->kind != EE_ITEM_END; item++) {
+        if (item->kind == EE_ITEM_CHART) {
+            const ee_path name = ee_path_of("figures/%02d-%s.svg", ++figures,
+                                            slug_of(ee_item_text(page, item, 0), '-').text);
+            ee_svg_write(&text, page, item);
+            ee_buffer_text(&text, "\n");
+            EE_TRY(save(names, folder, name.text, &text));
+        }
+    }
+    return save_scores(names, folder, result);
+}

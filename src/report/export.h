@@ -1,0 +1,11 @@
+/* A result's tables, figures and scores as files for a paper. */
+#ifndef EE_REPORT_EXPORT_H
+#define EE_REPORT_EXPORT_H
+
+#include "report/result_page.h"
+
+/* Makes the folder, which must be new, and adds the name of each file in it to `names`. */
+ee_status ee_export(json_t *names, const char *folder, const ee_page *page,
+                    const ee_page_source *result);
+
+#endif

@@ -1,0 +1,16 @@
+/* A recorded episode on the page. */
+#ifndef EE_REPORT_FILM_H
+#define EE_REPORT_FILM_H
+
+#include "cell/venue.h"
+#include "page/page.h"
+
+/* Plays the episode's actions in its world, with no agent, and adds evenly spaced stills to the
+ * film that the page has begun. A world that cannot be drawn gives none. */
+ee_status ee_film_stills(ee_page *page, ee_venue *venue, const ee_cell *cell,
+                         const ee_episode *episode);
+
+/* Adds the return so far against the actions to the present chart. It opens no world. */
+void ee_film_returns(ee_page *page, const ee_episode *episode);
+
+#endif

@@ -1,0 +1,41 @@
+/* The parts of a result's page, in their order. One with nothing to show adds nothing. */
+#ifndef EE_REPORT_PARTS_PARTS_H
+#define EE_REPORT_PARTS_PARTS_H
+
+#include "report/result_page.h"
+
+/* The page shows the first so many. */
+enum {
+    EE_SHOWN_ARMS = EE_PAGE_SERIES_LIMIT,
+    EE_SHOWN_WORLDS = 60,
+    EE_SHOWN_METRICS = 4
+};
+
+typedef ee_status ee_part(ee_page *page, const ee_page_source *result);
+
+ee_part ee_part_verdict;
+ee_part ee_part_claims;
+ee_part ee_part_study;
+ee_part ee_part_world_views;
+ee_part ee_part_differences;
+ee_part ee_part_arms;
+ee_part ee_part_splits;
+ee_part ee_part_aggregates;
+ee_part ee_part_replays;
+ee_part ee_part_failures;
+ee_part ee_part_costs;
+ee_part ee_part_limitations;
+ee_part ee_part_audit;
+
+static inline size_t ee_at_most(size_t count, size_t limit) {
+    return count < limit ? count : limit;
+}
+
+static inline const char *ee_plural(double count) {
+    return count == 1 ? "" : "s";
+}
+
+/* The columns of the protocol's "show". `out` holds EE_SHOWN_METRICS. */
+size_t ee_shown_columns(size_t *out, const ee_page_source *result);
+
+#endif
