@@ -1,0 +1,34 @@
+"""The order of folders in docs/architecture.md holds, and the manual's links lead somewhere."""
+
+import re
+
+from harness import ROOT
+
+
+def test_a_folder_includes_only_from_those_above_it():
+    table = (ROOT / "docs/architecture.md").read_text().split("| Outside")[0]
+    cells = re.findall(r"^\| (`.*?`) \|", table, re.M)
+    order = [name for cell in cells for name in re.findall(r"`(\w+)`", cell)]
+    assert sorted(order) == sorted(path.name for path in (ROOT / "src").iterdir())
+    for rank, folder in enumerate(order):
+        allowed = {"echoexam", *order[: rank + 1]}
+        for source in (ROOT / "src" / folder).rglob("*.[ch]"):
+            assert set(re.findall(r'#include "(\w+)/', source.read_text())) <= allowed, source
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/*.md")]
+    broken = []
+    for page in pages:
+        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert len(pages) > 20
+    assert not broken
