@@ -127,7 +127,7 @@ def test_smoke_replays_on_the_oldest_toolkit_and_notices_another_game(tmp_path):
     assert "replay: 2 of 2" in echoexam(*audit).stdout
     source = games / "walk/v1/walk.py"
     source.write_text(source.read_text().replace("background=5", "background=4"))
-    assert "walk" in echoexam(*audit, status=3).stderr
+    assert "walk" in refused("input_missing", *audit, status=4)
 
 
 def test_a_game_that_breaks_stops_the_run(tmp_path):

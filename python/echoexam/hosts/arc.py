@@ -1,5 +1,6 @@
 """Plays one ARC-AGI-3 game through the official toolkit, offline. The parent vetoes and scores."""
 
+import binascii
 import hashlib
 import importlib
 import logging
@@ -11,7 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from .values import numpy, write_array
+from .values import numpy
 from .wire import Message, Refusal, Wire
 
 GAMES = "/work/games"
@@ -40,22 +41,25 @@ def required(value: Any, deed: str) -> Any:
     return value
 
 
-def report(answer: Any) -> Message:
-    """The frames that the parent keeps, with the current one last."""
+def report(answer: Any) -> str:
+    """The frames that the parent keeps, with the current one last.
+
+    It is spelled out because json would take longer over the frames than a small game's step.
+    """
     frames = answer.frame
     if not frames:
         raise Refusal("the game drew no frame")
     count = len(frames)
     if count > ANIMATION + 1:
         frames = [frames[0], frames[(count - 1) // 2], frames[-2], frames[-1]]
-    return {
-        "state": answer.state.name,
-        "levels_completed": answer.levels_completed,
-        "levels": answer.win_levels,
-        "available_actions": list(answer.available_actions),
-        "frames": count,
-        "grids": write_array(numpy.array(frames).astype("uint8")),
-    }
+    grids = numpy.array(frames, "int8", order="C")
+    text = binascii.b2a_base64(grids, newline=False).decode()
+    offered = [*map(int, answer.available_actions)]
+    return (
+        f',"state":"{answer.state.name}","levels_completed":{answer.levels_completed}'
+        f',"levels":{answer.win_levels},"available_actions":{offered}'
+        f',"frames":{count},"grids":{{"dtype":"uint8","shape":{[*grids.shape]},"base64":"{text}"}}'
+    )
 
 
 class Bridge:
@@ -85,7 +89,7 @@ class Bridge:
             },
         }
 
-    def reset(self, message: Message) -> Message:
+    def reset(self, message: Message) -> str:
         # Later toolkits keep a game's module, and with it whatever an episode changed there.
         getattr(self.toolkit.local_wrapper, "_game_class_cache", {}).clear()
         random.seed(message["seed"])
@@ -93,21 +97,21 @@ class Bridge:
         game = self.arcade().make(self.game.game_id, seed=message["seed"])
         self.lanes[message["lane"]] = required(game, "load the game")
         game.scorecard_manager = None  # the parent scores
-        self.engine_seconds, self.reset_at = 0.0, time.process_time()
+        self.engine_seconds, self.reset_at = 0.0, time.thread_time()
         return report(required(game.observation_space, "start the game"))
 
-    def step(self, message: Message) -> Message:
+    def step(self, message: Message) -> str:
         number = message["action"]
         data = {"x": message["x"], "y": message["y"]} if number == 6 else None
-        start = time.process_time()
+        start = time.thread_time()
         answer = self.lanes[message["lane"]].step(self.actions[number], data=data)
-        self.engine_seconds += time.process_time() - start
+        self.engine_seconds += time.thread_time() - start
         return report(required(answer, f"carry out action {number}"))
 
     def costs(self, message: Message) -> Message:
         """Processor time since the last reset, and the toolkit's part of it."""
         spent = {
-            "cpu_seconds": time.process_time() - self.reset_at,
+            "cpu_seconds": time.thread_time() - self.reset_at,
             "engine_seconds": self.engine_seconds,
             "peak_kib": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
         }
