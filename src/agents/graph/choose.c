@@ -4,25 +4,30 @@ enum {
     STATES_REVIEWED = 3 /* before each search, since later rules may foresee their moves */
 };
 
-static uint64_t foresee_change(const ee_rules *rules, const ee_move *move, const uint8_t *frame) {
-    uint64_t change = ee_rules_foresee(rules, move->spot, 0, EE_REACH_FIXED, frame);
+static uint64_t foresee_change(const ee_rules *rules, ee_move *move, ee_subject subject) {
+    uint64_t change = ee_rules_foresee(rules, move->spot, 0, EE_REACH_FIXED, subject);
+    move->routine = change != 0;
     if (!change && move->id == EE_ARC_CLICK) {
-        change = ee_rules_foresee(rules, move->kind, ee_move_cell(move), EE_REACH_FIXED, frame);
+        change = ee_rules_foresee(rules, move->kind, ee_move_cell(move), EE_REACH_FIXED, subject);
     }
-    return change ? change : ee_rules_foresee(rules, move->spot, 0, EE_REACH_ANYWHERE, frame);
+    return change ? change : ee_rules_foresee(rules, move->spot, 0, EE_REACH_ANYWHERE, subject);
 }
 
 static void foresee(ee_mind *mind, ee_state *state) {
+    /* The count falls when the rules have run out of room and begun anew. */
+    const uint32_t known = ee_rules_count(mind->rules);
+    const ee_subject subject = {state->frame, state->rules_tried <= known ? state->rules_tried : 0};
+    state->rules_tried = known;
     for (size_t i = 0; i < state->move_count; i++) {
         ee_move *move = &state->moves[i];
         if (move->tries || move->target != EE_NOWHERE) {
             continue;
         }
         if (!move->setting && move->id != EE_ARC_CLICK) {
-            move->setting = (uint32_t)ee_rules_setting(mind->rules, move->spot, state->frame);
+            move->setting = (uint32_t)ee_rules_setting(mind->rules, move->spot, subject);
         }
         if (!move->foreseen) {
-            const uint64_t change = foresee_change(mind->rules, move, state->frame);
+            const uint64_t change = foresee_change(mind->rules, move, subject);
             move->foreseen = change ? state->code ^ change : 0;
         }
         if (move->foreseen) {
@@ -73,8 +78,7 @@ static void count_experiment(ee_mind *mind, const ee_move *move) {
     const int guess = mind->goals.current == EE_NO_GOAL ? EE_GOAL_MATCH_ALL : mind->goals.current;
     const uint32_t layout =
         ee_goals_layout(&mind->goals, guess, &mind->map.states[mind->here].gaps);
-    uint8_t *repeats = ee_map_repeats(&mind->map, layout, move);
-    *repeats += *repeats < UINT8_MAX;
+    *ee_map_tried(&mind->map, layout, move) = true;
     ee_goals_spend(&mind->goals);
 }
 

@@ -80,11 +80,19 @@ static void find_changes(uint64_t *changed, const uint8_t *before, const uint8_t
     }
 }
 
-/* The rim of something that grows ticks like a bar, but so do the lines beside it. */
+/* The rim of something that grows ticks like a bar, but so do the lines beside it. Only a bar
+ * that keeps within the margin may be thick. */
 static bool is_thin(const uint64_t *changed, int line, const ee_tick *tick) {
     const uint64_t crossing = changed[(line < EE_ARC_SIDE ? EE_ARC_SIDE : 0) + tick->start];
+    const int across = line % EE_ARC_SIDE;
+    if (across < MARGIN || across >= EE_ARC_SIDE - MARGIN) {
+        const int beyond = across < MARGIN ? MARGIN : EE_ARC_SIDE - MARGIN - 1;
+        if (!(crossing >> beyond & 1)) {
+            return true;
+        }
+    }
     const uint64_t thick = crossing & crossing >> 1 & crossing >> 2;
-    return !((thick | thick << 1 | thick << 2) >> line % EE_ARC_SIDE & 1);
+    return !((thick | thick << 1 | thick << 2) >> across & 1);
 }
 
 /* Catches counters of other forms, such as digits or bars that shrink from both ends. */
@@ -121,6 +129,11 @@ bool ee_counters_watch(ee_counters *counters, const uint8_t *before, const uint8
         }
         link_tick(&tick, &counters->last[line]);
         counters->last[line] = tick;
+        if (counters->hidden[line] && counters->cells == 0 && tick.chain >= CHAIN_INSIDE) {
+            /* This level has its bar elsewhere. */
+            counters->gauge = (uint8_t)line;
+            counters->actions = 1;
+        }
         if (counters->found && line == counters->gauge) {
             counters->cells += tick.end - tick.start;
         }

@@ -1,11 +1,12 @@
 #include "agents/graph/goals.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 enum {
     LARGEST_PIECE = 256, /* cells; anything larger is scenery */
     MOST_PIECES = 24,    /* of one colour; more are a texture */
     SMALLEST_SHAPE = 4,  /* cells; specks match by chance */
+    WIDEST_FIT = 4,      /* cells by which an outline may be wider than what it is for */
     GAP_SCALE = 4,
 
     /* In experiments. A guess's turn starts again whenever it comes closer. */
@@ -23,7 +24,7 @@ enum {
 typedef struct piece {
     uint64_t shape;
     int x, y; /* of its middle, in half cells */
-    int size;
+    int size, width, height;
 } piece;
 
 typedef struct pieces {
@@ -42,8 +43,9 @@ static void sort_by_color(pieces *colors, const ee_scene *scene) {
         }
         pieces *same = &colors[object->color];
         if (same->count < MOST_PIECES) {
-            same->items[same->count] = (piece){object->shape, object->left + object->right,
-                                               object->top + object->bottom, object->size};
+            same->items[same->count] =
+                (piece){object->shape, object->left + object->right, object->top + object->bottom,
+                        object->size,  object->right - object->left, object->bottom - object->top};
         }
         same->count++;
     }
@@ -57,21 +59,27 @@ static uint16_t gap_between(const pieces *from, const pieces *to) {
     int sum = 0;
     for (size_t i = 0; i < from->count; i++) {
         const piece *a = &from->items[i];
-        int nearest = EE_NO_GAP;
+        int nearest = INT32_MAX;
         for (size_t j = 0; j < to->count; j++) {
             const piece *b = &to->items[j];
-            const int distance = abs(a->x - b->x) + abs(a->y - b->y);
+            const int distance = (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
             const bool partner = from != to || a->shape != b->shape || (from->count == 2 && i != j);
             if (partner && distance < nearest) {
                 nearest = distance;
             }
         }
-        if (nearest == EE_NO_GAP) {
+        if (nearest == INT32_MAX) {
             return EE_NO_GAP;
         }
-        sum += nearest;
+        sum += (int)(GAP_SCALE * sqrtf((float)nearest));
     }
-    return from->count ? (uint16_t)(GAP_SCALE * sum / (int)from->count) : EE_NO_GAP;
+    return from->count ? (uint16_t)(sum / (int)from->count) : EE_NO_GAP;
+}
+
+/* Whether the colour has a part in EE_GOAL_MATCH_ALL. */
+static bool is_matched(const ee_goals *goals, size_t color) {
+    const ee_goal *own = &goals->guesses[color * EE_ARC_COLORS + color];
+    return own->first != EE_NO_GAP && !own->idle;
 }
 
 static void measure(const ee_goals *goals, ee_gaps *gaps, const ee_scene *scene) {
@@ -85,26 +93,47 @@ static void measure(const ee_goals *goals, ee_gaps *gaps, const ee_scene *scene)
         const uint16_t first = goals->guesses[color * EE_ARC_COLORS + color].first;
         const uint16_t gap = gaps->of[color * EE_ARC_COLORS + color];
         gaps->layouts[color] = 0;
+        gaps->anchors[color] = 0;
+        int largest = 0;
         for (size_t i = 0; i < colors[color].count; i++) {
             const piece *item = &colors[color].items[i];
             gaps->layouts[color] += (uint32_t)ee_mix(color, (uint64_t)item->x << 8 | item->y);
+            if (item->size > largest) {
+                largest = item->size;
+                gaps->anchors[color] = (uint16_t)(item->x << 8 | item->y);
+            }
         }
-        if (first != EE_NO_GAP) {
+        if (is_matched(goals, color)) {
             gaps->of[EE_GOAL_MATCH_ALL] += gap == EE_NO_GAP ? first : gap;
         }
     }
+}
+
+/* The same shape, or an outline that fits closely around it. */
+static bool suits(const piece *a, const piece *b) {
+    const int wider = b->width - a->width;
+    const bool hollow =
+        b->size <= 2 * (b->width + b->height) && b->size < (b->width + 1) * (b->height + 1);
+    return a->shape == b->shape ||
+           (hollow && wider == b->height - a->height && wider >= 0 && wider <= WIDEST_FIT);
 }
 
 static bool share_a_shape(const pieces *from, const pieces *to) {
     for (size_t i = 0; i < from->count; i++) {
         for (size_t j = 0; j < to->count; j++) {
             if (from->items[i].size >= SMALLEST_SHAPE &&
-                from->items[i].shape == to->items[j].shape) {
+                (suits(&from->items[i], &to->items[j]) || suits(&to->items[j], &from->items[i]))) {
                 return true;
             }
         }
     }
     return false;
+}
+
+static float prior_of(const pieces *from, const pieces *to) {
+    const float likeness = from == to ? SAME_COLOR : share_a_shape(from, to) ? SAME_SHAPE : 1;
+    const float pairing = from != to && from->count == to->count ? 1.5F : 1;
+    return likeness * (6.0F / (float)(4 + from->count + to->count) * pairing);
 }
 
 void ee_goals_start(ee_goals *goals, const ee_scene *scene) {
@@ -115,19 +144,26 @@ void ee_goals_start(ee_goals *goals, const ee_scene *scene) {
         const pieces *from = &colors[i / EE_ARC_COLORS];
         const pieces *to = &colors[i % EE_ARC_COLORS];
         const uint16_t gap = gap_between(from, to);
-        const float likeness = from == to ? SAME_COLOR : share_a_shape(from, to) ? 3 : 1;
-        const float rarity = 6.0F / (float)(4 + from->count + to->count);
-        goals->guesses[i] = (ee_goal){goals->guesses[i].belief, likeness * rarity, gap, gap, gap};
-        all += from == to && gap != EE_NO_GAP ? gap : 0;
+        ee_goal *goal = &goals->guesses[i];
+        *goal = (ee_goal){goal->belief, prior_of(from, to), gap, gap, gap, .idle = goal->idle};
+        all += from == to && is_matched(goals, i / EE_ARC_COLORS) ? gap : 0;
     }
     ee_goal *match_all = &goals->guesses[EE_GOAL_MATCH_ALL];
     *match_all = (ee_goal){match_all->belief, MATCH_ALL, all, all, all};
+    goals->states = 0;
     goals->current = EE_NO_GOAL;
     goals->patience = OPENING_TURN;
 }
 
 void ee_goals_see(ee_goals *goals, ee_gaps *gaps, const ee_scene *scene) {
     measure(goals, gaps, scene);
+    if (goals->states++ == 0) {
+        memcpy(goals->first_anchors, gaps->anchors, sizeof gaps->anchors);
+        memset(goals->stirred, 0, sizeof goals->stirred);
+    }
+    for (size_t color = 0; color < EE_ARC_COLORS; color++) {
+        goals->stirred[color] += gaps->anchors[color] != goals->first_anchors[color];
+    }
     for (int i = 0; i < EE_GOALS; i++) {
         ee_goal *goal = &goals->guesses[i];
         const uint16_t gap = gaps->of[i];
@@ -151,10 +187,22 @@ uint32_t ee_goals_layout(const ee_goals *goals, int guess, const ee_gaps *gaps) 
     }
     uint32_t layout = 0;
     for (size_t color = 0; color < EE_ARC_COLORS; color++) {
-        const bool counts = goals->guesses[color * EE_ARC_COLORS + color].first != EE_NO_GAP;
-        layout += counts ? gaps->layouts[color] : 0;
+        layout += is_matched(goals, color) ? gaps->layouts[color] : 0;
     }
     return layout;
+}
+
+/* Up to 1. A target tends to lie still, and a guess that came true without a win was wrong. */
+static float plausibility(const ee_goals *goals, int guess) {
+    const int from = guess / EE_ARC_COLORS;
+    const int to = guess % EE_ARC_COLORS;
+    const ee_goal *goal = &goals->guesses[guess];
+    const float refuted = goal->least == 0 ? 0.2F : goal->idle ? 0.3F : 1;
+    if (guess == EE_GOAL_MATCH_ALL || from == to) {
+        return refuted;
+    }
+    const int stiller = goals->stirred[from] < goals->stirred[to] ? from : to;
+    return refuted * (1 - 0.8F * (float)goals->stirred[stiller] / (float)goals->states);
 }
 
 static int most_deserving(const ee_goals *goals) {
@@ -162,8 +210,8 @@ static int most_deserving(const ee_goals *goals) {
     float best_claim = 0;
     for (int i = 0; i < EE_GOALS; i++) {
         const ee_goal *goal = &goals->guesses[i];
-        const float claim =
-            goal->prior * (1 + WON_BEFORE * goal->belief) / (float)(1 + goal->turns);
+        const float claim = plausibility(goals, i) * goal->prior * (1 + WON_BEFORE * goal->belief) /
+                            (float)(1 + goal->turns);
         if (goal->most > goal->least && claim > best_claim) {
             best = i;
             best_claim = claim;
@@ -201,5 +249,7 @@ void ee_goals_credit(ee_goals *goals, const ee_scene *scene) {
             closed = 1 - reached / (float)goal->first;
         }
         goal->belief = goal->belief / 2 + closed * closed;
+        goal->idle =
+            i != EE_GOAL_MATCH_ALL && goal->belief < 0.1F && gap != EE_NO_GAP && gap > goal->least;
     }
 }

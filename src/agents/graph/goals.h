@@ -19,6 +19,7 @@ enum {
 typedef struct ee_gaps {
     uint16_t of[EE_GOALS];
     uint32_t layouts[EE_ARC_COLORS]; /* a hash of where each colour's pieces are */
+    uint16_t anchors[EE_ARC_COLORS]; /* where its largest piece is */
 } ee_gaps;
 
 typedef struct ee_goal {
@@ -26,11 +27,15 @@ typedef struct ee_goal {
     float prior;                 /* from how this level looks */
     uint16_t first, least, most; /* of its gaps in this level */
     uint16_t turns;
+    bool idle; /* the last level that had its colours was won without it */
 } ee_goal;
 
 /* Starts zeroed. */
 typedef struct ee_goals {
     ee_goal guesses[EE_GOALS];
+    uint16_t first_anchors[EE_ARC_COLORS];
+    uint16_t stirred[EE_ARC_COLORS]; /* in how many states each colour lay otherwise */
+    uint16_t states;
     int current; /* or EE_NO_GOAL, while it explores freely */
     int patience;
 } ee_goals;

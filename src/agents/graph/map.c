@@ -8,7 +8,7 @@ enum {
 void ee_map_clear(ee_map *map) {
     map->count = 0;
     memset(map->slots, 0, sizeof map->slots);
-    memset(map->repeats, 0, sizeof map->repeats);
+    memset(map->tried, 0, sizeof map->tried);
     memset(map->experiments, 0, sizeof map->experiments);
 }
 
@@ -93,6 +93,7 @@ int ee_map_add(ee_map *map, uint64_t code, const ee_scene *scene, const uint8_t 
     map->slots[slot_of(map, code)] = (int16_t)(map->count + 1);
     ee_state *state = &map->states[map->count];
     state->code = code;
+    state->rules_tried = 0;
     state->arrival = 0;
     state->move_count = 0;
     state->exit_count = 0;

@@ -24,13 +24,15 @@ typedef struct ee_move {
     uint8_t surprises; /* how often it led elsewhere than before */
     uint8_t time_outs; /* how often the counter ran out as it was taken */
     bool refills;      /* it filled the counter up */
+    bool routine;      /* foreseen as a change that was already seen at that very place */
     bool scenery;      /* a click on a large area */
     bool listed;       /* among its state's exits */
 } ee_move;
 
 typedef struct ee_state {
     uint64_t code;
-    uint32_t arrival; /* the kind of the move that found it */
+    uint32_t rules_tried; /* see ee_subject */
+    uint32_t arrival;     /* the kind of the move that found it */
     /* Its objects, each at its place, that were the least explored when it was found. */
     uint16_t traits[EE_MAP_TRAITS];
     uint8_t move_count, exit_count;
@@ -45,7 +47,7 @@ typedef struct ee_map {
     int count;
     int16_t slots[4 * EE_MAP_STATES];     /* a state's number plus 1, by its code */
     uint16_t experiments[EE_MAP_TALLIES]; /* how many were made in states with each trait */
-    uint8_t repeats[EE_MAP_TALLIES];      /* of each spot in each layout; see ee_goals_layout */
+    bool tried[EE_MAP_TALLIES];           /* each spot in each layout; see ee_goals_layout */
     ee_state states[EE_MAP_STATES];
 } ee_map;
 
@@ -64,8 +66,8 @@ void ee_state_link(ee_state *state, ee_move *move, int target);
 /* Counts an experiment made in this scene. */
 void ee_map_count_experiment(ee_map *map, const ee_scene *scene);
 
-static inline uint8_t *ee_map_repeats(ee_map *map, uint32_t layout, const ee_move *move) {
-    return &map->repeats[(layout + move->spot) % EE_MAP_TALLIES];
+static inline bool *ee_map_tried(ee_map *map, uint32_t layout, const ee_move *move) {
+    return &map->tried[(layout + move->spot) % EE_MAP_TALLIES];
 }
 
 /* Up to 1: how little has been tried around the state's rarest objects. */

@@ -1,5 +1,9 @@
 #include "agents/graph/odds.h"
 
+enum {
+    NEGLECT_SCALE = 400 /* experiments */
+};
+
 static size_t sequel_of(const ee_state *state, const ee_move *move) {
     return (state->arrival * 31 + move->kind) % EE_MAP_TALLIES;
 }
@@ -21,7 +25,6 @@ void ee_odds_fade(ee_odds *odds) {
     fade(odds->misses, EE_MAP_TALLIES);
     fade(odds->finds, EE_MAP_TALLIES);
     fade(odds->settings, EE_MAP_TALLIES);
-    memset(odds->expected, 0, sizeof odds->expected);
     memset(odds->spots, 0, sizeof odds->spots);
 }
 
@@ -30,21 +33,13 @@ static void add(ee_tally *tally, float hit) {
     tally->hits += hit;
 }
 
-static float blend(const ee_tally *tally, float prior, float weight);
-static float chance_of_kind(const ee_odds *odds, const ee_state *state, const ee_move *move) {
-    const ee_tally *color = &odds->colors[move->scenery][move->color];
-    const float broad = move->id == EE_ARC_CLICK ? blend(color, move->scenery ? 0.2F : 0.7F, 3) : 1;
-    const float kind = blend(&odds->kinds[move->kind % EE_MAP_TALLIES], broad, 1);
-    return blend(&odds->sequels[sequel_of(state, move)], kind, 2);
-}
-
 void ee_odds_count(ee_odds *odds, const ee_state *state, const ee_move *move, float effect) {
     ee_tally *kind = &odds->kinds[move->kind % EE_MAP_TALLIES];
     ee_tally *spot = &odds->spots[move->spot % EE_MAP_TALLIES];
     if (move->id == EE_ARC_CLICK && spot->tries == 0) {
         add(&odds->colors[move->scenery][move->color], effect);
     }
-    odds->expected[move->spot % EE_MAP_TALLIES] += chance_of_kind(odds, state, move);
+    odds->latest[move->id] = ++odds->clock;
     add(kind, effect);
     add(spot, effect);
     add(&odds->settings[move->setting % EE_MAP_TALLIES], effect);
@@ -73,15 +68,6 @@ static float chance_of_change(const ee_odds *odds, const ee_state *state, const 
     /* Some moves work only after another, as placing does after picking up. */
     const float sequel = blend(&odds->sequels[sequel_of(state, move)], kind, 2);
     float chance = fminf(1, blend(spot, kind, 2) * (sequel + 0.02F) / (kind + 0.02F));
-    if (0)
-        chance =
-            fminf(1, sequel * (spot->hits + 0) / (odds->expected[move->spot % EE_MAP_TALLIES] + 0));
-    if (spot->hits == 0 && move->id == EE_ARC_CLICK) {
-        chance *= ee_power_eighths(1 / (1 + spot->tries), 0);
-    }
-    if (odds->sequels[sequel_of(state, move)].tries == 0 && !move->scenery) {
-        chance = fmaxf(chance, 0);
-    }
     if (spot->tries == 0 && !move->scenery) {
         chance = fmaxf(chance, 0.1F);
     }
@@ -107,5 +93,11 @@ float ee_odds_of(const ee_odds *odds, const ee_state *state, const ee_move *move
         chance *= blend(&odds->finds[move->kind % EE_MAP_TALLIES], 1, 2);
     }
     /* Without this, moves that often work would starve one that failed at its first try. */
-    return chance * ee_power_eighths(1 / (1 + times_tried(odds, move)), 3);
+    chance *= ee_power_eighths(1 / (1 + times_tried(odds, move)), 3);
+    if (move->id == EE_ARC_CLICK) {
+        return move->routine ? chance * 0.6F : chance;
+    }
+    /* A few keys must not be forgotten among many objects to click. */
+    const float neglect = (float)(odds->clock - odds->latest[move->id]) / NEGLECT_SCALE;
+    return move->target == EE_NOWHERE ? fmaxf(chance, fminf(0.5F, neglect)) : chance;
 }

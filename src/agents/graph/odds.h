@@ -15,11 +15,12 @@ typedef struct ee_odds {
     ee_tally colors[2][EE_ARC_COLORS]; /* of pieces, and of scenery */
     ee_tally kinds[EE_MAP_TALLIES];
     ee_tally spots[EE_MAP_TALLIES];
-    float expected[EE_MAP_TALLIES];   /* the hits that each spot's kind would have had */
     ee_tally sequels[EE_MAP_TALLIES]; /* one kind after another */
     ee_tally settings[EE_MAP_TALLIES];
     ee_tally finds[EE_MAP_TALLIES];  /* of unforeseen changes, by kind */
     ee_tally misses[EE_MAP_TALLIES]; /* of foresight, by kind */
+    uint32_t clock;                  /* counts experiments */
+    uint32_t latest[EE_ARC_ACTIONS]; /* when each action was last the subject of one */
 } ee_odds;
 
 /* Keeps a faint memory of what did something, for the next level. */

@@ -33,7 +33,7 @@ static float heading(const ee_route *route, int guess, const ee_move *move) {
         return 1;
     }
     const int drift = route->drift[move->spot % EE_COUNT(route->drift)][guess];
-    return drift < 0 ? 1 : drift == 0 ? 1 : 1;
+    return drift < 0 ? 1 : drift == 0 ? 0.7F : 0.35F;
 }
 
 /* Up to 1: how much a state is worth exploring from. */
@@ -48,6 +48,14 @@ static float appeal(const ee_outlook *outlook, const ee_state *state) {
         gap == EE_NO_GAP ? 1 : (float)(gap - goal->least) / (float)(goal->most - goal->least);
     const float closeness = 1 / (1 + 4 * behind);
     return ee_power_eighths(freshness, 1) * closeness * closeness * closeness;
+}
+
+/* Some games only judge an answer when it is handed in, so each closest layout gets one try. */
+static bool should_submit(const ee_outlook *outlook, const ee_state *state, const ee_move *move) {
+    const ee_goals *goals = outlook->goals;
+    return move->id == EE_ARC_INTERACT && goals->current != EE_NO_GOAL &&
+           state->gaps.of[goals->current] == goals->guesses[goals->current].least &&
+           !*ee_map_tried(outlook->map, ee_goals_layout(goals, goals->current, &state->gaps), move);
 }
 
 /* Weighs a state's untried moves. `here.worth` is how near the state is. */
@@ -66,9 +74,6 @@ static void consider(ee_route *route, const ee_outlook *outlook, choice *best, c
     }
     route->judged[number] = route->searches;
     route->ceiling[number] = 0;
-    const int guess = outlook->goals->current;
-    const uint32_t layout =
-        guess == EE_NO_GOAL ? 0 : ee_goals_layout(outlook->goals, guess, &state->gaps);
     for (int i = 0; i < state->move_count; i++) {
         ee_move *move = &state->moves[i];
         if (move->tries || move->time_outs > MOST_TIME_OUTS) {
@@ -80,9 +85,10 @@ static void consider(ee_route *route, const ee_outlook *outlook, choice *best, c
         const float odds = ee_odds_of(outlook->odds, state, move);
         const float luck = 1 - 0.7F * (float)(ee_splitmix64_next(outlook->generator) >> 56) / 256;
         route->ceiling[number] = odds > route->ceiling[number] ? odds : route->ceiling[number];
-        const int repeats = layout ? *ee_map_repeats(outlook->map, layout, move) : 0;
         const float worth =
-            scale * odds * luck * heading(route, guess, move) / (1 + 0 * (float)repeats);
+            should_submit(outlook, state, move)
+                ? scale / 2
+                : scale * odds * luck * heading(route, outlook->goals->current, move);
         if (worth > best->worth) {
             *best = (choice){worth, {here.leg.state, (int16_t)i}, here.walk};
         }

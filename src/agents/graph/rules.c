@@ -44,6 +44,10 @@ void ee_rules_clear(ee_rules *rules) {
     rules->edit_count = 0;
 }
 
+uint32_t ee_rules_count(const ee_rules *rules) {
+    return rules->rule_count;
+}
+
 static uint64_t cell_code(size_t cell, uint8_t color) {
     const uint64_t spread = (cell << 5 | color) * 0x9e3779b97f4a7c15U + 1;
     return (spread ^ spread >> 29) * 0xbf58476d1ce4e5b9U;
@@ -150,10 +154,11 @@ static uint64_t apply_anywhere(const edit *edits, uint32_t count, const uint8_t 
 }
 
 uint64_t ee_rules_foresee(const ee_rules *rules, uint64_t key, int origin, ee_reach reach,
-                          const uint8_t *frame) {
+                          ee_subject subject) {
+    const uint8_t *const frame = subject.frame;
     int budget = reach == EE_REACH_FIXED ? RULES_TRIED : RULES_SOUGHT;
     uint64_t change = 0;
-    for (uint16_t i = rules->newest[key % SLOTS]; i && budget && !change;
+    for (uint16_t i = rules->newest[key % SLOTS]; i > subject.rules_tried && budget && !change;
          i = rules->rules[i].older) {
         const rule *old = &rules->rules[i];
         const edit *edits = &rules->edits[old->first];
@@ -183,11 +188,12 @@ static uint64_t hash_footprint(const edit *edits, uint32_t count, int origin,
     return hash;
 }
 
-uint64_t ee_rules_setting(const ee_rules *rules, uint64_t key, const uint8_t *frame) {
+uint64_t ee_rules_setting(const ee_rules *rules, uint64_t key, ee_subject subject) {
+    const uint8_t *const frame = subject.frame;
     const uint8_t *const end = frame + EE_ARC_CELLS;
     int budget = RULES_SOUGHT;
     uint64_t setting = 0;
-    for (uint16_t i = rules->newest[key % SLOTS]; i && budget && !setting;
+    for (uint16_t i = rules->newest[key % SLOTS]; i > subject.rules_tried && budget && !setting;
          i = rules->rules[i].older) {
         const rule *old = &rules->rules[i];
         const edit *edits = &rules->edits[old->first];

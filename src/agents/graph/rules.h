@@ -23,12 +23,20 @@ uint64_t ee_frame_code(const uint8_t *frame);
 void ee_rules_learn(ee_rules *rules, uint64_t key, int origin, const uint8_t *before,
                     const uint8_t *after);
 
+/* A frame, and how many of the rules were tried on it before. Only later ones are tried now. */
+typedef struct ee_subject {
+    const uint8_t *frame;
+    uint32_t rules_tried;
+} ee_subject;
+
+uint32_t ee_rules_count(const ee_rules *rules);
+
 /* What the latest fitting rule of `key` would add to the frame's code, or 0 if none fits. */
 uint64_t ee_rules_foresee(const ee_rules *rules, uint64_t key, int origin, ee_reach reach,
-                          const uint8_t *frame);
+                          ee_subject subject);
 
 /* Finds what the latest rule of `key` moved, and hashes the cells that it would now run into.
  * Equal settings tend to give equal outcomes, such as a wall. 0 if it is not found. */
-uint64_t ee_rules_setting(const ee_rules *rules, uint64_t key, const uint8_t *frame);
+uint64_t ee_rules_setting(const ee_rules *rules, uint64_t key, ee_subject subject);
 
 #endif

@@ -28,6 +28,23 @@ TEST(a_bar_is_hidden_and_read) {
     }
 }
 
+TEST(a_thick_bar_is_hidden_at_the_edge_but_a_growing_block_is_not) {
+    for (size_t thickness = 4; thickness <= 8; thickness += 4) {
+        ee_counters counters = {0};
+        memset(before, 0, EE_ARC_CELLS);
+        for (size_t used = 1; used < 12; used++) {
+            memcpy(after, before, EE_ARC_CELLS);
+            for (size_t row = 0; row < thickness; row++) {
+                fill_row(after, row, 10, 10 + used, 7);
+            }
+            ee_counters_watch(&counters, before, after);
+            memcpy(before, after, EE_ARC_CELLS);
+        }
+        assert_int_equal(counters.hidden[0], thickness == 4);
+        assert_int_equal(counters.hidden[3], thickness == 4);
+    }
+}
+
 static void draw_dot(uint8_t *frame, size_t row, size_t x) {
     memset(frame, 0, EE_ARC_CELLS);
     fill_row(frame, row, x, x + 1, 9);
@@ -44,19 +61,20 @@ TEST(a_walker_is_no_bar) {
 
 TEST(a_move_is_foreseen_elsewhere_but_not_into_a_wall) {
     EE_AUTO_FREE ee_rules *rules = ee_rules_create();
+    const ee_subject subject = {before};
     draw_dot(before, 10, 10);
     draw_dot(after, 10, 11);
     ee_rules_learn(rules, 1, 0, before, after);
-    const uint64_t open_floor = ee_rules_setting(rules, 1, before);
+    const uint64_t open_floor = ee_rules_setting(rules, 1, subject);
     draw_dot(before, 30, 20);
     draw_dot(after, 30, 21);
-    assert_int_equal(ee_rules_foresee(rules, 1, 0, EE_REACH_ANYWHERE, before),
+    assert_int_equal(ee_rules_foresee(rules, 1, 0, EE_REACH_ANYWHERE, subject),
                      ee_frame_code(before) ^ ee_frame_code(after));
-    assert_int_equal(ee_rules_foresee(rules, 1, 0, EE_REACH_FIXED, before), 0);
-    assert_int_equal(ee_rules_setting(rules, 1, before), open_floor);
+    assert_int_equal(ee_rules_foresee(rules, 1, 0, EE_REACH_FIXED, subject), 0);
+    assert_int_equal(ee_rules_setting(rules, 1, subject), open_floor);
     fill_row(before, 30, 21, 22, 1);
-    assert_int_equal(ee_rules_foresee(rules, 1, 0, EE_REACH_ANYWHERE, before), 0);
-    assert_int_not_equal(ee_rules_setting(rules, 1, before), open_floor);
+    assert_int_equal(ee_rules_foresee(rules, 1, 0, EE_REACH_ANYWHERE, subject), 0);
+    assert_int_not_equal(ee_rules_setting(rules, 1, subject), open_floor);
 }
 
 /* Every frame is new, so the map fills up; the actions on offer and the state change at random. */
@@ -83,6 +101,7 @@ TEST(noise_gets_only_legal_actions) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bar_is_hidden_and_read),
+        cmocka_unit_test(a_thick_bar_is_hidden_at_the_edge_but_a_growing_block_is_not),
         cmocka_unit_test(a_walker_is_no_bar),
         cmocka_unit_test(a_move_is_foreseen_elsewhere_but_not_into_a_wall),
         cmocka_unit_test(noise_gets_only_legal_actions),
