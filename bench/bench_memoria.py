@@ -42,7 +42,8 @@ def peer_rate(name: str) -> float:
 
 def run(out: Path, *options: object) -> Cost:
     shutil.rmtree(out, ignore_errors=True)
-    return cost_of(COMMAND, "run", "memoria-x", "--out", out, *options)
+    # With other episodes than the published ones, the verdict may be red.
+    return cost_of(COMMAND, "run", "memoria-x", "--out", out, *options, statuses=(0, 1))
 
 
 def compare_with_minigrid(out: Path, seconds: float) -> None:
