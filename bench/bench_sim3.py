@@ -1,4 +1,9 @@
-"""SIM-3: lockstep against free running and a bare socket, and the whole study on each backend."""
+"""SIM-3: lockstep against free running and a bare socket, and the whole study on each backend.
+
+lockstep.c times 1,000 round trips of a socket, 1,000 free steps of the backend and 1,000 ticks with
+the sandboxed consumer, in turns for each of the twelve rooms; the figures are medians. The study's
+rate is the median of its 24 main runs, with every core busy and the engine's own loop included.
+"""
 
 import json
 import statistics
@@ -43,8 +48,11 @@ def measure(backend: str, peer: str, share: int) -> None:
     show("  an episode: starting the consumer", f"{median['consumer_launch_ms']:.0f} ms")
     show("  an episode: 1,000 ticks", f"{1000 / median['real_time_factor']:.0f} ms")
     show("audit", f"{audit.seconds:.2f} s")
-    # The run notes its peak before it builds the report, which the audit builds alike.
+    # The run notes its own peak before it builds the report. GNU time sees all of the run, but gives
+    # the largest of its processes, which on Gazebo is the backend.
     peak = max(study["supervisor_peak_kib"] / 1024, audit.peak_mib)
+    if backend == "mujoco":
+        peak = max(peak, cost.peak_mib)
     show("supervisor's peak memory", f"{peak:.1f} MiB", "16 MiB", peak < 16)
     show("backend's peak memory", f"{median['backend_peak_kib'] / 1024:.1f} MiB")
     show("consumer's peak memory", f"{median['consumer_peak_kib'] / 1024:.1f} MiB")

@@ -1,7 +1,8 @@
 #include "llm/http.h"
 
+#include "llm/libcurl.h"
+
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -10,19 +11,19 @@ enum {
 };
 
 static void free_url(CURLU **url) {
-    curl_url_cleanup(*url);
+    ee_curl.url_cleanup(*url);
 }
 
 static void free_part(char **part) {
-    curl_free(*part);
+    ee_curl.free(*part);
 }
 
 static void free_transfer(CURL **transfer) {
-    curl_easy_cleanup(*transfer);
+    ee_curl.easy_cleanup(*transfer);
 }
 
 static void free_headers(struct curl_slist **headers) {
-    curl_slist_free_all(*headers);
+    ee_curl.slist_free_all(*headers);
 }
 
 static bool is_loopback(const char *host) {
@@ -38,12 +39,13 @@ static size_t without_suffix(const char *text, size_t length, const char *suffix
 }
 
 ee_status ee_endpoint_set(ee_endpoint *endpoint, const char *url) {
-    EE_AUTO(free_url) CURLU *parsed = curl_url();
+    EE_TRY(ee_curl_load());
+    EE_AUTO(free_url) CURLU *parsed = ee_curl.url();
     EE_AUTO(free_part) char *host = NULL;
     const bool web = strncasecmp(url, "http://", 7) == 0 || strncasecmp(url, "https://", 8) == 0;
     if (!web || strlen(url) >= sizeof endpoint->url || strpbrk(url, "?#") ||
-        curl_url_set(parsed, CURLUPART_URL, url, 0) != CURLUE_OK ||
-        curl_url_get(parsed, CURLUPART_HOST, &host, 0) != CURLUE_OK) {
+        ee_curl.url_set(parsed, CURLUPART_URL, url, 0) != CURLUE_OK ||
+        ee_curl.url_get(parsed, CURLUPART_HOST, &host, 0) != CURLUE_OK) {
         return ee_fail(EE_BAD_INPUT, "provider_bad_url",
                        "this is not a server's address; write one like http://127.0.0.1:8080");
     }
@@ -92,12 +94,13 @@ static ee_status fail_transfer(CURLcode result, const char *route) {
                    result == CURLE_OPERATION_TIMEDOUT ? "model_timeout" : "model_unreachable",
                    "the model's server gave no answer to %s: %s; check that it runs, and the "
                    "provider file",
-                   route, curl_easy_strerror(result));
+                   route, ee_curl.easy_strerror(result));
 }
 
 ee_status ee_http(ee_response *out, const ee_endpoint *endpoint, const char *route,
                   const json_t *body, double seconds) {
     ee_response_free(out);
+    EE_TRY(ee_curl_load());
     EE_AUTO(ee_buffer_free) ee_buffer url = {0};
     EE_AUTO(ee_buffer_free) ee_buffer sent = {0};
     EE_AUTO(ee_buffer_free) ee_buffer answer = {0};
@@ -106,37 +109,37 @@ ee_status ee_http(ee_response *out, const ee_endpoint *endpoint, const char *rou
         ee_json_write(&sent, body, 0);
     }
     EE_AUTO(free_headers)
-    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
+    struct curl_slist *headers = ee_curl.slist_append(NULL, "Content-Type: application/json");
     /* A connection of its own: on a reused one that breaks, libcurl sends the request again. */
-    EE_AUTO(free_transfer) CURL *transfer = curl_easy_init();
+    EE_AUTO(free_transfer) CURL *transfer = ee_curl.easy_init();
     if (url.failed || sent.failed || !headers || !transfer) {
         return ee_fail_memory();
     }
-    curl_easy_setopt(transfer, CURLOPT_URL, url.data);
-    curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(transfer, CURLOPT_TIMEOUT_MS, (long)(seconds * 1000) + 1);
-    curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &answer);
-    curl_easy_setopt(transfer, CURLOPT_XFERINFOFUNCTION, should_stop);
-    curl_easy_setopt(transfer, CURLOPT_XFERINFODATA, endpoint);
-    curl_easy_setopt(transfer, CURLOPT_NOPROGRESS, 0L);
+    ee_curl.easy_setopt(transfer, CURLOPT_URL, url.data);
+    ee_curl.easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
+    ee_curl.easy_setopt(transfer, CURLOPT_TIMEOUT_MS, (long)(seconds * 1000) + 1);
+    ee_curl.easy_setopt(transfer, CURLOPT_WRITEFUNCTION, receive);
+    ee_curl.easy_setopt(transfer, CURLOPT_WRITEDATA, &answer);
+    ee_curl.easy_setopt(transfer, CURLOPT_XFERINFOFUNCTION, should_stop);
+    ee_curl.easy_setopt(transfer, CURLOPT_XFERINFODATA, endpoint);
+    ee_curl.easy_setopt(transfer, CURLOPT_NOPROGRESS, 0L);
     /* The libcurl that a wheel carries cannot know where this machine keeps its certificates. */
     const char *certificates = getenv("SSL_CERT_FILE");
     if (certificates) {
-        curl_easy_setopt(transfer, CURLOPT_CAINFO, certificates);
+        ee_curl.easy_setopt(transfer, CURLOPT_CAINFO, certificates);
     }
     if (endpoint->loopback) {
-        curl_easy_setopt(transfer, CURLOPT_PROXY, "");
+        ee_curl.easy_setopt(transfer, CURLOPT_PROXY, "");
     }
     if (body) {
-        curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers);
-        curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, sent.data);
+        ee_curl.easy_setopt(transfer, CURLOPT_HTTPHEADER, headers);
+        ee_curl.easy_setopt(transfer, CURLOPT_POSTFIELDS, sent.data);
     }
-    const CURLcode result = curl_easy_perform(transfer);
+    const CURLcode result = ee_curl.easy_perform(transfer);
     if (result != CURLE_OK) {
         return fail_transfer(result, route);
     }
-    curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &out->status);
+    ee_curl.easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &out->status);
     out->body = json_loadb(ee_buffer_string(&answer), answer.size, JSON_ALLOW_NUL, NULL);
     return EE_OK;
 }

@@ -49,6 +49,8 @@ def check_study(folder, engine, contact_steps, rest_error_mm):
         "e86fe8445e960677",
         "a551acdcc677208a",
     ]
+    page = (folder / "report.html").read_text()
+    assert all(text in page for text in [*fingerprints, "10 of 10", "Room 11, split C", "197.181"])
     assert all(spread["minimum"] > 0 for spread in study["costs"].values())
 
 

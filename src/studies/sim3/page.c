@@ -147,7 +147,10 @@ static ee_status put_room(ee_page *page, size_t seed) {
     const ee_path title = ee_path_of("Room %zu, split %c", seed, ee_drop_split(seed));
     ee_page_chart(page, EE_CHART_PLAN, title.text, NULL, NULL);
     for (size_t layer = 0; layer < EE_COUNT(layers); layer++) {
-        ee_page_series(page, ee_role_names[layers[layer]]);
+        /* Before the first series, a box is grey. */
+        if (layers[layer] != EE_ROLE_FLOOR) {
+            ee_page_series(page, ee_role_names[layers[layer]]);
+        }
         for (size_t i = 0; i < room.count; i++) {
             const ee_box *box = &room.models[i].box;
             if (room.models[i].role == layers[layer]) {

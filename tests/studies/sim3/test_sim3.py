@@ -33,6 +33,7 @@ def test_episodes_that_are_cut_short_are_red(tmp_path):
     groups = report(tmp_path / "run")["study"]["groups"]
     assert (groups["physics"]["state"], groups["isolation"]["state"]) == ("fail", "not_run")
     assert groups["mutants"]["state"] == "pass"
+    assert "isolation, room 0, run 1: not_run" in (tmp_path / "run/report.html").read_text()
 
 
 def test_the_study_keeps_its_shape(tmp_path):
