@@ -99,7 +99,7 @@ static void draw_ceilings(ee_page *page, const json_t *section) {
 }
 
 static void draw_costs(ee_page *page, const json_t *section) {
-    ee_page_table(page, "The campaign's costs, each in its own unit");
+    ee_page_table(page, "Each cost in its own unit");
     ee_page_head(page, (const char *[]){"Kind", "Unit", "Amount", NULL});
     const char *kind;
     json_t *costs;
@@ -125,7 +125,7 @@ ee_status ee_dream_page(ee_page *page, const json_t *section, const struct ee_ve
     draw_selections(page, section);
     draw_arms(page, json_object_get(section, "cycles"));
     draw_ceilings(page, section);
-    ee_page_heading(page, "Costs");
+    ee_page_heading(page, "What the campaign cost");
     draw_costs(page, section);
     return EE_OK;
 }

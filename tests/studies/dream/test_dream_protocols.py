@@ -65,6 +65,10 @@ def test_version_2_reports_its_ceiling_costs_and_caveats(version_2):
         assert second[2, other] == second[other, 2] == resolved
     assert "after the fact" in terminal
     assert re.findall(r"In cycle (\d) no policy", terminal) == ["2", "3"]
+    page = (folder / "report.html").read_text()
+    for words in ("after the fact", "need 246 correct cases and the union is 245", "206 / 3,148"):
+        assert words in page
+    assert "model (scripted)" in page
 
     costs = result["study"]["costs"]
     assert costs["history"] == {"collection_steps": 14080, "calibration_steps": 1152}
