@@ -1,0 +1,1 @@
+from exams import quick_python  # noqa: F401

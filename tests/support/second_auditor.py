@@ -1,0 +1,178 @@
+"""An auditor that follows docs/formats.md, seal-formats.md and statistics.md, and shares no code
+with echoexam. It takes protocols with no study, replicates or failures, whose claims are Wilcoxon
+tests by block over all worlds."""
+
+import csv
+import hashlib
+import hmac
+import itertools
+import json
+import struct
+from dataclasses import dataclass
+
+import zstandard
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+TRACE_HEAD = struct.Struct("<8sIII")
+RECORD_HEAD = struct.Struct("<IQQIIBBB32s")
+
+
+def sha256(data):
+    return hashlib.sha256(data).digest()
+
+
+def labelled(label, *parts):
+    return sha256(b"".join([b"echoexam/v1/", label.encode(), b"\0", *parts]))
+
+
+def canonical(value):
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+def unpack(path):
+    return zstandard.ZstdDecompressor().decompressobj().decompress(path.read_bytes())
+
+
+def records(path):
+    """The whole records of a trace, which may be cut off."""
+    plain, at, parts = unpack(path), TRACE_HEAD.size, []
+    while at + 4 + (size := int.from_bytes(plain[at : at + 4], "little")) <= len(plain):
+        parts.append(plain[at + 4 : at + 4 + size])
+        at += 4 + size
+    return parts[:-1:2]
+
+
+@dataclass
+class Episode:
+    number: int
+    seed: int
+    observations: bytes
+    actions: list
+    rewards: tuple
+    metrics: dict
+
+
+def episode_of(record):
+    number, seed, _, turns, width, _, failure, count, seen = RECORD_HEAD.unpack_from(record)
+    at = RECORD_HEAD.size + failure
+    steps, success = struct.unpack_from("<2d", record, at)
+    at += 8 * count
+    actions = [record[at + turn * width :][:width] for turn in range(turns)]
+    rewards = struct.unpack(f"<{turns}d", record[at + turns * width :])
+    total = list(itertools.accumulate(rewards, initial=0))[-1]
+    metrics = {"steps": steps, "return": total, "success": success}
+    return Episode(number, seed, seen, actions, rewards, metrics)
+
+
+def check_files(folder):
+    lines = (folder / "SHA256SUMS").read_bytes().splitlines(keepends=True)
+    listed = {line[66:-1].decode(): line[:64].decode() for line in lines}
+    paths = [path for path in folder.rglob("*") if path.is_file() and path.name != "SHA256SUMS"]
+    assert listed == {str(p.relative_to(folder)): sha256(p.read_bytes()).hex() for p in paths}
+    if "signature.json" in listed:
+        signature = json.loads((folder / "signature.json").read_text())
+        message = b"echoexam/v1/sign\0" + labelled("result", *lines[:-1])
+        key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(signature["public_key"]))
+        key.verify(bytes.fromhex(signature["signature"]), message)
+    return {name: bytes.fromhex(digest) for name, digest in listed.items()}
+
+
+def world_seed(protocol, seal, block, number):
+    if seal:
+        message = b"echoexam/v1/seed\0" + struct.pack(">II", block, number) + seal["mix_in"].encode()
+        return int.from_bytes(hmac.digest(bytes.fromhex(seal["secret"]), message, "sha256")[:8], "big")
+    seeds = protocol.get("seeds", {})
+    return seeds.get("first", 0) + block * seeds.get("block_stride", protocol["episodes"]) + number
+
+
+def read_cells(folder, protocol, seal):
+    """The episodes by (world, arm, block), and the digest of their records."""
+    names = itertools.product(protocol["worlds"], protocol["arms"], range(protocol["blocks"]))
+    cells, sized = {}, []
+    for number, cell in enumerate(names):
+        path = folder / f"traces/{number:06}.zst"
+        assert TRACE_HEAD.unpack_from(unpack(path))[:3] == (b"EETRACE\0", 1, number)
+        sized += [struct.pack("<I", len(record)) + record for record in records(path)]
+        cells[cell] = [episode_of(record) for record in records(path)]
+        due = [(i, world_seed(protocol, seal, cell[2], i)) for i in range(protocol["episodes"])]
+        assert [(episode.number, episode.seed) for episode in cells[cell]] == due
+    return cells, labelled("episodes", *sized)
+
+
+def digest_ledgers(folder):
+    parts = []
+    for path in sorted(folder.glob("receipts/*")):
+        name = f"receipts/{path.name}".encode()
+        head, content = labelled("receipts", name), bytes(32)
+        for line in path.read_bytes().splitlines():
+            head = labelled("receipt", head, line[161:-1])
+            receipt = json.loads(line)
+            assert receipt["hash"] == head.hex()
+            receipt["body"].pop("host", None)
+            content = sha256(content + sha256(canonical(receipt["body"])))
+        parts += [name, b"\0", content]
+    return labelled("ledgers", *parts) if parts else b""
+
+
+def wilcoxon(differences):
+    differences = [one for one in differences if one]
+    sizes = sorted(map(abs, differences))
+    ranks = [sizes.index(abs(one)) + (sizes.count(abs(one)) + 1) / 2 for one in differences]
+    observed = sum(rank for rank, one in zip(ranks, differences, strict=True) if one > 0)
+    patterns = itertools.product((0, 1), repeat=len(ranks))
+    return sum(sum(itertools.compress(ranks, signs)) >= observed for signs in patterns) / 2 ** len(ranks)
+
+
+def p_value(test, protocol, cells):
+    def total(arm, block):
+        pooled = (episode for world in protocol["worlds"] for episode in cells[world, arm, block])
+        return sum(episode.metrics[test["metric"]] for episode in pooled)
+
+    sign = {"greater": 1, "less": -1}[test["is"]]
+    leads = (total(test["arm"], b) - total(test["than"], b) for b in range(protocol["blocks"]))
+    return wilcoxon([sign * lead for lead in leads])
+
+
+def judge(protocol, cells, report):
+    alpha, holds = protocol.get("alpha", 0.01), []
+    for claim, reported in zip(protocol.get("claims", []), report["claims"], strict=True):
+        values = [p_value(test, protocol, cells) for test in claim["require"]]
+        assert values == [test["p_value"] for test in reported["requirements"]]
+        holds.append(all(p <= alpha / (len(values) - i) for i, p in enumerate(sorted(values))))
+    return "none" if not holds else "green" if all(holds) else "red"
+
+
+def check_table(folder, cells):
+    with (folder / "episodes.csv").open(newline="", encoding="utf-8") as file:
+        stored = [
+            (*row[:2], *map(int, row[2:5]), *map(float, row[5:8])) for row in list(csv.reader(file))[1:]
+        ]
+    assert stored == [
+        (*cell, episode.number, episode.seed, *episode.metrics.values())
+        for cell, episodes in cells.items()
+        for episode in episodes
+    ]
+
+
+def audit(folder):
+    """Raises if the folder does not hold. Gives the episodes by (world, arm, block)."""
+    digests = check_files(folder)
+    protocol, lock, seal, report = (
+        json.loads((folder / name).read_text()) if name in digests else None
+        for name in ("protocol.json", "lock.json", "seal.json", "report.json")
+    )
+    assert lock["protocol"]["sha256"] == digests["protocol.json"].hex()
+    for name, entry in lock["files"].items():
+        assert not entry["stored"] or digests[f"inputs/files/{name}"].hex() == entry["sha256"]
+    grade = "locked" if lock["origin"] == "preflight" else "exploratory"
+    if seal:
+        secret = bytes.fromhex(seal["secret"])
+        made = labelled("commit", digests["protocol.json"], digests["lock.json"], secret)
+        assert seal["commitment"] == made.hex()
+        grade = "rehearsal" if secret == b"\1" * 32 else "sealed"
+    cells, played = read_cells(folder, protocol, seal)
+    check_table(folder, cells)
+    parts = (digests["protocol.json"], sha256(canonical(lock["files"])), played, labelled("study"))
+    assert report["evidence_sha256"] == labelled("evidence", *parts, digest_ledgers(folder)).hex()
+    assert (report["verdict"], report["grade"]) == (judge(protocol, cells, report), grade)
+    return cells
