@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    REPEATS = 2
+    REPEATS = 2,
+    FURTHER_ROUNDS = 20
 };
 
 bool ee_audit_replays(const ee_auditor *auditor, const ee_cell *cell) {
@@ -82,13 +83,30 @@ static ee_status check_round(attempt *self, const ee_round *round) {
     if (status == EE_BAD_EVIDENCE) {
         EE_AUTO(ee_buffer_free) ee_buffer bytes = {0};
         ee_buffer_text(&bytes, divergence);
-        ee_buffer_add(&bytes, &self->loop.unanswered, sizeof self->loop.unanswered);
         for (size_t i = 0; i < round->count; i++) {
             ee_episode_encode(&bytes, &self->loop.played.items[i]);
         }
         self->outcome = ee_sha256(bytes.data, bytes.size);
     }
     return status;
+}
+
+/* Two tries of a random agent may well agree in one short episode, so it is watched for more. */
+static void watch_further(attempt *self, ee_round round, ee_trace_reader *reader) {
+    const ee_error mismatch = *ee_last_error();
+    ee_loop *loop = &self->loop;
+    const ee_protocol *protocol = loop->venue->protocol;
+    bool going = !round.without_agent && loop->cell.player->kind->foreign;
+    for (int i = 0; going && i < FURTHER_ROUNDS && round.first < protocol->episodes; i++) {
+        round.count = ee_cell_batch(protocol, &loop->cell, round.first);
+        going = ee_read_batch(self->recorded.items, reader, loop->venue, &loop->cell, round.first,
+                              round.count, NULL) == EE_OK &&
+                ee_loop_play(loop, &round) == EE_OK;
+        round.first += round.count;
+    }
+    ee_hash_add(&loop->strayed, &self->outcome, sizeof self->outcome);
+    self->outcome = ee_hash_finish(&loop->strayed);
+    *ee_last_error() = mismatch;
 }
 
 static ee_status try_cell(ee_digest *outcome, ee_auditor *auditor, const ee_cell *cell,
@@ -120,6 +138,9 @@ static ee_status try_cell(ee_digest *outcome, ee_auditor *auditor, const ee_cell
             asks_all = asks_all && !round.script[i].failure[0];
         }
         atomic_fetch_add_explicit(&venue->episodes_done, round.count, memory_order_relaxed);
+    }
+    if (status == EE_BAD_EVIDENCE) {
+        watch_further(&self, round, reader);
     }
     *outcome = self.outcome;
     const ee_ledger *ledger = ee_loop_ledger(&self.loop);
@@ -154,8 +175,8 @@ static ee_status check_cell(ee_auditor *auditor, const ee_cell *cell, ee_trace_r
         }
     }
     *ee_last_error() = mismatch;
-    ee_error_append("; unless this machine's software is not that of the lock's \"environments\", "
-                    "the record is false");
+    ee_error_append("; the record was changed, or this machine's software is not that of the "
+                    "lock's \"environments\"");
     return status;
 }
 

@@ -158,6 +158,9 @@ static ee_status follow_script(ee_loop *loop, ee_lane *lane) {
     if (loop->agent &&
         (lane->turn.illegal || memcmp(recorded, lane->turn.action, episode->action_size) != 0)) {
         note_divergence(loop, lane, "the agent takes another action than the recorded one");
+        ee_hash_add_u32be(&loop->strayed, episode->turns);
+        ee_hash_add(&loop->strayed, lane->turn.action,
+                    lane->turn.illegal ? 0 : episode->action_size);
     }
     memcpy(lane->turn.action, recorded, episode->action_size);
     const char *why = objection(loop, lane);

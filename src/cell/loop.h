@@ -32,7 +32,7 @@ struct ee_loop {
     ee_episodes played;
     bool opened_agent;
     ee_buffer divergence; /* where the agent first did not act as the script says; or empty */
-    ee_digest unanswered; /* of the request or note that a replay found no receipt for */
+    ee_hasher strayed;    /* of all that it has chosen, or asked a model, in place of the record */
 
     /* The loop's own. */
     struct ee_clerk *clerk;

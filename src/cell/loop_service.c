@@ -25,7 +25,9 @@ static int64_t episode_of(const ee_clerk *self, uint32_t lane) {
 /* Yields `status`. What a replay found no receipt for is kept, to tell one try from the next. */
 static ee_status keep_unanswered(const ee_clerk *self, ee_status status, const json_t *question) {
     if (status == EE_BAD_EVIDENCE) {
-        EE_TRY(ee_receipt_content(&self->loop->unanswered, question));
+        ee_digest digest;
+        EE_TRY(ee_receipt_content(&digest, question));
+        ee_hash_add(&self->loop->strayed, &digest, sizeof digest);
     }
     return status;
 }

@@ -75,6 +75,7 @@ static ee_memory *memory_of(const ee_venue *venue, const ee_cell *cell) {
 ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell) {
     loop->venue = venue;
     loop->cell = *cell;
+    ee_hash_start(&loop->strayed);
     loop->entry = json_incref(cell->player->entry);
     loop->agent_seeds = agent_seed_stream(cell);
     EE_TRY(cell->world->kind->open(&loop->world, cell->world->entry, &venue->host));

@@ -15,6 +15,8 @@ typedef struct __attribute__((packed)) stored_head {
     uint8_t observations[EE_DIGEST_SIZE];
 } stored_head;
 
+static const uint64_t QUIET_NAN = 0x7ff8000000000000;
+
 void ee_episode_free(ee_episode *episode) {
     ee_buffer_free(&episode->actions);
     ee_buffer_free(&episode->rewards);
@@ -85,6 +87,11 @@ static ee_status decode_values(ee_episode *out, const char *at) {
     for (size_t i = 0; i < out->value_count; i++) {
         if (isinf(out->values[i]) || (i < EE_VALUE_SUCCESS && isnan(out->values[i]))) {
             return corrupt("holds a number that is not finite");
+        }
+        uint64_t bits;
+        memcpy(&bits, &out->values[i], sizeof bits);
+        if (isnan(out->values[i]) && bits != QUIET_NAN) {
+            return corrupt("spells a missing value in another way than a run does");
         }
     }
     EE_TRY(ee_buffer_status(&out->actions));

@@ -16,6 +16,7 @@ COMMON = {
     "a changed threshold": "protocol_mismatch",
     "a changed threshold and a lock to match": "protocol_differs",
     "a changed lock": "lock_differs",
+    "a changed page": "page_mismatch",
 }
 WORLD = """
 import gymnasium, os
@@ -87,7 +88,7 @@ class Agent:
 """
     path = own_protocol(tmp_path, source, {"batch": 2}, episodes=7, step_limit=4)
     out = run(path, tmp_path / "out")
-    assert {row["failure"] for row in episodes(out)} == {"", "illegal_action", "agent_exception"}
+    assert {row["failure"] for row in episodes(out)} == {"", "illegal_action", "agent_crashed"}
     assert reached(answer("audit", out, "--rerun"))[-1] == "rerun"
 
 

@@ -1,4 +1,5 @@
-/* Seeded properties of traces: what is written is read back, and no damage passes for an episode. */
+/* Seeded properties of traces: what is written is read back, and no damage passes for an episode.
+ */
 #include "base/splitmix64.h"
 #include "evidence/trace.h"
 #include "support/check.h"

@@ -42,4 +42,4 @@ def test_training_on_another_world_holds_all_out(tmp_path):
 
 def test_an_arm_that_declares_nothing_cannot_claim_it(tmp_path):
     claims = [{"name": "new maps", "require": [{"unseen": "mine"}]}]
-    assert "trained_on" in refused("missing_key", "validate", protocol(tmp_path, claims=claims))
+    assert "trained_on" in refused("bad_claim", "validate", protocol(tmp_path, claims=claims))

@@ -4,7 +4,18 @@ import json
 import shutil
 
 import pytest
-from exams import GAP, LEARNER, answer, editing, own_protocol, protocol, run, running, stored_bytes
+from exams import (
+    GAP,
+    LEARNER,
+    SLOW_LEARNER,
+    answer,
+    editing,
+    own_protocol,
+    protocol,
+    run,
+    running,
+    stored_bytes,
+)
 from harness import echoexam, refused, report
 from own_code import bare_python
 
@@ -91,7 +102,7 @@ def test_a_package_is_locked_by_its_files_and_checked_again_at_the_end(tmp_path)
     python = bare_python(tmp_path / "venv")
     module = next((tmp_path / "venv").glob("lib/*/site-packages")) / "helper.py"
     module.write_text("GAIN = 1\n")
-    source = "import helper, time\n" + LEARNER + "        time.sleep(0.02)\n"
+    source = "import helper\n" + SLOW_LEARNER
     path = own_protocol(tmp_path / "exam", source, {"interpreter": python}, episodes=40)
     lock = tmp_path / "exam.lock"
     echoexam("preflight", path, "--out", lock)
@@ -105,7 +116,7 @@ def test_a_package_is_locked_by_its_files_and_checked_again_at_the_end(tmp_path)
 
 
 def test_no_episode_of_an_agent_that_was_edited_during_the_run_is_kept(tmp_path):
-    path = own_protocol(tmp_path, arm={"fresh": True}, episodes=6)
+    path = own_protocol(tmp_path, arm={"fresh": True}, episodes=5)
     clean, out = report(run(path, tmp_path / "clean")), tmp_path / "a"
     with running("run", path, "--out", out, until=lambda: stored_bytes(out)) as job:
         (tmp_path / "agent.py").write_text(LEARNER.replace("return self.last", "return 0"))

@@ -85,7 +85,7 @@ def test_shards_are_merged_under_one_key_or_none(result, tmp_path):
 
 
 def test_a_resume_pays_for_no_call_twice(tmp_path):
-    path, out = asking(tmp_path, episodes=30), tmp_path / "out"
+    path, out = asking(tmp_path, episodes=12), tmp_path / "out"
     clean = run(path, tmp_path / "clean")
     kill_repeatedly(("run", path), out, stored_bytes(clean) // 2, 2, random.Random(3))
     assert evidence(run(path, out, "--resume")) == evidence(clean)

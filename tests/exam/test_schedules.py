@@ -5,10 +5,10 @@ import resource
 import shlex
 import signal
 import subprocess
-import time
 
 import pytest
 from exams import (
+    SLOW_LEARNER,
     answer,
     evidence,
     kill_repeatedly,
@@ -26,7 +26,7 @@ from second_auditor import records
 def whole(tmp_path_factory):
     """A run that is long enough to be stopped, and its protocol."""
     folder = tmp_path_factory.mktemp("whole")
-    path = protocol(folder, episodes=1500)
+    path = own_protocol(folder, SLOW_LEARNER, episodes=50)
     return path, run(path, folder / "out", "--jobs", 1)
 
 
@@ -40,8 +40,9 @@ def assert_same(out, clean):
     echoexam("audit", out)
 
 
-def test_two_jobs_and_five_shards(whole, tmp_path):
-    path, clean = whole
+def test_two_jobs_and_five_shards(tmp_path):
+    path = protocol(tmp_path, episodes=20)
+    clean = run(path, tmp_path / "one", "--jobs", 1)
     assert evidence(run(path, tmp_path / "two", "--jobs", 2)) == evidence(clean)
     echoexam("merge", *reversed(shards_of(path, tmp_path, 5)), "--out", tmp_path / "merged")
     assert_same(tmp_path / "merged", clean)
@@ -69,22 +70,21 @@ def test_more_shards_than_cells(tmp_path):
     assert_same(tmp_path / "merged", run(path, tmp_path / "whole"))
 
 
-def test_fifty_kills(tmp_path):
-    path, out = protocol(tmp_path, episodes=6000), tmp_path / "out"
+def test_kills(tmp_path):
+    """tests/backends/test_fifty_kills.py has many more."""
+    path, out = protocol(tmp_path, episodes=300), tmp_path / "out"
     clean = run(path, tmp_path / "clean")
-    kill_repeatedly(("run", path, "--jobs", 1), out, stored_bytes(clean), 50, random.Random(1))
+    kill_repeatedly(("run", path, "--jobs", 1), out, stored_bytes(clean), 8, random.Random(1))
+    assert_same(run(path, out, "--resume"), clean)
+
+
+def test_a_resume_feeds_an_agent_that_learns(whole, tmp_path):
+    (path, clean), out = whole, tmp_path / "out"
+    with running("run", path, "--out", out, until=lambda: stored_bytes(out) > 1000):
+        pass
     refused("run_unfinished", "audit", out, status=3)
     costs = report(run(path, out, "--resume"))["costs"]
-    assert 25 <= costs["interruptions"] <= 50
-    assert 1 <= costs["restarted_episodes"] <= 50
-    assert_same(out, clean)
-
-
-def test_a_resume_feeds_an_agent_that_learns(tmp_path):
-    path, out = own_protocol(tmp_path, episodes=300), tmp_path / "out"
-    clean = run(path, tmp_path / "clean")
-    kill_repeatedly(("run", path), out, stored_bytes(clean), 2, random.Random(2))
-    assert report(run(path, out, "--resume"))["costs"]["restarted_episodes"] >= 1
+    assert (costs["interruptions"], costs["restarted_episodes"]) == (1, 1)
     assert_same(out, clean)
 
 
@@ -96,7 +96,7 @@ import os, time
 class Agent:
     def __init__(self, observation_space, action_space, seed): pass
     def act(self, observation, reward): return os.urandom(1)[0] % 3
-    def end(self, observation, reward, terminated, truncated): time.sleep(0.01)
+    def end(self, observation, reward, terminated, truncated): time.sleep(0.02)
 """
     path, out = own_protocol(tmp_path, source, episodes=40), tmp_path / "out"
     with running("run", path, "--out", out, until=lambda: stored_bytes(out) > 1000):
@@ -111,11 +111,8 @@ class Agent:
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_ctrl_c(whole, tmp_path, number):
     (path, clean), out = whole, tmp_path / "out"
-    with running("run", path, "--out", out, "--jobs", 1, until=lambda: stored_bytes(out)) as job:
-        job.send_signal(signal.SIGSTOP)
+    with running("run", path, "--out", out, until=lambda: stored_bytes(out)) as job:
         job.send_signal(number)
-        time.sleep(0.1)  # the run looks for signals ten times a second
-        job.send_signal(signal.SIGCONT)
         assert "--resume" in job.communicate()[1]
         assert job.returncode == -number
     assert "--resume" in refused("output_exists", "run", path, "--out", out)

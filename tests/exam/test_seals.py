@@ -6,7 +6,7 @@ import shutil
 import signal
 
 import pytest
-from exams import answer, evidence, own_protocol, protocol, run, running, stored_bytes
+from exams import SLOW_LEARNER, answer, evidence, own_protocol, protocol, run, running, stored_bytes
 from harness import echoexam, episodes, refused, report
 
 
@@ -35,7 +35,7 @@ def exam(tmp_path):
 
 @pytest.fixture
 def long_exam(tmp_path):
-    return Exam(protocol(tmp_path, seeds="sealed", claims=[], episodes=1500))
+    return Exam(own_protocol(tmp_path, SLOW_LEARNER, seeds="sealed", episodes=50))
 
 
 def test_the_seeds_and_the_commitment_follow_the_recipes(exam, tmp_path):

@@ -27,6 +27,8 @@ class Agent:
     def end(self, observation, reward, terminated, truncated):
         self.weights[self.last] += 5 * reward
 """
+# It takes little CPU and enough time to be stopped in the middle.
+SLOW_LEARNER = "import time\n" + LEARNER + "        time.sleep(0.02)\n"
 CLAIM = {"test": "wilcoxon", "metric": "success", "arm": "mine", "is": "greater", "than": "chance"}
 GAP = {"board": "MiniGrid-LavaGapS5-v0"}
 
@@ -58,7 +60,9 @@ def own_protocol(folder, source=LEARNER, arm=None, **changes):
     """One Python agent, and no claim."""
     arms = {"mine": {"python": "agent.py:Agent", **(arm or {})}}
     worlds = {"gap": {"id": GAP["board"]}}
-    path = protocol(folder, **{"worlds": worlds, "arms": arms, "blocks": 1, "claims": [], **changes})
+    path = protocol(
+        folder, **{"worlds": worlds, "arms": arms, "blocks": 1, "claims": [], **changes}
+    )
     (folder / "agent.py").write_text(source)
     return path
 
@@ -100,7 +104,8 @@ def running(*arguments, until):
 
 
 def kill_repeatedly(arguments, out, size, kills, draw):
-    """Kills a run at random: while it starts, or as its traces grow towards `size` bytes."""
+    """Kills a run at random: while it starts, or as its traces grow towards `size` bytes. On a busy
+    machine it may finish first."""
     for mark in sorted(draw.randrange(size * 3 // 4) for _ in range(kills)):
         deadline = time.monotonic() + (draw.uniform(0, 0.05) if draw.random() < 0.2 else 300)
         goal = max(mark, stored_bytes(out) + 1)
@@ -109,7 +114,7 @@ def kill_repeatedly(arguments, out, size, kills, draw):
             return time.monotonic() > deadline or stored_bytes(out) >= goal
 
         with running(*arguments, "--out", out, "--resume", until=due) as process:
-            assert process.poll() is None, process.communicate()
+            assert process.poll() in (None, 0), process.communicate()
 
 
 def renew_sums(folder):

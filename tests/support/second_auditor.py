@@ -79,8 +79,12 @@ def check_files(folder):
 
 def world_seed(protocol, seal, block, number):
     if seal:
-        message = b"echoexam/v1/seed\0" + struct.pack(">II", block, number) + seal["mix_in"].encode()
-        return int.from_bytes(hmac.digest(bytes.fromhex(seal["secret"]), message, "sha256")[:8], "big")
+        message = (
+            b"echoexam/v1/seed\0" + struct.pack(">II", block, number) + seal["mix_in"].encode()
+        )
+        return int.from_bytes(
+            hmac.digest(bytes.fromhex(seal["secret"]), message, "sha256")[:8], "big"
+        )
     seeds = protocol.get("seeds", {})
     return seeds.get("first", 0) + block * seeds.get("block_stride", protocol["episodes"]) + number
 
@@ -120,7 +124,9 @@ def wilcoxon(differences):
     ranks = [sizes.index(abs(one)) + (sizes.count(abs(one)) + 1) / 2 for one in differences]
     observed = sum(rank for rank, one in zip(ranks, differences, strict=True) if one > 0)
     patterns = itertools.product((0, 1), repeat=len(ranks))
-    return sum(sum(itertools.compress(ranks, signs)) >= observed for signs in patterns) / 2 ** len(ranks)
+    return sum(sum(itertools.compress(ranks, signs)) >= observed for signs in patterns) / 2 ** len(
+        ranks
+    )
 
 
 def p_value(test, protocol, cells):
@@ -145,7 +151,8 @@ def judge(protocol, cells, report):
 def check_table(folder, cells):
     with (folder / "episodes.csv").open(newline="", encoding="utf-8") as file:
         stored = [
-            (*row[:2], *map(int, row[2:5]), *map(float, row[5:8])) for row in list(csv.reader(file))[1:]
+            (*row[:2], *map(int, row[2:5]), *map(float, row[5:8]))
+            for row in list(csv.reader(file))[1:]
         ]
     assert stored == [
         (*cell, episode.number, episode.seed, *episode.metrics.values())

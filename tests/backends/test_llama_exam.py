@@ -1,0 +1,64 @@
+"""Whole runs whose agent calls the real llama-server."""
+
+import hashlib
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from exams import answer, quick_python, running, stored_bytes  # noqa: F401
+from harness import ROOT, echoexam, episodes, refused, report
+from processes import running_with
+from tiny_model import write_provider
+
+PROTOCOL = ROOT / "examples/model/protocol.json"
+
+
+def server_of(job, model):
+    children = " ".join(p.read_text() for p in Path(f"/proc/{job.pid}/task").glob("*/children"))
+    return next(
+        int(pid)
+        for pid in children.split()
+        if str(model) in Path(f"/proc/{pid}/cmdline").read_text()
+    )
+
+
+def test_the_model_is_locked_charged_and_not_needed_for_an_audit(tmp_path):
+    provider, model = write_provider(tmp_path), tmp_path / "tiny.gguf"
+    lock, out = tmp_path / "exam.lock", tmp_path / "out"
+    echoexam("preflight", PROTOCOL, "--provider", provider, "--out", lock)
+    command = ("run", PROTOCOL, "--provider", provider, "--lock", lock, "--out")
+    echoexam(*command, out)
+    (row,) = report(out)["models"]
+    assert row["provider"]["model_sha256"] == hashlib.sha256(model.read_bytes()).hexdigest()
+    assert row["calls"] == sum(int(e["steps"]) for e in episodes(out) if e["arm"] == "model")
+    assert row["charged_tokens"] == row["input_tokens"] + row["output_tokens"] > 0
+    assert report(out)["labels"] == []
+
+    with model.open("ab") as file:
+        file.write(bytes(32))
+    assert "model.model_sha256" in refused("lock_stale", *command, tmp_path / "b", status=3)
+    assert not running_with(str(model))
+    model.unlink()
+    assert answer("audit", out, "--rerun")["levels"]["rerun"]
+
+
+@pytest.mark.parametrize("victim", ["run", "server"])
+def test_a_run_outlives_a_kill_and_the_server_does_not(tmp_path, victim):
+    provider, model, out = write_provider(tmp_path), tmp_path / "tiny.gguf", tmp_path / "out"
+    command = ("run", PROTOCOL, "--provider", provider, "--set", "episodes=8", "--out", out)
+    with running(*command, "--jobs", 1, until=lambda: stored_bytes(out, "receipts") > 9000) as job:
+        if victim == "server":
+            os.kill(server_of(job, model), signal.SIGKILL)
+            assert "--resume" in job.communicate()[1]
+            assert job.returncode == 4
+    deadline = time.monotonic() + 60
+    while running_with(str(model)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    echoexam(*command, "--resume")
+    (row,) = report(out)["models"]
+    assert row["calls"] == sum(int(e["steps"]) for e in episodes(out) if e["arm"] == "model")
+    assert row["failed_calls"] <= 1
+    assert answer("audit", out, "--rerun")["levels"]["rerun"]
