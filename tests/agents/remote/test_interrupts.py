@@ -1,0 +1,74 @@
+"""Ctrl-C, as a terminal sends it to the whole process group, is never an agent's failure."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import pytest
+from harness import BUILD, COMMAND, echoexam, episodes, report
+from own_code import GRID, agent, bare_python, write_protocol
+from processes import running_with
+
+# In its second episode it waits for as long as the file `hold` exists, under a name to be seen by.
+WAITS = """
+if self.episode == 2 and os.path.exists(self.hold):
+    open("/proc/self/comm", "w").write(self.mark)
+    for _ in range(6000):
+        time.sleep(0.01)
+return 0"""
+FUNCTION = "import echoexam, sys; echoexam.run(sys.argv[2], sys.argv[4])"
+
+
+def is_waiting(mark):
+    names = subprocess.run(["sh", "-c", "cat /proc/[0-9]*/comm"], capture_output=True, check=False)
+    return mark.encode() in names.stdout
+
+
+@pytest.mark.parametrize(
+    ("start", "number"),
+    [
+        ([COMMAND], signal.SIGINT),
+        ([COMMAND], signal.SIGTERM),
+        ([sys.executable, "-c", FUNCTION], signal.SIGINT),
+    ],
+    ids=["command", "terminated", "function"],
+)
+def test_an_interrupted_run_resumes_with_no_failure(tmp_path, start, number):
+    mark = uuid.uuid4().hex[:15]
+    python = bare_python(tmp_path / mark)
+    hold = Path(python).with_name("hold")
+    source = agent(
+        WAITS,
+        f"self.episode, self.hold, self.mark = 0, '{hold}', '{mark}'",
+        "def reset(self):\n    self.episode += 1",
+    )
+    arm = {"python": "agent.py:Agent", "interpreter": python, "limits": {"step_seconds": 300}}
+    world = {**GRID, "options": {"max_steps": 3}}
+    protocol = write_protocol(tmp_path, {"mine": arm}, world, {"agent.py": source}, episodes=3)
+    echoexam("run", protocol, "--out", tmp_path / "whole")
+
+    hold.touch()
+    words = ["run", protocol, "--out", tmp_path / "cut"]
+    variables = {**os.environ, "PYTHONPATH": str(BUILD / "python")}
+    with subprocess.Popen(
+        [*start, *words],
+        env=variables,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not is_waiting(mark):
+            assert process.poll() is None
+            time.sleep(0.05)
+        os.killpg(process.pid, number)
+    assert process.returncode == -number
+    assert not running_with(mark) and not (tmp_path / "cut/report.json").exists()
+
+    hold.unlink()
+    echoexam(*words, "--resume")
+    assert [row["failure"] for row in episodes(tmp_path / "cut")] == [""] * 3
+    whole, cut = (report(tmp_path / name)["evidence_sha256"] for name in ("whole", "cut"))
+    assert whole == cut

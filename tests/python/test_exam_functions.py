@@ -1,0 +1,132 @@
+"""echoexam.run and echoexam.audit."""
+
+import json
+import pickle
+import threading
+
+import echoexam
+import harness
+import numpy
+import pytest
+from own_code import GRID, agent, write_protocol
+
+CLAIM = {"test": "wilcoxon", "metric": "steps", "arm": "chance", "is": "less", "than": "idle"}
+
+
+@pytest.fixture
+def protocol(tmp_path):
+    arms = {
+        "chance": {"agent": "random", "replicates": [{}, {}]},
+        "idle": {"command": ["./idle"]},
+    }
+    idle = """#!/bin/sh
+    n=0; while read line; do echo '{"v":1,"ack":'$n',"actions":[0]}'; n=$((n + 1)); done"""
+    claims = [{"name": "moves", "require": [CLAIM]}]
+    path = write_protocol(
+        tmp_path, arms, GRID, {"idle": idle}, blocks=6, episodes=4, alpha=0.05, claims=claims
+    )
+    (tmp_path / "idle").chmod(0o755)
+    return path
+
+
+def test_a_result_is_the_commands(protocol, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = echoexam.run("protocol.json", out="é/1", jobs=1)
+    monkeypatch.chdir("/")
+    harness.echoexam("run", protocol, "--out", tmp_path / "2")
+    theirs, rows = harness.report(tmp_path / "2"), harness.episodes(tmp_path / "2")
+
+    assert (result.verdict, result.grade) == ("green", "exploratory")
+    assert result.evidence_sha256 == theirs["evidence_sha256"]
+    assert result.report == harness.report(result.folder)
+    (claim,) = result.claims
+    (test,) = claim.requirements
+    assert (claim.name, claim.holds, claim.decides, test.p_value) == ("moves", True, True, 1 / 64)
+    assert list(test.interval) == theirs["claims"][0]["requirements"][0]["interval"]
+    assert [(e.arm, e.seed, e.metrics["return"]) for e in result.episodes] == [
+        (row["arm"], int(row["seed"]), float(row["return"])) for row in rows
+    ]
+    assert {(e.replicate, e.failure) for e in result.episodes} == {(r, None) for r in (0, 1, None)}
+    assert pickle.loads(pickle.dumps(result)) == result
+
+
+def test_red_is_a_result_and_overrides_are_values(protocol, tmp_path):
+    overrides = {"claims.0.require.0.is": "greater", "title": "12", "blocks": numpy.int8(5)}
+    result = echoexam.run(protocol, tmp_path / "out", overrides=overrides)
+    assert (result.verdict, result.report["title"]) == ("red", "12")
+    assert result.episodes[-1].block == 4
+    assert echoexam.audit(result.folder).verdict == "red"
+
+
+def test_python_arms_get_the_callers_interpreter(tmp_path, monkeypatch):
+    source = agent("return 99", f"assert sys.prefix == {harness.TOOLS / 'venv'!r}.as_posix()")
+    path = write_protocol(tmp_path, {}, files={"agent.py": "from pathlib import *\n" + source})
+    overrides = {"arms.mine": {"python": "agent.py:Agent"}}
+    result = echoexam.run(path, tmp_path / "out", overrides=overrides)
+    assert [episode.failure for episode in result.episodes] == ["illegal_action"] * 2
+
+    monkeypatch.setenv("ECHOEXAM_PYTHON", "no-such-python")
+    with pytest.raises(echoexam.LackingError, match="no-such-python"):
+        echoexam.run(path, tmp_path / "other", overrides=overrides)
+
+
+def test_an_audit_says_how_far_it_got_and_raises_on_a_forgery(protocol, tmp_path):
+    key = tmp_path / "key"
+    harness.echoexam("keygen", key)
+    harness.echoexam("preflight", protocol, "--out", tmp_path / "lock")
+    result = echoexam.run(protocol, tmp_path / "out", lock=tmp_path / "lock", sign=key)
+    plain = echoexam.audit(result.folder)
+    whole = echoexam.audit(result.folder, rerun=True, key=f"{key}.pub", receipt=tmp_path / "r")
+    assert (whole.grade, whole.claims, whole.episodes) == ("locked", result.claims, result.episodes)
+    assert "--rerun" in str(plain.not_checked) and "--rerun" not in str(whole.not_checked)
+    assert json.loads((tmp_path / "r").read_text()) == whole.report
+
+    with (result.folder / "episodes.csv").open("a") as table:
+        table.write("more")
+    with pytest.raises(echoexam.EvidenceError, match=r"episodes\.csv"):
+        echoexam.audit(result.folder)
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ({"overrides": {"bloks": 1}}, "unknown_key"),
+        ({"overrides": {"blocks": {1}}}, "wrong_type"),
+        ({"jobs": -1}, "usage"),
+        ({"out": "."}, "output_exists"),
+    ],
+)
+def test_bad_input_is_an_exception_with_the_commands_code(protocol, monkeypatch, options, code):
+    monkeypatch.chdir(protocol.parent)
+    with pytest.raises(echoexam.InputError) as caught:
+        echoexam.run(protocol, **{"out": "out", **options})
+    assert caught.value.code == code
+
+
+def test_an_exception_in_progress_stops_a_run_that_can_be_resumed(protocol, tmp_path):
+    def stop(done, due):
+        raise LookupError(due)
+
+    with pytest.raises(LookupError, match="72"):
+        echoexam.run(protocol, tmp_path / "out", progress=stop)
+    assert not (tmp_path / "out/report.json").exists()
+    assert len(echoexam.run(protocol, tmp_path / "out", resume=True).episodes) == 72
+
+
+def test_threads_can_run_exams_side_by_side(protocol, tmp_path):
+    """Each waits in its progress function for the other."""
+    meeting, digests = threading.Barrier(2, timeout=120), []
+
+    def examine(name):
+        waits = [meeting.wait]
+        result = echoexam.run(
+            protocol, tmp_path / name, progress=lambda *_: waits and waits.pop()()
+        )
+        digests.append(result.evidence_sha256)
+
+    threads = [threading.Thread(target=examine, args=[name]) for name in "ab"]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert len(digests) == 2 and digests[0] == digests[1]
