@@ -187,6 +187,13 @@ static ee_status fail_ended(ee_child *child) {
         return ee_fail(EE_INTERRUPTED, "interrupted", "stopped while waiting for a process");
     }
     const int status = child->usage.status;
+    /* bubblewrap reports the command's signal by exiting, and the command cannot signal it. So this
+     * is a scheduler or a shutdown, which signal every process, and no failure of the command. */
+    if (child->sandboxed && child->signalled && !child->killed && !child->breach) {
+        return ee_fail(EE_LACKING, "sandbox_ended",
+                       "a sandbox was ended from outside by signal %d (%s); the run can be resumed",
+                       status - 128, strsignal(status - 128));
+    }
     if (status > 128 && status < 128 + 32) {
         return ee_child_fail(child, "child_crashed", "it was ended by signal %d (%s)", status - 128,
                              strsignal(status - 128));

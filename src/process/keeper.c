@@ -146,6 +146,7 @@ static bool reap(ee_child *child) {
     ee_child_usage *usage = &child->usage;
     usage->ended = true;
     usage->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    child->signalled = WIFSIGNALED(status);
     usage->cpu_seconds = seconds_of(used.ru_utime) + seconds_of(used.ru_stime);
     ee_keeper_drain(child);
     if (child->sandboxed && usage->status == 128 + SIGKILL) {

@@ -45,7 +45,8 @@ struct ee_child {
     ee_watch watch;
     ee_buffer error_text;
     ee_breach breach;
-    bool killed; /* by its user, for no breach */
+    bool killed;    /* by its user, for no breach */
+    bool signalled; /* what we forked died of a signal, and did not just report one */
     ee_child_usage usage;
 };
 

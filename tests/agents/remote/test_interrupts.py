@@ -1,5 +1,7 @@
-"""Ctrl-C, as a terminal sends it to the whole process group, is never an agent's failure."""
+"""An interruption is never an agent's failure. A terminal sends Ctrl-C to our process group; a
+scheduler sends SIGTERM to every process of a job, and may reach a sandbox first."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -23,21 +25,26 @@ return 0"""
 FUNCTION = "import echoexam, sys; echoexam.run(sys.argv[2], sys.argv[4])"
 
 
-def is_waiting(mark):
-    names = subprocess.run(["sh", "-c", "cat /proc/[0-9]*/comm"], capture_output=True, check=False)
-    return mark.encode() in names.stdout
+def launcher_of(mark):
+    """The parent of this test's waiting agent, which is its bubblewrap; or None."""
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            _, name, _, parent, *_ = path.read_bytes().split()
+            if name == f"({mark})".encode():
+                return int(parent)
+    return None
 
 
 @pytest.mark.parametrize(
-    ("start", "number"),
+    ("start", "number", "status"),
     [
-        ([COMMAND], signal.SIGINT),
-        ([COMMAND], signal.SIGTERM),
-        ([sys.executable, "-c", FUNCTION], signal.SIGINT),
+        ([COMMAND], signal.SIGINT, -signal.SIGINT),
+        ([COMMAND], signal.SIGTERM, 4),
+        ([sys.executable, "-c", FUNCTION], signal.SIGINT, -signal.SIGINT),
     ],
-    ids=["command", "terminated", "function"],
+    ids=["command", "scheduler", "function"],
 )
-def test_an_interrupted_run_resumes_with_no_failure(tmp_path, start, number):
+def test_an_interrupted_run_resumes_with_no_failure(tmp_path, start, number, status):
     mark = uuid.uuid4().hex[:15]
     python = bare_python(tmp_path / mark)
     hold = Path(python).with_name("hold")
@@ -60,11 +67,11 @@ def test_an_interrupted_run_resumes_with_no_failure(tmp_path, start, number):
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        while not is_waiting(mark):
+        while not (launcher := launcher_of(mark)):
             assert process.poll() is None
             time.sleep(0.05)
-        os.killpg(process.pid, number)
-    assert process.returncode == -number
+        os.kill(launcher if number == signal.SIGTERM else -process.pid, number)
+    assert process.returncode == status
     assert not running_with(mark) and not (tmp_path / "cut/report.json").exists()
 
     hold.unlink()

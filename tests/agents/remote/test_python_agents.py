@@ -131,6 +131,17 @@ def test_an_audit_never_runs_the_interpreter_that_a_protocol_names(tmp_path):
     assert not (tmp_path / "calls").exists()
 
 
+def test_the_probe_has_no_working_folder_on_its_path(tmp_path):
+    """Python 3.13 would import a stranger's linecache.py from there, outside the sandbox."""
+    python = bare_python(tmp_path / "env")
+    note = f"open('{tmp_path}/safe', 'w').write(str(sys.flags.safe_path))"
+    (site_of(tmp_path / "env") / "note.pth").write_text(
+        f"import os, sys; os.path.exists('{tmp_path}/agent.py') and {note}"
+    )
+    assert played_well(play(tmp_path, agent(), {"interpreter": python}, SHORT))
+    assert (tmp_path / "safe").read_text() == "True"
+
+
 def locked_packages(folder):
     lock = (folder / "lock.json").read_text()
     found = []

@@ -1,5 +1,6 @@
 """Gymnasium environments as worlds, through the command."""
 
+import subprocess
 import sys
 
 import gymnasium
@@ -136,6 +137,19 @@ def test_a_replay_tells_a_world_that_is_not_deterministic(tmp_path):
     rows_of(tmp_path / "loose", world("reward = os.urandom(4)[0] + os.urandom(4)[0] / 256"))
     echoexam("audit", tmp_path / "loose/out")
     refused("world_not_deterministic", "audit", tmp_path / "loose/out", *REPLAY, status=4)
+
+
+def test_an_audit_runs_a_strangers_world_only_in_the_sandbox(tmp_path):
+    """The world leaves a mark in this test's folder, wherever it can see that."""
+    mark = tmp_path / "mark"
+    source = world() + f"\nif os.path.isdir('{tmp_path}'): open('{mark}', 'w').close()"
+    rows_of(tmp_path, source)
+    inputs = next((tmp_path / "out/inputs").rglob("world.py")).parent
+    for flags in ((), REPLAY, (*REPLAY, "--rerun")):
+        echoexam("audit", tmp_path / "out", *flags, cwd=inputs)
+    assert not mark.exists()
+    subprocess.run([sys.executable, inputs / "world.py"], check=True)
+    assert mark.exists()
 
 
 def test_fresh_drops_what_outlasts_a_reset(tmp_path):
