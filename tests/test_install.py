@@ -6,7 +6,7 @@ import shlex
 import subprocess
 
 import pytest
-from harness import BUILD, COMMAND, ROOT
+from harness import BUILD, COMMAND, ROOT, report, save
 
 EXAMPLE = ROOT / "examples/batch"
 # The `minigrid` package gives the same for the example's seeds and actions.
@@ -63,3 +63,22 @@ def test_each_header_stands_alone(prefix):
 
 def test_the_command_is_installed(prefix):
     assert output(prefix / "bin/echoexam", "--version") == output(COMMAND, "--version")
+
+
+def test_the_programs_in_the_docs_run(prefix, library, tmp_path):
+    protocol = {
+        "format": 1,
+        "title": "Chance",
+        "worlds": {"room": {"id": "MiniGrid-Empty-5x5-v0"}},
+        "arms": {"chance": {"agent": "random"}},
+        "blocks": 1,
+        "episodes": 1,
+        "seeds": {"first": 0, "block_stride": 10},
+    }
+    save(tmp_path / "protocol.json", protocol)
+    flags = [f"-I{prefix}/include", library, f"-Wl,-rpath,{library.parent}", "-Wall", "-Werror"]
+    for program in re.findall(r"```c\n(.*?)```", (ROOT / "docs/c-api.md").read_text(), re.DOTALL):
+        (tmp_path / "main.c").write_text(program)
+        output("cc", "-std=c99", tmp_path / "main.c", *flags, "-o", tmp_path / "main")
+        subprocess.run([tmp_path / "main"], cwd=tmp_path, check=True, timeout=300)
+    assert report(tmp_path / "result")["verdict"] == "none"

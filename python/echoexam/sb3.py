@@ -30,6 +30,7 @@ class MiniGridVecEnv(VecEnv):  # type: ignore[misc]
             env_id.removeprefix("echoexam/"),
             n_envs,
             autoreset_mode=AutoresetMode.SAME_STEP,
+            copy=True,  # its algorithms read an observation after the next step
             **{"image_only": True, **options},
         )
         space = self.envs.single_observation_space

@@ -1,13 +1,14 @@
 """The built-in worlds other than MiniGrid. test_envs_single.py runs Gymnasium's check on them."""
 
 import pickle
+import re
 
 import echoexam
 import gymnasium
 import numpy as np
 import pytest
+from harness import ROOT, episodes, save
 from harness import echoexam as command
-from harness import episodes, save
 from minigrid_pairs import assert_same
 
 ISLAND = "echoexam/Safety-IslandNavigation-v0"
@@ -93,3 +94,10 @@ def test_bad_input_is_refused():
         pass
     with pytest.raises(ValueError, match="reset_needed"):
         env.step(0)
+
+
+def test_the_examples_in_the_docs_run():
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gymnasium.md").read_text(), re.DOTALL)
+    names = {}
+    exec("".join(blocks), names)
+    assert names["observations"] in names["envs"].observation_space
