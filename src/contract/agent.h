@@ -106,6 +106,7 @@ typedef struct ee_agent_kind {
     bool foreign;           /* it runs outside code, so an audit reruns it only when asked */
     bool resigns;           /* see ee_turn.resigned */
     bool logs;              /* see ee_agent_setup.logs */
+    const char *effort;     /* a metric of its own that the report charts against steps, or NULL */
 
     /* Checks the entry further. It reads no file and starts no process. May be NULL. */
     ee_status (*describe)(ee_agent_facts *facts, const json_t *entry);

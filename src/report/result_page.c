@@ -15,11 +15,11 @@ size_t ee_shown_columns(size_t *out, const ee_page_source *result) {
 }
 
 ee_status ee_result_draw(ee_page *out, const ee_page_source *result) {
-    static ee_part *const parts[] = {ee_part_verdict,     ee_part_claims,      ee_part_study,
-                                     ee_part_world_views, ee_part_differences, ee_part_arms,
-                                     ee_part_splits,      ee_part_aggregates,  ee_part_replays,
-                                     ee_part_failures,    ee_part_costs,       ee_part_limitations,
-                                     ee_part_audit};
+    static ee_part *const parts[] = {ee_part_verdict,     ee_part_claims,   ee_part_study,
+                                     ee_part_world_views, ee_part_effort,   ee_part_differences,
+                                     ee_part_arms,        ee_part_splits,   ee_part_aggregates,
+                                     ee_part_replays,     ee_part_failures, ee_part_costs,
+                                     ee_part_limitations, ee_part_audit};
     EE_IN_C_LOCALE;
     const ee_protocol *protocol = result->venue->protocol;
     for (size_t i = 0; i < ee_at_most(protocol->arm_count, EE_SHOWN_ARMS); i++) {

@@ -113,6 +113,7 @@ def test_arc_plays_every_game_in_the_folder(tmp_path):
     levels = {(row["world"], row["arm"]): int(row["levels"]) for row in episodes(out)}
     assert (levels["tapz", "graph"], levels["walk", "graph"]) == (2, 3)
     assert levels["tapz", "random"] + levels["walk", "random"] < 5
+    assert "levels against actions" in (out / "report.html").read_text()
     assert "--replay" in echoexam("audit", out).stdout
 
 

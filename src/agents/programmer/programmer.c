@@ -234,6 +234,7 @@ const ee_agent_kind ee_programmer_agent = {
     .foreign = true,
     .resigns = true,
     .logs = true,
+    .effort = "requests",
     .describe = describe,
     .open = open_agent,
 };

@@ -20,6 +20,7 @@ def test_a_program_needs_fewer_requests_for_the_same_win(tmp_path):
         requests = length if row["arm"] == "scripted-single" else "1"
         assert (row["steps"], row["requests"], row["rhae"]) == (length, requests, "100")
     assert report(out)["verdict"] == "green"
+    assert "Steps and requests" in (out / "report.html").read_text()
     assert "logs/" in echoexam("audit", out, "--self-test").stdout
 
 
