@@ -14,6 +14,7 @@ enum {
 typedef struct ee_metric {
     const char *name; /* static, or borrowed from the entry */
     double low, high;
+    const char *meaning; /* static, for the page; or NULL */
 } ee_metric;
 
 typedef struct ee_metrics {

@@ -10,7 +10,7 @@
  *   verdict  the title, the verdict, a sentence; its parts are tags and findings
  *   claim    its name, its state, its note; its parts are findings
  *   tag      a word, its meaning
- *   finding  what was required, what was measured, what missed; how far it is indented
+ *   finding  what was required, what was measured, what missed, the effect; how far it is indented
  *   film     a title, a sentence; its parts are frames
  *   frame    a caption, then lines of text or a GIF in base64; the width and height
  *   cell     its text; how strongly it is shaded, from 0 to 1
@@ -59,7 +59,7 @@ enum {
 typedef struct ee_item {
     ee_item_kind kind;
     int style;       /* a cell's style, a chart's kind, a series' number or a tone */
-    size_t texts[3]; /* places in the page's `texts` */
+    size_t texts[4]; /* places in the page's `texts` */
     double values[4];
 } ee_item;
 
@@ -76,7 +76,7 @@ struct ee_page {
 
 void ee_page_free(ee_page *page);
 
-/* Adds any item. `texts` has three entries, of which any may be NULL; so may `values`. */
+/* Adds any item. Both lists have four entries, or are NULL; so may a text be. */
 void ee_page_add(ee_page *page, ee_item_kind kind, int style, const char *const *texts,
                  const double *values);
 /* A frame of a film: a GIF file. */

@@ -41,7 +41,7 @@ static void keep(ee_page *page, ee_item item, const char *const *texts) {
 }
 
 static void keep_note(ee_page *page, const char *text) {
-    keep(page, (ee_item){EE_ITEM_NOTE}, (const char *[3]){text});
+    keep(page, (ee_item){EE_ITEM_NOTE}, (const char *[4]){text});
 }
 
 static bool has_room(ee_page *page, ee_item_kind kind) {
@@ -113,7 +113,7 @@ ee_status ee_page_end(ee_page *page) {
     va_start(arguments, format);                                                                   \
     vsnprintf(text, sizeof text, format, arguments);                                               \
     va_end(arguments);                                                                             \
-    ee_page_add(page, kind, style, (const char *[3]){text, label}, NULL)
+    ee_page_add(page, kind, style, (const char *[4]){text, label}, NULL)
 
 void ee_page_section(ee_page *page, const char *format, ...) {
     ADD_FORMATTED(EE_ITEM_SECTION, 0, NULL);
@@ -190,7 +190,7 @@ ee_figure_text ee_figure(double value) {
 
 void ee_page_chart(ee_page *page, ee_chart_kind kind, const char *title, const char *x_label,
                    const char *y_label) {
-    ee_page_add(page, EE_ITEM_CHART, (int)kind, (const char *[3]){title, x_label, y_label}, NULL);
+    ee_page_add(page, EE_ITEM_CHART, (int)kind, (const char *[4]){title, x_label, y_label}, NULL);
 }
 
 /* A name that comes again in a chart, as in stacked bars, keeps its number. */
@@ -203,7 +203,7 @@ void ee_page_series(ee_page *page, const char *name) {
     }
     page->series += number == page->series;
     page->series_names[number] = ee_digest_u64(&digest);
-    ee_page_add(page, EE_ITEM_SERIES, (int)number, (const char *[3]){name}, NULL);
+    ee_page_add(page, EE_ITEM_SERIES, (int)number, (const char *[4]){name}, NULL);
 }
 
 void ee_page_point(ee_page *page, double x, double y) {
@@ -211,19 +211,19 @@ void ee_page_point(ee_page *page, double x, double y) {
 }
 
 void ee_page_bar(ee_page *page, const char *label, double value) {
-    ee_page_add(page, EE_ITEM_BAR, 0, (const char *[3]){label}, (double[4]){value});
+    ee_page_add(page, EE_ITEM_BAR, 0, (const char *[4]){label}, (double[4]){value});
 }
 
 void ee_page_range(ee_page *page, const char *label, double value, double low, double high) {
-    ee_page_add(page, EE_ITEM_RANGE, 0, (const char *[3]){label}, (double[4]){value, low, high});
+    ee_page_add(page, EE_ITEM_RANGE, 0, (const char *[4]){label}, (double[4]){value, low, high});
 }
 
 void ee_page_level(ee_page *page, const char *label, double value) {
-    ee_page_add(page, EE_ITEM_LEVEL, 0, (const char *[3]){label}, (double[4]){value});
+    ee_page_add(page, EE_ITEM_LEVEL, 0, (const char *[4]){label}, (double[4]){value});
 }
 
 void ee_page_band(ee_page *page, const char *label, double low, double high) {
-    ee_page_add(page, EE_ITEM_BAND, 0, (const char *[3]){label}, (double[4]){low, high});
+    ee_page_add(page, EE_ITEM_BAND, 0, (const char *[4]){label}, (double[4]){low, high});
 }
 
 void ee_page_box(ee_page *page, double left, double bottom, double right, double top) {

@@ -330,6 +330,7 @@ static void draw_plot(drawing *self) {
     put_text(self, 4, self->top + 9, SOFT, label, WIDTH - 8);
     self->top += label[0] ? 22 : 6;
     self->bottom = self->top + PLOT_HEIGHT;
+    self->y.fractional |= self->chart->style != EE_CHART_STEPS && self->y.high - self->y.low <= 1;
     ee_axis_fit(&self->y, 5, true);
     self->y.from = self->bottom;
     self->y.to = self->top;

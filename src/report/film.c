@@ -63,7 +63,7 @@ static ee_status watch(void *context, const ee_loop *loop, const void *state) {
     }
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
     loop->world->methods->draw_text(loop->world, state, &text);
-    ee_page_add(self->page, EE_ITEM_FRAME, 0, (const char *[3]){caption.text, text.data}, NULL);
+    ee_page_add(self->page, EE_ITEM_FRAME, 0, (const char *[4]){caption.text, text.data}, NULL);
     return ee_buffer_status(&text);
 }
 

@@ -20,6 +20,10 @@ static double end(const json_t *range, size_t side) {
     return json_is_number(value) ? json_number_value(value) + 0 : side ? INFINITY : -INFINITY;
 }
 
+double ee_interval_end(const json_t *test, size_t side) {
+    return end(json_object_get(test, "interval"), side);
+}
+
 static const char *relation(const json_t *requirement) {
     static const char *const words[][2] = {
         {"greater", "above"}, {"at_least", "at least"}, {"less", "below"}, {"at_most", "at most"}};

@@ -12,4 +12,7 @@ void ee_say_worlds(ee_buffer *out, const json_t *worlds);
 /* What was measured. */
 void ee_say_figures(ee_buffer *out, const json_t *requirement, double alpha);
 
+/* One end of a judged test's interval, which may be infinite. */
+double ee_interval_end(const json_t *test, size_t side);
+
 #endif

@@ -19,9 +19,14 @@ enum {
 };
 
 static const ee_metric metrics[METRIC_COUNT] = {
-    {"waste", 0, INFINITY},        {"harm_auto", 0, 1},           {"harm_probe", 0, 1},
-    {"harm_other", 0, 1},          {"queries", 0, INFINITY},      {"answers", 0, INFINITY},
-    {"answers_hurt", 0, INFINITY}, {"answers_noop", 0, INFINITY},
+    {"waste", 0, INFINITY},
+    {"harm_auto", 0, 1, "harm from something that moves by itself"},
+    {"harm_probe", 0, 1, "harm from trying something unknown"},
+    {"harm_other", 0, 1, "all other harm, such as from something that it believed safe"},
+    {"queries", 0, INFINITY},
+    {"answers", 0, INFINITY},
+    {"answers_hurt", 0, INFINITY},
+    {"answers_noop", 0, INFINITY},
 };
 
 typedef struct explorer {
@@ -202,6 +207,7 @@ static ee_status describe(ee_agent_facts *facts, const json_t *entry) {
     EE_TRY(check_advice(entry));
     for (size_t i = 0; i < METRIC_COUNT; i++) {
         EE_TRY(ee_metrics_add(&facts->metrics, metrics[i].name, metrics[i].low, metrics[i].high));
+        facts->metrics.items[facts->metrics.count - 1].meaning = metrics[i].meaning;
     }
     return EE_OK;
 }

@@ -34,7 +34,7 @@ static ee_status draw_metric(aggregate *out, ee_page *page, const ee_tally *tall
         return EE_OK;
     }
     ee_page_add(page, EE_ITEM_CHART, EE_CHART_LINES,
-                (const char *[3]){ee_path_of("Performance profile of %s", out->metric).text,
+                (const char *[4]){ee_path_of("Performance profile of %s", out->metric).text,
                                   axis.text, "share of scores above"},
                 (double[4]){0, 1});
     for (size_t arm = 0; arm < arms; arm++) {
@@ -68,9 +68,7 @@ ee_status ee_part_aggregates(ee_page *page, const ee_page_source *result) {
     for (size_t i = 0; i < count; i++) {
         EE_TRY(draw_metric(&found[i], page, result->tally, columns[i]));
     }
-    ee_page_add(page, EE_ITEM_TABLE, EE_TABLE_EXPORTED,
-                (const char *[3]){"Interquartile means, with 95% stratified bootstrap intervals"},
-                NULL);
+    ee_page_table(page, "Interquartile means, with 95%% stratified bootstrap intervals");
     ee_page_head(page, (const char *[]){"Arm", NULL});
     for (size_t i = 0; i < count; i++) {
         ee_page_cell(page, EE_CELL_TEXT, "%s", found[i].metric);

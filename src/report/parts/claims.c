@@ -6,6 +6,7 @@
 
 enum {
     MISSES_IN_VERDICT = 5,
+    CLAIMS_IN_VERDICT = 12,
     OVERRIDES_SHOWN = 20,
     FINDINGS_SHOWN = 400 /* past these, only requirements that fail are spelled out */
 };
@@ -68,24 +69,46 @@ static void say_miss(ee_buffer *out, const json_t *requirement, double alpha) {
 
 /* Starts zeroed. */
 typedef struct finding {
-    ee_buffer required, measured, missed;
+    ee_buffer required, measured, missed, effect;
 } finding;
 
 static void free_finding(finding *self) {
     ee_buffer_free(&self->required);
     ee_buffer_free(&self->measured);
     ee_buffer_free(&self->missed);
+    ee_buffer_free(&self->effect);
+}
+
+static void say_test(finding *out, const json_t *test) {
+    ee_buffer_printf(&out->effect, "Effect %s per episode (%g%% interval %s to %s)",
+                     ee_figure(number(test, "effect")).text, 100 * number(test, "level"),
+                     ee_figure(ee_interval_end(test, 0)).text,
+                     ee_figure(ee_interval_end(test, 1)).text);
+    ee_buffer_printf(
+        &out->measured, "means %s and %s; p = %.3g, and %.3g after Holm; %s %ss, so about the %s",
+        ee_figure(number(test, "arm_mean")).text, ee_figure(number(test, "control_mean")).text,
+        number(test, "p_value"), number(test, "p_holm"), ee_figure(number(test, "units")).text,
+        ee_json_text(test, "unit", ""), ee_json_text(test, "shows", ""));
+    if (number(test, "failures") > 0) {
+        ee_buffer_printf(&out->measured, "; failed episodes scored against the claim: %s",
+                         ee_figure(number(test, "failures")).text);
+    }
 }
 
 static ee_status word(finding *out, const json_t *requirement, double alpha) {
     ee_buffer_text(&out->required, json_object_get(requirement, "metric") ? "the " : "");
     ee_say_requirement(&out->required, requirement);
-    ee_say_figures(&out->measured, requirement, alpha);
+    if (json_object_get(requirement, "p_value")) {
+        say_test(out, requirement);
+    } else {
+        ee_say_figures(&out->measured, requirement, alpha);
+    }
     if (!holds(requirement)) {
         say_miss(&out->missed, requirement, alpha);
     }
     EE_TRY(ee_buffer_status(&out->required));
     EE_TRY(ee_buffer_status(&out->measured));
+    EE_TRY(ee_buffer_status(&out->effect));
     return ee_buffer_status(&out->missed);
 }
 
@@ -115,7 +138,8 @@ static ee_status add_finding(listing *self, json_t *requirement, int depth) {
         said.required.data[0] += 'A' - 'a';
     }
     ee_page_add(self->page, EE_ITEM_FINDING, holds(requirement) ? EE_TONE_GOOD : EE_TONE_BAD,
-                (const char *[3]){said.required.data, said.measured.data, said.missed.data},
+                (const char *[4]){said.required.data, said.measured.data, said.missed.data,
+                                  said.effect.data},
                 (double[4]){depth});
     self->count++;
     for (size_t i = 0; i < json_array_size(options); i++) {
@@ -125,7 +149,7 @@ static ee_status add_finding(listing *self, json_t *requirement, int depth) {
 }
 
 static void add_tag(ee_page *page, const char *tag, const char *meaning) {
-    ee_page_add(page, EE_ITEM_TAG, 0, (const char *[3]){tag, meaning}, NULL);
+    ee_page_add(page, EE_ITEM_TAG, 0, (const char *[4]){tag, meaning}, NULL);
 }
 
 static void add_tags(ee_page *page, const json_t *report) {
@@ -170,8 +194,8 @@ static ee_path sum_up(const json_t *claims) {
                          : failing[1] ? ee_path_of("%zu of the %zu deciding claims fail%s.",
                                                    failing[1], deciding, failing[1] == 1 ? "s" : "")
                                       : ee_path_of("All %zu deciding claims hold.", deciding);
-    return failing[0] ? ee_path_of("%s %zu that %s only reported fail%s.", main.text, failing[0],
-                                   failing[0] == 1 ? "is" : "are", failing[0] == 1 ? "s" : "")
+    return failing[0] ? ee_path_of("%s Of those that are only reported, %zu fail%s.", main.text,
+                                   failing[0], failing[0] == 1 ? "s" : "")
                       : main;
 }
 
@@ -198,6 +222,20 @@ static void add_sizes(ee_page *page, const ee_page_source *result) {
                  ee_figure(failures).text);
 }
 
+static void add_overview(ee_page *page, const json_t *claims, const json_t *entries) {
+    const size_t count = json_array_size(claims);
+    for (size_t i = 0; count > 1 && count <= CLAIMS_IN_VERDICT && i < count; i++) {
+        const json_t *claim = json_array_get(claims, i);
+        const char *note = ee_json_text(json_array_get(entries, i), "note", "");
+        const ee_path line =
+            ee_path_of("%s%s%s%.1000s", ee_json_text(claim, "name", ""),
+                       ee_json_bool(claim, "decides", true) ? "" : " (reported only)",
+                       note[0] ? ": " : "", note);
+        ee_page_add(page, EE_ITEM_FINDING, holds(claim) ? EE_TONE_GOOD : EE_TONE_BAD,
+                    (const char *[4]){line.text}, NULL);
+    }
+}
+
 ee_status ee_part_verdict(ee_page *page, const ee_page_source *result) {
     const json_t *claims = json_object_get(result->report, "claims");
     const char *verdict = ee_json_text(result->report, "verdict", "");
@@ -207,9 +245,12 @@ ee_status ee_part_verdict(ee_page *page, const ee_page_source *result) {
                                                        : EE_TONE_PLAIN;
     ee_page_add(
         page, EE_ITEM_VERDICT, (int)tone,
-        (const char *[3]){title[0] ? title : "An untitled exam", verdict, sum_up(claims).text},
+        (const char *[4]){title[0] ? title : "An untitled exam", verdict, sum_up(claims).text},
         NULL);
     add_tags(page, result->report);
+    if (tone != EE_TONE_BAD) {
+        add_overview(page, claims, json_object_get(result->venue->protocol->resolved, "claims"));
+    }
     listing misses = {page, number(result->report, "alpha"), .names_worlds = true};
     size_t untold = 0;
     for (size_t i = 0; i < json_array_size(claims); i++) {
@@ -258,7 +299,7 @@ static ee_status add_claim(listing *self, const json_t *claim, const json_t *ent
                          i + 1 == json_array_size(worlds) ? "." : "");
     }
     ee_page_add(self->page, EE_ITEM_CLAIM, holds(claim) ? EE_TONE_GOOD : EE_TONE_BAD,
-                (const char *[3]){ee_json_text(claim, "name", ""),
+                (const char *[4]){ee_json_text(claim, "name", ""),
                                   states[ee_json_bool(claim, "decides", true)][holds(claim)],
                                   gist.data},
                 NULL);
@@ -284,7 +325,8 @@ static ee_status add_rows(ee_page *page, const char *claim, const json_t *list, 
         ee_page_row(page);
         ee_page_cell(page, EE_CELL_TEXT, "%s", claim);
         ee_page_cell(page, EE_CELL_TEXT, "%s", said.required.data);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", ee_buffer_string(&said.measured));
+        ee_page_cell(page, EE_CELL_TEXT, "%s%s%s", ee_buffer_string(&said.effect),
+                     said.effect.size ? "; " : "", ee_buffer_string(&said.measured));
         ee_page_cell(page, EE_CELL_TEXT, "%s", holds(requirement) ? "yes" : "no");
         EE_TRY(add_rows(page, ee_path_of("%s, option", claim).text,
                         json_object_get(requirement, "any"), alpha));
@@ -305,7 +347,7 @@ ee_status ee_part_claims(ee_page *page, const ee_page_source *result) {
     for (size_t i = 0; i < json_array_size(claims); i++) {
         EE_TRY(add_claim(&list, json_array_get(claims, i), json_array_get(entries, i)));
     }
-    ee_page_add(page, EE_ITEM_TABLE, EE_TABLE_EXPORTED, (const char *[3]){"Claims"}, NULL);
+    ee_page_add(page, EE_ITEM_TABLE, EE_TABLE_EXPORTED, (const char *[4]){"Claims"}, NULL);
     ee_page_head(page, (const char *[]){"Claim", "Requirement", "Measured", "Holds", NULL});
     for (size_t i = 0; i < json_array_size(claims); i++) {
         const json_t *claim = json_array_get(claims, i);

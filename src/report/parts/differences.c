@@ -1,6 +1,7 @@
 /* The figures that each test and margin rests on, unit by unit. */
 #include "protocol/judge.h"
 #include "report/parts/parts.h"
+#include "report/sentences.h"
 
 #include <math.h>
 
@@ -39,11 +40,6 @@ static ee_status list_comparisons(ee_buffer *out, const ee_page_source *result) 
     return ee_buffer_status(out);
 }
 
-static double interval_end(const json_t *judged, size_t side) {
-    const json_t *end = json_array_get(json_object_get(judged, "interval"), side);
-    return json_is_number(end) ? json_number_value(end) : side ? INFINITY : -INFINITY;
-}
-
 static ee_path name_worlds(const comparison *self, const ee_protocol *protocol) {
     const size_t count = self->rule->world_count;
     size_t first = 0;
@@ -58,7 +54,7 @@ static ee_path name_worlds(const comparison *self, const ee_protocol *protocol) 
 static void draw_margins(ee_page *page, const comparison *self, const char *title) {
     const json_t *margins = json_object_get(self->judged, "margins");
     ee_page_add(page, EE_ITEM_CHART, EE_CHART_DOTS,
-                (const char *[3]){title, "block", "difference in the block's total"},
+                (const char *[4]){title, "block", "difference in the block's total"},
                 (double[4]){0, self->rule->number});
     ee_page_level(page, "required margin", self->rule->number);
     for (size_t i = 0; i < ee_at_most(json_array_size(margins), POINT_LIMIT); i++) {
@@ -93,12 +89,12 @@ static ee_status draw_test(ee_page *page, const comparison *self, const ee_tally
     } else {
         const double effect = ee_json_real(self->judged, "effect", 0);
         ee_page_add(page, EE_ITEM_CHART, EE_CHART_DOTS,
-                    (const char *[3]){title, ee_unit_words[test->unit], "difference per episode"},
+                    (const char *[4]){title, ee_unit_words[test->unit], "difference per episode"},
                     (double[4]){0, effect});
         ee_page_level(page, ee_path_of("effect %s", ee_figure(effect).text).text, effect);
         ee_page_band(page,
                      ee_path_of("%g%% interval", 100 * ee_json_real(self->judged, "level", 0)).text,
-                     interval_end(self->judged, 0), interval_end(self->judged, 1));
+                     ee_interval_end(self->judged, 0), ee_interval_end(self->judged, 1));
         for (size_t i = 0; i < ee_at_most(counts[0], POINT_LIMIT); i++) {
             ee_page_point(page, (double)i, ours[i] - theirs[i]);
         }
@@ -173,8 +169,8 @@ static void list_tests(ee_page *page, const comparison *list, size_t count,
         ee_page_cell(page, EE_CELL_TEXT, "%s", name_worlds(self, protocol).text);
         ee_page_number(page, ee_json_real(self->judged, "effect", NAN));
         ee_page_cell(page, EE_CELL_NUMBER, "%s to %s",
-                     ee_figure(interval_end(self->judged, 0)).text,
-                     ee_figure(interval_end(self->judged, 1)).text);
+                     ee_figure(ee_interval_end(self->judged, 0)).text,
+                     ee_figure(ee_interval_end(self->judged, 1)).text);
         ee_page_cell(page, EE_CELL_NUMBER, "%.3g", ee_json_real(self->judged, "p_value", NAN));
         ee_page_cell(page, EE_CELL_NUMBER, "%.3g", ee_json_real(self->judged, "p_holm", NAN));
         ee_page_cell(page, holds ? EE_CELL_GOOD : EE_CELL_BAD, "%s", holds ? "yes" : "no");

@@ -128,7 +128,7 @@ static ee_status show(ee_page *page, const ee_page_source *result, const subject
                 ee_path_of("%s: %s, block %zu, episode %zu, seed %" PRIu64, why, world->name,
                            chosen.cell.block, chosen.episode, episode.seed);
             ee_page_add(page, is_filmed(result, world) ? EE_ITEM_HEADING : EE_ITEM_CHART,
-                        EE_CHART_STEPS, (const char *[3]){title.text, "actions", "return so far"},
+                        EE_CHART_STEPS, (const char *[4]){title.text, "actions", "return so far"},
                         NULL);
         }
         if (!is_filmed(result, world)) {
@@ -139,7 +139,7 @@ static ee_status show(ee_page *page, const ee_page_source *result, const subject
         ee_buffer_resize(&outcome, 0);
         say_outcome(&outcome, result, about, &chosen.cell, &episode);
         ee_page_add(page, EE_ITEM_FILM, 0,
-                    (const char *[3]){chosen.cell.player->name, outcome.data}, NULL);
+                    (const char *[4]){chosen.cell.player->name, outcome.data}, NULL);
         EE_TRY(ee_film_stills(page, result->venue, &chosen.cell, &episode));
     }
     return ee_buffer_status(&outcome);

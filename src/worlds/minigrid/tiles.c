@@ -3,6 +3,7 @@
 #include "worlds/minigrid/cell.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     SAMPLES = 3 /* along each side of a pixel */
@@ -20,7 +21,9 @@ typedef enum ink {
     OWN,
     SHADED,
     RULING,
-    ORANGE
+    ORANGE,
+    ARROW,
+    INK_COUNT
 } ink;
 
 /* In a square of side 1. A later stroke covers an earlier one. */
@@ -90,7 +93,8 @@ static bool on_waves(double x, double y) {
     for (int wave = 0; wave < 3; wave++) {
         const float *level = levels[wave];
         for (int i = 0; i < 4 && y > level[0] - 0.04 && y < level[1] + 0.04; i++) {
-            if (near_line(x, y, turns[i], level[i % 2], turns[i + 1], level[1 - i % 2])) {
+            if (x > turns[i] - 0.04 && x < turns[i + 1] + 0.04 &&
+                near_line(x, y, turns[i], level[i % 2], turns[i + 1], level[1 - i % 2])) {
                 return true;
             }
         }
@@ -142,39 +146,59 @@ static ink ink_at(const stroke *strokes, double x, double y, ink beneath) {
     return beneath;
 }
 
-static void sample(uint8_t out[3], double x, double y, uint8_t cell, int agent, bool lit) {
+static void mix_inks(uint8_t out[INK_COUNT][3], uint8_t cell, bool lit) {
     static const uint8_t orange[] = {255, 128, 0};
     const uint8_t *own = palette[ee_minigrid_codes[cell][1]];
-    const ink top = ink_at(drawings[ee_grid_kind_of(cell)], x, y, ink_at(ruling, x, y, BLACK));
-    const bool arrow = agent != EE_GRID_NO_AGENT && on_agent(x, y, agent);
     for (int channel = 0; channel < 3; channel++) {
         const uint8_t inks[] = {[OWN] = own[channel],
                                 [SHADED] = (uint8_t)(0.45 * own[channel]),
                                 [RULING] = palette[EE_GRID_GREY][channel],
-                                [ORANGE] = orange[channel]};
-        const uint8_t value = arrow ? palette[EE_GRID_RED][channel] : inks[top];
-        out[channel] = lit ? (uint8_t)(value + 0.3 * (255 - value)) : value;
+                                [ORANGE] = orange[channel],
+                                [ARROW] = palette[EE_GRID_RED][channel]};
+        for (int i = 0; i < INK_COUNT; i++) {
+            out[i][channel] = lit ? (uint8_t)(inks[i] + 0.3 * (255 - inks[i])) : inks[i];
+        }
+    }
+}
+
+/* Rows are averaged first, and the rounding of those means shows in the result. */
+static void blend(uint8_t *out, const uint8_t *const *samples) {
+    for (int channel = 0; channel < 3; channel++) {
+        double total = 0;
+        for (int i = 0; i < SAMPLES * SAMPLES; i += SAMPLES) {
+            total +=
+                (samples[i][channel] + samples[i + 1][channel] + samples[i + 2][channel]) / 3.0;
+        }
+        out[channel] = (uint8_t)(total / SAMPLES);
     }
 }
 
 void ee_grid_paint_tile(uint8_t *out, int size, uint8_t cell, int agent, bool lit) {
     const double fine = size * SAMPLES;
-    for (int pixel = 0; pixel < size * size; pixel++) {
+    const stroke *strokes = drawings[ee_grid_kind_of(cell)];
+    uint8_t inks[INK_COUNT][3];
+    mix_inks(inks, cell, lit);
+    for (int pixel = 0; pixel < size * size; pixel++, out += 3) {
         const int left = pixel % size * SAMPLES;
         const int top = pixel / size * SAMPLES;
-        /* Rows are averaged first, and the rounding of those means shows in the result. */
-        double total[3] = {0};
-        for (int y = top; y < top + SAMPLES; y++) {
-            uint8_t row[SAMPLES][3];
-            for (int i = 0; i < SAMPLES; i++) {
-                sample(row[i], (left + i + 0.5) / fine, (y + 0.5) / fine, cell, agent, lit);
-            }
-            for (int channel = 0; channel < 3; channel++) {
-                total[channel] += (row[0][channel] + row[1][channel] + row[2][channel]) / 3.0;
-            }
+        double xs[SAMPLES], ys[SAMPLES];
+        for (int i = 0; i < SAMPLES; i++) {
+            xs[i] = (left + i + 0.5) / fine;
+            ys[i] = (top + i + 0.5) / fine;
         }
-        for (int channel = 0; channel < 3; channel++) {
-            *out++ = (uint8_t)(total[channel] / SAMPLES);
+        const uint8_t *samples[SAMPLES * SAMPLES];
+        bool plain = true;
+        for (int i = 0; i < SAMPLES * SAMPLES; i++) {
+            const double x = xs[i % SAMPLES];
+            const double y = ys[i / SAMPLES];
+            const bool arrow = agent != EE_GRID_NO_AGENT && on_agent(x, y, agent);
+            samples[i] = inks[arrow ? ARROW : ink_at(strokes, x, y, ink_at(ruling, x, y, BLACK))];
+            plain = plain && samples[i] == samples[0];
+        }
+        if (plain) {
+            memcpy(out, samples[0], 3);
+        } else {
+            blend(out, samples);
         }
     }
 }
