@@ -128,7 +128,7 @@ ee_status ee_anneal(ee_policy *out, ee_scorer *scorer, const ee_policy *start, u
     int64_t current_worth = worth(&best.score, scorer->archive);
     for (int64_t i = 0; i < tries; i++) {
         if (stop && *stop) {
-            return ee_fail(EE_INTERRUPTED, "interrupted", "stopped while annealing; use --resume");
+            return ee_fail(EE_INTERRUPTED, "interrupted", "stopped while annealing");
         }
         const probe_list changed = neighbour(&current, &seed);
         ee_summary tried;
