@@ -140,7 +140,12 @@ def row(name: str, rate: Callable[[str], float]) -> list[float]:
 
 def compare(name: str, ours: Iterable[float], theirs: Iterable[float], target: int) -> None:
     ratio = geometric_mean(ours) / geometric_mean(theirs)
-    show(name, f"{ratio:,.0f} times", f"{target:,} times", ratio >= target)
+    show(
+        name,
+        f"{ratio:,.0f} times",
+        f"{target:,} times" if target > 1 else "being ahead",
+        ratio >= target,
+    )
 
 
 def main() -> None:
@@ -174,7 +179,9 @@ def main() -> None:
         leads[family] = our_rate(family, rounds=2) / envpool_rate(family, worlds=256)
     least = min(leads, key=leads.__getitem__)
     figure = f"{leads[least]:,.0f} times, on {least}"
-    show(f"least lead over EnvPool in {len(leads)} families", figure, "1 times", leads[least] > 1)
+    show(
+        f"least lead over EnvPool in {len(leads)} families", figure, "being ahead", leads[least] > 1
+    )
     compare("single, to minigrid's", single, package_single, 20)
     widest = [rates for rates in in_c.values() if all(rates)][-1]
     share = geometric_mean(one) / geometric_mean(widest)

@@ -176,7 +176,7 @@ def test_use_before_a_reset_is_refused():
     env = ours("DoorKey-8x8", render_mode="rgb_array")
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.step(0)
-    for call in (lambda: env.unwrapped.step(0), env.unwrapped.render):
+    for call in (lambda: env.unwrapped.step(0), env.unwrapped.render, env.unwrapped.get_state):
         with pytest.raises(ValueError, match="reset_needed"):
             call()
     with pytest.raises(AttributeError, match="first reset"):

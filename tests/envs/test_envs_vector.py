@@ -80,7 +80,8 @@ def test_long_use_leaks_nothing():
     def use():
         for _ in range(300):
             play(envs, 2)
-            env.set_state(envs.get_state()[: len(env.get_state())])
+            state = envs.get_state()
+            env.set_state(state[: len(state) // 8])
             env.step(0)
             env.reset()
             with pytest.raises(ValueError, match="bad_action"):

@@ -97,6 +97,10 @@ class Batch:
     def __reduce__(self) -> tuple[Any, ...]:
         return Batch, (self.plan, self.native.save())
 
+    def state(self) -> bytes:
+        self.native.observe()  # refuses worlds with no episode, which set_state could not observe
+        return self.native.save()
+
     def observation_space(self, bare: bool) -> spaces.Space[Any]:
         image = spaces.Box(0, 255, self.shape, np.uint8)
         if bare:

@@ -98,7 +98,7 @@ class MiniGridEnv(Unwrapped, gymnasium.Env[Any, Any]):
     def get_state(self) -> bytes:
         """The world and its random stream. Wrappers keep their own state."""
         self._take_stream()
-        return self._batch.native.save()
+        return self._batch.state()
 
     def set_state(self, state: bytes) -> Any:
         """Goes to a state of a world with the same id and layout, and returns its observation."""

@@ -164,7 +164,7 @@ class MiniGridVectorEnv(VectorEnv[Any, Any, Any]):
 
     def get_state(self) -> bytes:
         """The state of each world, as MiniGridEnv.get_state gives it, one after another."""
-        return self._batch.native.save()
+        return self._batch.state()
 
     def set_state(self, state: bytes) -> Any:
         """Goes to a state of as many worlds of the same id and layout, and observes them."""
@@ -191,7 +191,8 @@ class MiniGridVectorEnv(VectorEnv[Any, Any, Any]):
             **plan.arguments,
         )
         results = []
-        for state in np.frombuffer(self.get_state(), np.uint8).reshape(self.num_envs, -1):
+        states = np.frombuffer(self._batch.native.save(), np.uint8)
+        for state in states.reshape(self.num_envs, -1):
             single._batch.native.load(state.data)
             single._lent, single._np_random_seed = None, -1
             found = getattr(single, name)
