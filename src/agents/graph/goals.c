@@ -131,9 +131,9 @@ static bool share_a_shape(const pieces *from, const pieces *to) {
 }
 
 static float prior_of(const pieces *from, const pieces *to) {
-    const float likeness = from == to ? SAME_COLOR : share_a_shape(from, to) ? SAME_SHAPE : 1;
+    const int likeness = from == to ? SAME_COLOR : share_a_shape(from, to) ? SAME_SHAPE : 1;
     const float pairing = from != to && from->count == to->count ? 1.5F : 1;
-    return likeness * (6.0F / (float)(4 + from->count + to->count) * pairing);
+    return (float)likeness * (6.0F / (float)(4 + from->count + to->count) * pairing);
 }
 
 void ee_goals_start(ee_goals *goals, const ee_scene *scene) {
@@ -243,10 +243,10 @@ void ee_goals_credit(ee_goals *goals, const ee_scene *scene) {
             continue;
         }
         /* A piece that has arrived may hide its target, or merge with it. */
-        const float reached = gap == EE_NO_GAP ? goal->least : gap;
+        const int reached = gap == EE_NO_GAP ? goal->least : gap;
         float closed = 0;
         if (reached <= goal->least && reached < goal->first) {
-            closed = 1 - reached / (float)goal->first;
+            closed = 1 - (float)reached / (float)goal->first;
         }
         goal->belief = goal->belief / 2 + closed * closed;
         goal->idle =

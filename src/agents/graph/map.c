@@ -98,9 +98,9 @@ int ee_map_add(ee_map *map, uint64_t code, const ee_scene *scene, const uint8_t 
     state->move_count = 0;
     state->exit_count = 0;
     /* Undo is left out: where it leads depends on the way here, and that state is known. */
-    for (uint8_t id = EE_ARC_UP; id <= EE_ARC_INTERACT; id++) {
+    for (int id = EE_ARC_UP; id <= EE_ARC_INTERACT; id++) {
         if (action_mask[id]) {
-            add_move(state, (ee_move){.id = id}, ee_mix(id, 0));
+            add_move(state, (ee_move){.id = (uint8_t)id}, ee_mix(id, 0));
         }
     }
     if (action_mask[EE_ARC_CLICK]) {

@@ -51,7 +51,7 @@ void ee_odds_count_find(ee_odds *odds, const ee_move *move, bool new_state) {
 }
 
 void ee_odds_count_foresight(ee_odds *odds, const ee_move *move, bool right) {
-    add(&odds->misses[move->kind % EE_MAP_TALLIES], !right);
+    add(&odds->misses[move->kind % EE_MAP_TALLIES], right ? 0.0F : 1.0F);
 }
 
 /* The tally's rate, drawn towards `prior` as by `weight` more tries. */
