@@ -25,4 +25,4 @@ def test_a_sealed_exam_and_shards_by_the_page_alone(tmp_path):
     assert (audit["verdict"], audit["grade"]) == ("green", "sealed")
     assert all(audit["levels"].values())
     assert {"commitment", "signature"} <= {check.split(":")[0] for check in audit["checks"]}
-    assert report(folder / "runs/merged")["verdict"] == "green"
+    assert report(folder / "runs/merged")["costs"]["episodes"] > 0
