@@ -48,7 +48,7 @@ ee_columns ee_table_columns(const ee_page *page, const ee_item *table) {
         for (size_t i = 0; i < EE_TABLE_COLUMN_LIMIT && row[1 + i].kind == EE_ITEM_CELL; i++) {
             const size_t length = strlen(ee_item_text(page, &row[1 + i], 0));
             columns.count = i < columns.count ? columns.count : i + 1;
-            columns.numeric[i] |= row[1 + i].style == EE_CELL_NUMBER;
+            columns.numeric[i] |= i > 0 && row[1 + i].style == EE_CELL_NUMBER;
             columns.longest[i] = length > columns.longest[i] ? length : columns.longest[i];
         }
     }

@@ -82,6 +82,8 @@ void ee_page_add(ee_page *page, ee_item_kind kind, int style, const char *const 
 /* A frame of a film: a GIF file. */
 void ee_page_picture(ee_page *page, const char *caption, const ee_buffer *gif, size_t width,
                      size_t height);
+/* Adds all that another page, which has not ended, holds. Threads can so draw parts at once. */
+void ee_page_append(ee_page *page, const ee_page *part);
 /* Ends the list with EE_ITEM_END. Only then can it be read. */
 ee_status ee_page_end(ee_page *page);
 

@@ -100,6 +100,22 @@ void ee_page_picture(ee_page *page, const char *caption, const ee_buffer *gif, s
     }
 }
 
+void ee_page_append(ee_page *page, const ee_page *part) {
+    page->items.failed |= part->items.failed || part->texts.failed;
+    if (!part->items.size || !has_room(page, EE_ITEM_HEADING)) {
+        return;
+    }
+    const size_t shift = page->texts.size;
+    ee_buffer_add(&page->texts, part->texts.data, part->texts.size);
+    for (size_t i = 0; i < part->items.size / sizeof(ee_item); i++) {
+        ee_item item = ee_page_first(part)[i];
+        for (size_t j = 0; j < EE_COUNT(item.texts); j++) {
+            item.texts[j] += item.texts[j] ? shift : 0;
+        }
+        ee_buffer_add(&page->items, &item, sizeof item);
+    }
+}
+
 ee_status ee_page_end(ee_page *page) {
     ee_page_add(page, EE_ITEM_END, 0, NULL, NULL);
     EE_TRY(ee_buffer_status(&page->items));

@@ -83,6 +83,7 @@ void ee_page_range(ee_page *page, const char *label, double value, double low, d
 void ee_page_level(ee_page *page, const char *label, double value);
 /* Shades the values from low to high, in a chart of points. */
 void ee_page_band(ee_page *page, const char *label, double low, double high);
+/* Before any series, it is a faint ground. */
 void ee_page_box(ee_page *page, double left, double bottom, double right, double top);
 void ee_page_disc(ee_page *page, double x, double y, double radius);
 

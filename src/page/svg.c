@@ -8,7 +8,7 @@
 enum {
     WIDTH = 340,
     PLOT_HEIGHT = 150,
-    PLAN_HEIGHT = 260,
+    PLAN_HEIGHT = 210,
     ROW = 20,
     LEGEND_ROW = 16,
     LABEL_WIDTH = 124,
@@ -210,8 +210,9 @@ static void draw_x_axis(drawing *self) {
         const double half = text_width(ee_figure(tick).text) / 2;
         put_line(self, x, in_rows(self) ? self->top : self->bottom, x, self->bottom + 4,
                  in_rows(self) && tick != 0 ? GRID : ZERO);
-        if (x - half >= free_from && x + half <= WIDTH) {
-            put_text(self, x, self->bottom + 16, MIDDLE SOFT, ee_figure(tick).text, WIDTH);
+        const double middle = fmin(x, WIDTH - half);
+        if (middle - half >= free_from) {
+            put_text(self, middle, self->bottom + 16, MIDDLE SOFT, ee_figure(tick).text, WIDTH);
             free_from = x + half + 4;
         }
     }
@@ -318,7 +319,7 @@ static void draw_shapes(drawing *self) {
             part = draw_points(self, part);
         } else if (part->kind == EE_ITEM_BOX) {
             put_box(self, x, y, ee_axis_place(&self->x, at[2]), ee_axis_place(&self->y, at[3]),
-                    self->series ? self->colour : "currentColor", self->series ? 0.75 : 0.35);
+                    self->series ? self->colour : "currentColor", self->series ? 1 : 0.1);
         } else if (part->kind == EE_ITEM_DISC) {
             put_disc(self, x, y, fmax(ee_axis_place(&self->x, at[0] + at[2]) - x, 2), self->colour);
         }

@@ -67,16 +67,22 @@ static ee_status watch(void *context, const ee_loop *loop, const void *state) {
     return ee_buffer_status(&text);
 }
 
+ee_status ee_film_can_draw(bool *out, const ee_venue *venue, const ee_named_world *world) {
+    EE_AUTO(ee_world_close) ee_world *opened = NULL;
+    EE_TRY(world->kind->open(&opened, world->entry, &venue->host));
+    *out = opened->methods->draw_rgb || opened->methods->draw_text;
+    return EE_OK;
+}
+
 ee_status ee_film_stills(ee_page *page, ee_venue *venue, const ee_cell *cell,
                          const ee_episode *episode) {
     camera self = {page, episode->turns};
     EE_AUTO(ee_loop_close) ee_loop loop = {.watch = watch, .watch_context = &self};
     EE_TRY(ee_loop_open(&loop, venue, cell));
-    const ee_world_methods *methods = loop.world->methods;
-    self.frames = methods->draw_rgb ? STILLS : methods->draw_text ? SCREENS : 0;
+    self.frames = loop.world->methods->draw_rgb ? STILLS : SCREENS;
     self.frames = self.turns < self.frames ? self.turns + 1 : self.frames;
     const ee_round round = {episode->index, 1, &episode->seed, episode, .without_agent = true};
-    const ee_status status = self.frames ? ee_loop_play(&loop, &round) : EE_OK;
+    const ee_status status = ee_loop_play(&loop, &round);
     /* To find actions that do not fit their world is the audit's work, which comes first. */
     return status == EE_BAD_EVIDENCE ? EE_OK : status;
 }

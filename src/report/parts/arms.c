@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    CHARTED_WORLDS = 12
+    CHART_LIMIT = 12
 };
 
 static void draw_table(ee_page *page, const ee_tally *tally, size_t column) {
@@ -78,15 +78,18 @@ ee_status ee_part_arms(ee_page *page, const ee_page_source *result) {
     for (size_t i = 0; i < count; i++) {
         draw_table(page, result->tally, columns[i]);
     }
-    if (protocol->arm_count > 1) {
-        ee_page_heading(page, "How %s varies", protocol->columns[columns[0]]);
-        ee_page_text(
-            page,
-            "A dot is the mean. Its bar runs from the lowest block to the highest, or over "
-            "the replicates if the arm has any.%s",
-            protocol->world_count > CHARTED_WORLDS ? " These are the first worlds." : "");
-        for (size_t world = 0; world < ee_at_most(protocol->world_count, CHARTED_WORLDS); world++) {
-            draw_world(page, result->tally, columns[0], world);
+    if (protocol->arm_count == 1) {
+        return EE_OK;
+    }
+    ee_page_heading(page, "How the means vary");
+    ee_page_text(page,
+                 "A dot is the mean. Its bar runs from the lowest block to the highest, or over "
+                 "the replicates if the arm has any.%s",
+                 protocol->world_count > CHART_LIMIT ? " These are the first worlds." : "");
+    for (size_t i = 0; i < count && (i == 0 || (i + 1) * protocol->world_count <= CHART_LIMIT);
+         i++) {
+        for (size_t world = 0; world < ee_at_most(protocol->world_count, CHART_LIMIT); world++) {
+            draw_world(page, result->tally, columns[i], world);
         }
     }
     return EE_OK;

@@ -191,9 +191,10 @@ static ee_path sum_up(const json_t *claims) {
     const ee_path main = !deciding ? ee_path_of("No claim decides this result.")
                          : deciding == 1
                              ? ee_path_of("The deciding claim %s.", failing[1] ? "fails" : "holds")
-                         : failing[1] ? ee_path_of("%zu of the %zu deciding claims fail%s.",
-                                                   failing[1], deciding, failing[1] == 1 ? "s" : "")
-                                      : ee_path_of("All %zu deciding claims hold.", deciding);
+                         : failing[1]    ? ee_path_of("%zu of the %zu deciding claims fail%s.",
+                                                      failing[1], deciding, failing[1] == 1 ? "s" : "")
+                         : deciding == 2 ? ee_path_of("Both deciding claims hold.")
+                                         : ee_path_of("All %zu deciding claims hold.", deciding);
     return failing[0] ? ee_path_of("%s Of those that are only reported, %zu fail%s.", main.text,
                                    failing[0], failing[0] == 1 ? "s" : "")
                       : main;
@@ -342,8 +343,8 @@ ee_status ee_part_claims(ee_page *page, const ee_page_source *result) {
         return EE_OK;
     }
     ee_page_section(page, "Claims");
-    ee_page_text(page, "A claim holds when all its requirements do. One that is reported only has "
-                       "no say in the verdict.");
+    ee_page_text(page, "A claim holds when all its requirements do. Those that are not marked as "
+                       "reported only decide the verdict.");
     for (size_t i = 0; i < json_array_size(claims); i++) {
         EE_TRY(add_claim(&list, json_array_get(claims, i), json_array_get(entries, i)));
     }

@@ -1,4 +1,5 @@
 /* Scored episodes, chosen by a rule that the page states. */
+#include "base/c_locale.h"
 #include "protocol/claims.h"
 #include "report/film.h"
 #include "report/gather.h"
@@ -21,6 +22,8 @@ typedef struct subject {
 typedef struct pick {
     ee_cell cell;
     size_t episode;
+    const char *why;
+    bool drawable, rewarded; /* its world gives pictures; either side has a return */
 } pick;
 
 /* From the first requirement that compares, of a deciding claim if there is one. */
@@ -76,32 +79,49 @@ static ee_status find_worst(pick *out, const ee_page_source *result, const subje
     return EE_OK;
 }
 
-static ee_status read_pick(ee_episode *out, const ee_venue *venue, const pick *chosen) {
+/* The pick itself, or on side 1 the control on the same seed. */
+static ee_status read_pick(ee_episode *out, ee_cell *cell, const ee_venue *venue,
+                           const subject *about, const pick *chosen, size_t side) {
+    const ee_protocol *protocol = venue->protocol;
+    const size_t world = (size_t)(chosen->cell.world - protocol->worlds);
+    *cell = side ? ee_cell_at(protocol, ee_cell_index(protocol, world, about->control->first_player,
+                                                      chosen->cell.block))
+                 : chosen->cell;
     EE_AUTO(ee_trace_reader_free) ee_trace_reader reader = {0};
-    EE_TRY(open_cell(&reader, venue, &chosen->cell));
+    EE_TRY(open_cell(&reader, venue, cell));
     for (size_t i = 0; i <= chosen->episode; i++) {
-        EE_TRY(ee_read_batch(out, &reader, venue, &chosen->cell, i, 1, NULL));
+        EE_TRY(ee_read_batch(out, &reader, venue, cell, i, 1, NULL));
     }
     return EE_OK;
 }
 
-static void say_outcome(ee_buffer *out, const ee_page_source *result, const subject *about,
-                        const ee_cell *cell, const ee_episode *episode) {
-    const ee_protocol *protocol = result->venue->protocol;
-    ee_buffer_printf(out, "%s%s after %s action%s",
-                     episode->failure[0]                 ? "Failed with "
-                     : episode->values[EE_VALUE_SUCCESS] ? "Succeeded"
-                                                         : "Ended without success",
-                     episode->failure, ee_figure(episode->turns).text, ee_plural(episode->turns));
-    const size_t columns[] = {EE_VALUE_RETURN, about->column};
-    for (size_t i = 0; i < (about->column >= EE_VALUE_OWN ? 2U : 1U); i++) {
-        const char *metric = protocol->columns[columns[i]];
+static const char *outcome_of(const ee_episode *episode) {
+    return episode->failure[0]                      ? episode->failure
+           : episode->values[EE_VALUE_SUCCESS] != 0 ? "success"
+                                                    : "no success";
+}
+
+/* The claim's metric, unless that is shown anyway. */
+static const char *own_metric(const ee_protocol *protocol, const subject *about) {
+    return about->column >= EE_VALUE_OWN ? protocol->columns[about->column] : NULL;
+}
+
+static void add_row(ee_page *page, const pick *chosen, const ee_cell *cell,
+                    const ee_episode *episode, const char *metric) {
+    ee_page_row(page);
+    ee_page_cell(page, EE_CELL_TEXT, "%s", chosen->why);
+    ee_page_cell(page, EE_CELL_TEXT, "%s", cell->world->name);
+    ee_page_cell(page, EE_CELL_TEXT, "%s", cell->player->name);
+    ee_page_cell(page, EE_CELL_NUMBER, "%zu", cell->block);
+    ee_page_cell(page, EE_CELL_NUMBER, "%zu", chosen->episode);
+    ee_page_cell(page, EE_CELL_NUMBER, "%" PRIu64, episode->seed);
+    ee_page_cell(page, episode->failure[0] ? EE_CELL_BAD : EE_CELL_TEXT, "%s", outcome_of(episode));
+    ee_page_number(page, episode->turns);
+    ee_page_number(page, episode->values[EE_VALUE_RETURN]);
+    if (metric) {
         const int position = ee_value_position(cell->world, cell->player, metric);
-        if (position >= 0) {
-            ee_buffer_printf(out, ", %s %s", metric, ee_figure(episode->values[position]).text);
-        }
+        ee_page_number(page, position < 0 ? NAN : episode->values[position]);
     }
-    ee_buffer_text(out, ".");
 }
 
 static bool is_filmed(const ee_page_source *result, const ee_named_world *world) {
@@ -109,75 +129,116 @@ static bool is_filmed(const ee_page_source *result, const ee_named_world *world)
            (result->filming == EE_FILM_BUILT_IN && !world->kind->foreign);
 }
 
-/* The pick, then the control on the same seed. */
 static ee_status show(ee_page *page, const ee_page_source *result, const subject *about,
-                      pick chosen, const char *why) {
-    const ee_protocol *protocol = result->venue->protocol;
-    const ee_named_world *world = chosen.cell.world;
-    EE_AUTO(ee_episode_free) ee_episode episode = {0};
-    EE_AUTO(ee_buffer_free) ee_buffer outcome = {0};
-    for (size_t side = 0; side < (about->control ? 2U : 1U); side++) {
-        if (side) {
-            chosen.cell = ee_cell_at(
-                protocol, ee_cell_index(protocol, (size_t)(world - protocol->worlds),
-                                        about->control->first_player, chosen.cell.block));
-        }
-        EE_TRY(read_pick(&episode, result->venue, &chosen));
-        if (!side) {
-            const ee_path title =
-                ee_path_of("%s: %s, block %zu, episode %zu, seed %" PRIu64, why, world->name,
-                           chosen.cell.block, chosen.episode, episode.seed);
-            ee_page_add(page, is_filmed(result, world) ? EE_ITEM_HEADING : EE_ITEM_CHART,
-                        EE_CHART_STEPS, (const char *[4]){title.text, "actions", "return so far"},
-                        NULL);
-        }
-        if (!is_filmed(result, world)) {
-            ee_page_series(page, chosen.cell.player->name);
-            ee_film_returns(page, &episode);
-            continue;
-        }
-        ee_buffer_resize(&outcome, 0);
-        say_outcome(&outcome, result, about, &chosen.cell, &episode);
-        ee_page_add(page, EE_ITEM_FILM, 0,
-                    (const char *[4]){chosen.cell.player->name, outcome.data}, NULL);
-        EE_TRY(ee_film_stills(page, result->venue, &chosen.cell, &episode));
+                      const pick *chosen) {
+    const ee_path title = ee_path_of("The %s: %s, block %zu, episode %zu", chosen->why,
+                                     chosen->cell.world->name, chosen->cell.block, chosen->episode);
+    const bool filmed = chosen->drawable;
+    if (filmed) {
+        ee_page_heading(page, "%s", title.text);
+    } else if (chosen->rewarded) {
+        ee_page_chart(page, EE_CHART_STEPS, title.text, "actions", "return so far");
+    } else {
+        return EE_OK;
     }
-    return ee_buffer_status(&outcome);
+    EE_AUTO(ee_episode_free) ee_episode episode = {0};
+    for (size_t side = 0; side < (about->control ? 2U : 1U); side++) {
+        ee_cell cell;
+        EE_TRY(read_pick(&episode, &cell, result->venue, about, chosen, side));
+        if (filmed) {
+            const ee_path outcome = ee_path_of("%s, return %s", outcome_of(&episode),
+                                               ee_figure(episode.values[EE_VALUE_RETURN]).text);
+            ee_page_add(page, EE_ITEM_FILM, 0, (const char *[4]){cell.player->name, outcome.text},
+                        NULL);
+            EE_TRY(ee_film_stills(page, result->venue, &cell, &episode));
+        } else {
+            ee_page_series(page, cell.player->name);
+            ee_film_returns(page, &episode);
+        }
+    }
+    return EE_OK;
+}
+
+typedef struct showing {
+    const ee_page_source *result;
+    const subject *about;
+    const pick *picks;
+    ee_page parts[1 + SAMPLED_WORLDS];
+} showing;
+
+static ee_status show_task(void *context, size_t index, size_t worker) {
+    (void)worker;
+    EE_IN_C_LOCALE;
+    showing *job = context;
+    return show(&job->parts[index], job->result, job->about, &job->picks[index]);
+}
+
+static ee_status show_all(ee_page *page, showing *job, size_t count) {
+    const ee_status status =
+        ee_parallel(count, job->result->venue->options.jobs, show_task, NULL, job);
+    for (size_t i = 0; i < count; i++) {
+        ee_page_append(page, &job->parts[i]);
+        ee_page_free(&job->parts[i]);
+    }
+    return status;
+}
+
+static ee_status list_picks(ee_page *page, const ee_page_source *result, const subject *about,
+                            pick *picks, size_t count) {
+    const char *metric = own_metric(result->venue->protocol, about);
+    EE_AUTO(ee_episode_free) ee_episode episode = {0};
+    ee_page_table(page, "The chosen episodes");
+    ee_page_head(page, (const char *[]){"Why", "World", "Arm", "Block", "Episode", "Seed",
+                                        "Outcome", "Actions", "return", metric, NULL});
+    for (pick *chosen = picks; chosen < picks + count; chosen++) {
+        for (size_t side = 0; side < (about->control ? 2U : 1U); side++) {
+            ee_cell cell;
+            EE_TRY(read_pick(&episode, &cell, result->venue, about, chosen, side));
+            add_row(page, chosen, &cell, &episode, metric);
+            chosen->rewarded = chosen->rewarded || episode.values[EE_VALUE_RETURN] != 0;
+        }
+        if (is_filmed(result, chosen->cell.world)) {
+            EE_TRY(ee_film_can_draw(&chosen->drawable, result->venue, chosen->cell.world));
+        }
+    }
+    return EE_OK;
 }
 
 ee_status ee_part_replays(ee_page *page, const ee_page_source *result) {
     const ee_protocol *protocol = result->venue->protocol;
     const subject about = choose_subject(protocol);
     const size_t worlds = ee_at_most(protocol->world_count, SAMPLED_WORLDS);
-    pick worst = {0};
-    EE_TRY(find_worst(&worst, result, &about));
+    pick picks[1 + SAMPLED_WORLDS] = {{.why = "worst"}};
+    EE_TRY(find_worst(&picks[0], result, &about));
+    size_t count = 1;
+    bool withheld = !is_filmed(result, picks[0].cell.world);
+    for (size_t i = 0; i < worlds; i++) {
+        const size_t world = i * protocol->world_count / worlds;
+        const ee_cell cell =
+            ee_cell_at(protocol, ee_cell_index(protocol, world, about.arm->first_player, 0));
+        withheld = withheld || !is_filmed(result, cell.world);
+        if (cell.index != picks[0].cell.index || picks[0].episode) {
+            picks[count++] = (pick){cell, .why = "first"};
+        }
+    }
     ee_page_section(page, "Replays");
     ee_page_text(page,
-                 "Nobody picked these. They are the worst episode of %s, which is its first "
+                 "A fixed rule chose these. They are the worst episode of %s, which is its first "
                  "failure or else its first with the %s %s, and its first episode in %s.%s%s%s",
                  about.arm->name, about.more_is_worse ? "highest" : "lowest",
                  protocol->columns[about.column],
                  worlds < protocol->world_count ? "four evenly spaced worlds" : "each world",
-                 about.control ? " With each, " : "", about.control ? about.control->name : "",
+                 about.control ? " Beside each, " : "", about.control ? about.control->name : "",
                  about.control ? " plays the same seed." : "");
-    EE_TRY(show(page, result, &about, worst, "The worst"));
-    bool unfilmed = !is_filmed(result, worst.cell.world);
-    for (size_t i = 0; i < worlds; i++) {
-        const pick first = {
-            ee_cell_at(protocol, ee_cell_index(protocol, i * protocol->world_count / worlds,
-                                               about.arm->first_player, 0))};
-        unfilmed = unfilmed || !is_filmed(result, first.cell.world);
-        if (first.cell.index != worst.cell.index || worst.episode) {
-            EE_TRY(show(page, result, &about, first, "The first"));
-        }
-    }
-    if (unfilmed) {
-        ee_page_note(page, "%s",
-                     result->filming == EE_FILM_NONE
-                         ? "This release has other rules than the run had, so only recorded "
-                           "rewards are shown."
-                         : "A world that runs outside code is shown by its recorded rewards, so "
-                           "that an audit can draw this page without running that code.");
+    EE_TRY(list_picks(page, result, &about, picks, count));
+    EE_TRY(show_all(page, &(showing){result, &about, picks}, count));
+    if (result->filming == EE_FILM_NONE) {
+        ee_page_note(page, "This release has other rules than the run had, so no world is drawn.");
+    } else if (withheld) {
+        ee_page_note(page,
+                     "A world that runs outside code is shown only by its recorded rewards, so "
+                     "that an audit can draw this page without running that code. \"echoexam "
+                     "report . --replay --out ../paper\" adds its pictures, if it has any.");
     }
     return EE_OK;
 }
