@@ -3,6 +3,7 @@
 #include "base/clock.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 enum {
@@ -38,6 +39,17 @@ static ee_status flush(ee_trace_writer *writer, ZSTD_EndDirective how) {
     return EE_OK;
 }
 
+/* A trace may be cut at any byte, so only one that replaces another needs to be a draft. */
+static ee_status open_file(ee_draft *file, const char *path, uint32_t restarted) {
+    ee_draft_close(file);
+    *file = (ee_draft){.descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666),
+                       .path = ee_path_of("%s", path)};
+    file->open = file->descriptor >= 0;
+    return file->open
+               ? EE_OK
+               : ee_draft_open(file, path, EE_WRITE_REPLACE | (restarted ? EE_WRITE_SYNC : 0));
+}
+
 ee_status ee_trace_begin(ee_trace_writer *writer, const char *path, size_t cell,
                          uint32_t restarted) {
     if (!writer->compressor) {
@@ -51,8 +63,7 @@ ee_status ee_trace_begin(ee_trace_writer *writer, const char *path, size_t cell,
         ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
     }
     ZSTD_CCtx_reset(writer->compressor, ZSTD_reset_session_only);
-    ee_draft_close(&writer->file);
-    EE_TRY(ee_draft_open(&writer->file, path, EE_WRITE_REPLACE | (restarted ? EE_WRITE_SYNC : 0)));
+    EE_TRY(open_file(&writer->file, path, restarted));
     writer->synced_at = ee_seconds();
     trace_head head = {.format = FORMAT, .cell = (uint32_t)cell, .restarted = restarted};
     memcpy(head.magic, MAGIC, sizeof MAGIC);
@@ -87,7 +98,7 @@ ee_status ee_trace_append(ee_trace_writer *writer, const ee_episode *episodes, s
 }
 
 ee_status ee_trace_publish(ee_trace_writer *writer) {
-    return ee_draft_publish(&writer->file);
+    return writer->file.partial.text[0] ? ee_draft_publish(&writer->file) : EE_OK;
 }
 
 ee_status ee_trace_end(ee_trace_writer *writer) {
