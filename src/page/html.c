@@ -148,9 +148,7 @@ static void write_item(ee_buffer *out, const ee_page *page, const ee_item *item)
         write_film(out, page, item);
         break;
     case EE_ITEM_TABLE:
-        if (item->style != EE_TABLE_EXPORTED) {
-            write_table(out, page, item);
-        }
+        write_table(out, page, item);
         break;
     case EE_ITEM_FACT:
         ee_buffer_text(out, "<p>");
@@ -185,6 +183,11 @@ void ee_html_write(ee_buffer *out, const ee_page *page) {
     ee_buffer_printf(out, "\n<style>\n%s</style>\n<main>\n", ee_embedded("src/page/page.css"));
     int sections = 0;
     for (ee_item_kind last = EE_ITEM_END; item->kind != EE_ITEM_END; item = ee_item_next(item)) {
+        if (item->kind == EE_ITEM_TABLE && item->style == EE_TABLE_EXPORTED) {
+            /* A note after it is about it. */
+            item = ee_item_next(item)->kind == EE_ITEM_NOTE ? ee_item_next(item) : item;
+            continue;
+        }
         const char *const *group = groups[item->kind];
         if (item->kind == EE_ITEM_SECTION) {
             if (!sections) {

@@ -287,6 +287,8 @@ static const ee_item *draw_points(const drawing *self, const ee_item *first) {
     while (first[count].kind == EE_ITEM_POINT) {
         count++;
     }
+    /* Steps often coincide, and the first series must show under the next. */
+    const double width = kind == EE_CHART_STEPS && self->series == 1 ? 4 : 1.8;
     const bool dotted =
         kind == EE_CHART_DOTS || count == 1 || (kind == EE_CHART_LINES && count <= 16);
     for (size_t i = 0; dotted && i < count; i++) {
@@ -303,9 +305,9 @@ static const ee_item *draw_points(const drawing *self, const ee_item *first) {
     }
     if (kind != EE_CHART_DOTS) {
         ee_buffer_printf(self->out,
-                         "\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.8\" "
+                         "\" fill=\"none\" stroke=\"%s\" stroke-width=\"%g\" "
                          "stroke-linejoin=\"round\"/>",
-                         self->colour);
+                         self->colour, width);
     }
     return first + count - 1;
 }

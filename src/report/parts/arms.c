@@ -8,6 +8,12 @@ enum {
     CHART_LIMIT = 12
 };
 
+static bool is_share(const ee_protocol *protocol, size_t column, size_t world) {
+    const ee_metric bounds = ee_column_bounds(protocol, &protocol->worlds[world], protocol->players,
+                                              protocol->columns[column]);
+    return bounds.low == 0 && bounds.high == 1;
+}
+
 static void draw_table(ee_page *page, const ee_tally *tally, size_t column) {
     const ee_protocol *protocol = tally->protocol;
     const size_t worlds = ee_at_most(protocol->world_count, EE_SHOWN_WORLDS);
@@ -20,7 +26,7 @@ static void draw_table(ee_page *page, const ee_tally *tally, size_t column) {
     for (size_t world = 0; world < worlds; world++) {
         double means[EE_SHOWN_ARMS];
         double lowest = 0;
-        double highest = 0;
+        double highest = is_share(protocol, column, world);
         for (size_t arm = 0; arm < arms; arm++) {
             means[arm] = ee_arm_score(tally, column, world, &protocol->arms[arm]);
             lowest = fmin(lowest, means[arm]);
@@ -40,15 +46,12 @@ static void draw_table(ee_page *page, const ee_tally *tally, size_t column) {
 static void draw_world(ee_page *page, const ee_tally *tally, size_t column, size_t world) {
     const ee_protocol *protocol = tally->protocol;
     const size_t arms = ee_at_most(protocol->arm_count, EE_SHOWN_ARMS);
-    const ee_metric bounds = ee_column_bounds(protocol, &protocol->worlds[world], protocol->players,
-                                              protocol->columns[column]);
-    const bool is_share = bounds.low == 0 && bounds.high == 1;
     ee_page_add(page, EE_ITEM_CHART, EE_CHART_RANGES,
                 (const char *[4]){ee_path_of("Mean %s in %s", protocol->columns[column],
                                              protocol->worlds[world].name)
                                       .text,
                                   protocol->columns[column]},
-                (double[4]){0, is_share});
+                (double[4]){0, is_share(protocol, column, world)});
     for (const ee_arm *arm = protocol->arms; arm < protocol->arms + arms; arm++) {
         double lowest = INFINITY;
         double highest = -INFINITY;

@@ -128,7 +128,7 @@ static ee_status add_finding(listing *self, json_t *requirement, int depth) {
         json_object_del(copy, "worlds");
     }
     if (self->claim) {
-        ee_buffer_printf(&said.required, "%s needs that ", self->claim);
+        ee_buffer_printf(&said.required, "The claim \"%s\" needs that ", self->claim);
     }
     EE_TRY(word(&said, copy, self->alpha));
     const json_t *options = json_object_get(requirement, "any");
