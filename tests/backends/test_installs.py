@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -62,7 +63,7 @@ def first_steps(home, path):
     assert use(home, "python", "-c", script, path=path) == "True\n"
 
 
-def test_the_wheel_needs_nothing_of_the_system_but_an_old_glibc(home):
+def test_the_wheel_serves_a_bare_and_old_system(home):
     variables = {**os.environ, "ECHOEXAM_TOOLS": str(TOOLS)}
     call(ROOT / "scripts/wheel/build", home / "dist", env=variables)
     (wheel,) = (home / "dist").glob("*-abi3-manylinux_2_28_*.whl")
@@ -76,10 +77,12 @@ def test_the_wheel_needs_nothing_of_the_system_but_an_old_glibc(home):
 
     (program,) = home.glob("an env/lib/*/site-packages/echoexam_command/echoexam")
     (loader,) = TOOLS.glob("wheel/*/sysroot/lib64/ld-2.28.so")
-    old = [loader, "--inhibit-cache", "--library-path", loader.parent]
-    loaded = [
-        line.split()[2] for line in call(*old, "--list", program).splitlines() if "=>" in line
-    ]
+    # A wheel may count on zlib and Expat. Every other library must be its own, or glibc's.
+    (home / "system").mkdir()
+    for name in ("libz.so.1", "libexpat.so.1"):
+        shutil.copy(TOOLS / "wheel/lib" / name, home / "system")
+    old = [loader, "--inhibit-cache", "--library-path", f"{loader.parent}:{home}/system"]
+    loaded = re.findall(r"=> (.*) \(", call(*old, "--list", program))
     assert loaded and all(path.startswith((str(home), str(TOOLS))) for path in loaded), loaded
     assert "Verdict: green" in call(*old, program, "audit", home / "work/2")
 

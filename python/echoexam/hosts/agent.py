@@ -54,7 +54,13 @@ class Host:
         arguments = {k: v for k, v in message.get("arguments", {}).items() if k != "note"}
         if "complete" in parameters_of(make):
             arguments["complete"] = self.complete
-        agent = make(*spaces, seed, **arguments)
+        try:
+            agent = make(*spaces, seed, **arguments)
+        except TypeError as error:
+            if error.__traceback__ and error.__traceback__.tb_next:
+                raise  # the constructor was entered
+            call = ", ".join(["observation_space, action_space, seed", *arguments])
+            raise Refusal(f"{message['python']} must take ({call}): {error}") from None
         self.reset = method_of(agent, "reset")
         self.end = method_of(agent, "end")
         act, act_batch = method_of(agent, "act"), method_of(agent, "act_batch")

@@ -80,12 +80,24 @@ def report(error: BaseException) -> Message:
     summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(hidden)]
     text = str(error) if isinstance(error, Refusal) else "".join(summary.format())
     text = text.strip().replace("\0", "\\0").encode(errors="backslashreplace").decode()
+    hinted = f"{text}\n{hint_for(error, text)}".strip()
+    return {"error": hinted[-8000:], "limit": limit_behind(error, text)}
+
+
+def hint_for(error: BaseException, text: str) -> str:
+    """Why code that works outside the sandbox may have failed in it."""
     if isinstance(error, ModuleNotFoundError | FileNotFoundError):
-        text += (
-            f"\nThe sandbox holds only the environment of {sys.executable} and what the entry "
+        return (
+            f"The sandbox holds only the environment of {sys.executable} and what the entry "
             'declares in "files".'
         )
-    return {"error": text[-8000:], "limit": limit_behind(error, text)}
+    if getattr(error, "errno", None) == errno.EROFS:
+        if "SemLock" in text:
+            return "multiprocessing needs limits.processes above 1."
+        return "Only /tmp can be written in the sandbox, and it is not kept."
+    if "name resolution" in text:
+        return 'The sandbox has no network. Download the file first, and declare it in "files".'
+    return ""
 
 
 def limit_behind(error: BaseException, text: str) -> str | None:

@@ -96,6 +96,12 @@ def test_declared_files_folders_libraries_and_variables(tmp_path):
     assert played_well(play(exam, source, arm, SHORT, files))
 
 
+def test_multiprocessing_works_once_processes_are_allowed(tmp_path):
+    pool = "with multiprocessing.Pool(2) as pool:\n    assert pool.map(abs, [-1, -2]) == [1, 2]"
+    source = agent(init=pool, top="import multiprocessing")
+    assert played_well(play(tmp_path, source, {"limits": {"processes": 5}}, SHORT))
+
+
 def test_a_batch_plays_as_single_steps_do(tmp_path):
     source = agent(
         act="return int(observation[2] > 0)",
