@@ -91,16 +91,15 @@ static ee_status check_rules(ee_auditor *auditor) {
     json_t *now;
     json_object_foreach (rules, name, now) {
         const int64_t then = ee_json_int(locked, name, 0);
-        if (then < 1) {
-            return ee_fail(EE_BAD_EVIDENCE, "lock_mismatch", "the lock gives no rules for the %s",
-                           name);
+        if (then < 1 || (then != json_integer_value(now) && !ee_audit_other_build(auditor))) {
+            return ee_fail(EE_BAD_EVIDENCE, "lock_mismatch",
+                           "the lock does not give its build's rules for the %s", name);
         }
         if (then != json_integer_value(now)) {
             ee_error_set(
                 "rules_changed",
                 "the hashes and figures hold, but nothing was replayed: the %s had rules %lld in "
-                "this "
-                "result and has rules %lld now; audit it with release %s",
+                "this result and has rules %lld now; audit it with release %s",
                 name, (long long)then, json_integer_value(now),
                 ee_json_text(json_object_get(auditor->custody.lock, "build"), "release", "?"));
             auditor->rules_error = *ee_last_error();

@@ -1,0 +1,91 @@
+"""A result that an earlier build stored must go on passing. Never make the sample again."""
+
+import hashlib
+import json
+import shutil
+
+import pytest
+from exams import answer, editing, protocol, renew_sums, run
+from harness import ROOT, echoexam, refused, report
+
+SAMPLE = ROOT / "tests/samples/result"
+COMMITMENT = "26f9481fef0833116dee53ed9e8e4cdac28bd33b0c24027c6754aca3e7214305"
+KEY = "35a4fbf5c5d78a5c3d49a561981edf1a23ab8dc90bd053a818c5975b69b1c1c0"
+
+
+@pytest.fixture
+def copy(tmp_path):
+    folder = shutil.copytree(SAMPLE, tmp_path / "copy")
+    (folder / "signature.json").unlink()
+    return folder
+
+
+def test_the_stored_result_passes_at_every_level():
+    audit = answer("audit", SAMPLE, "--rerun", "--commitment", COMMITMENT, "--key", KEY)
+    assert (audit["verdict"], audit["grade"]) == ("green", "sealed")
+    assert all(audit["levels"].values())
+    assert audit["evidence_sha256"] == report(SAMPLE)["evidence_sha256"]
+
+
+def test_the_stored_lock_opens_and_is_stale_only_by_its_build(tmp_path):
+    lock, seal = SAMPLE / "lock.json", tmp_path / "seal"
+    made = answer("seal", "new", seal, "--lock", lock)
+    assert made["lock_sha256"] == hashlib.sha256(lock.read_bytes()).hexdigest()
+    exam = shutil.copytree(SAMPLE / "inputs/files", tmp_path / "exam")
+    path = shutil.copy(SAMPLE / "protocol.json", exam)
+    arguments = ("run", path, "--lock", lock, "--seal", seal, "--out", tmp_path / "out")
+    assert "lock_stale: build." in refused("lock_stale", *arguments, status=3)
+
+
+def test_another_build_may_word_its_report_and_its_page_otherwise(copy):
+    with editing(copy / "report.json") as document:
+        document.update(limitations=["Older words."], retired=1)
+        del document["costs"]["receipts"]
+    (copy / "report.html").write_text("<p>An older page")
+    renew_sums(copy)
+    notes = " ".join(answer("audit", copy)["not_checked"])
+    assert "report.json" in notes and "report.html" in notes
+
+
+@pytest.mark.parametrize(
+    ("code", "change"),
+    [
+        ("verdict_mismatch", lambda old: old.update(verdict="red")),
+        ("claim_mismatch", lambda old: old["claims"][0]["requirements"][0].update(effect=9)),
+        ("claim_mismatch", lambda old: old["claims"].clear()),
+        ("report_mismatch", lambda old: old["results"][0]["totals"].update(steps=1)),
+        ("report_mismatch", lambda old: old.pop("labels")),
+    ],
+)
+def test_but_not_its_figures(copy, code, change):
+    with editing(copy / "report.json") as document:
+        change(document)
+    renew_sums(copy)
+    refused(code, "audit", copy, status=3)
+
+
+def relock(folder, old, new):
+    lock, stored = folder / "lock.json", folder / "report.json"
+    before = hashlib.sha256(lock.read_bytes()).hexdigest()
+    assert old in lock.read_text()
+    lock.write_text(lock.read_text().replace(old, new, 1))
+    after = hashlib.sha256(lock.read_bytes()).hexdigest()
+    stored.write_text(stored.read_text().replace(before, after))
+    renew_sums(folder)
+
+
+def test_changed_rules_and_a_later_format_are_named(tmp_path):
+    out = run(protocol(tmp_path), tmp_path / "out")
+    lock = json.loads((out / "lock.json").read_text())
+    now = lock["rules"]["agent random"]
+    relock(out, f'"agent random": {now}', '"agent random": 9')
+    refused("lock_mismatch", "audit", out, status=3)
+    relock(out, lock["build"]["source_sha256"], "0" * 64)
+    relock(out, lock["build"]["release"], "0.0.1")
+    done = echoexam("audit", out, "--json", status=4)
+    assert f"agent random had rules 9 in this result and has rules {now} now" in done.stderr
+    assert "release 0.0.1" in done.stderr
+    levels = json.loads(done.stdout)["levels"]
+    assert (levels["figures"], levels["replay"]) == (True, False)
+    relock(out, '"format": 1', '"format": 2')
+    refused("format_unknown", "audit", out, status=4)
