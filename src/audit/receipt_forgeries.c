@@ -40,9 +40,10 @@ static ee_status rewrite_chain(bool *done, const ee_forger *forger, const ee_cel
     return EE_OK;
 }
 
-/* Changes the first reply that a cell's model wrote. An agent that is run again gets that reply. */
+/* Changes the first reply that a model wrote for a cell, or else for the study. An agent that is
+ * run again gets that reply, and the study's verifier always does. */
 static ee_status rewrite_first(ee_forger *forger, ee_status (*change)(json_t *reply),
-                               const char *if_rerun) {
+                               const char *if_rerun, const char *if_study) {
     const ee_protocol *protocol = forger->clean->protocol;
     bool done = false;
     for (size_t i = 0; !done && i < ee_cell_count(protocol); i++) {
@@ -51,7 +52,11 @@ static ee_status rewrite_first(ee_forger *forger, ee_status (*change)(json_t *re
         forger->expected =
             done && ee_audit_reruns(forger->clean, &cell) ? if_rerun : forger->expected;
     }
-    forger->skipped = done ? NULL : "no arm called a model";
+    if (!done && if_study) {
+        EE_TRY(rewrite_chain(&done, forger, NULL, change));
+        forger->expected = if_study;
+    }
+    forger->skipped = done ? NULL : "no model was called";
     return EE_OK;
 }
 
@@ -64,14 +69,17 @@ static ee_status pad_text(json_t *reply) {
 }
 
 static ee_status forge_charge(ee_forger *forger) {
-    return rewrite_first(forger, lower_charge, forger->expected);
+    return rewrite_first(forger, lower_charge, forger->expected, forger->expected);
 }
 
 static ee_status forge_reply(ee_forger *forger) {
+    const ee_study *study = forger->clean->protocol->study;
+    const char *if_study = study ? study->changed_reply : NULL;
     EE_TRY(rewrite_first(
         forger, pad_text,
-        "action_mismatch or receipt_missing or receipt_unused or " EE_EVIDENCE_DIFFERS));
-    return forger->skipped ? EE_OK : ee_forge_derived(forger);
+        "action_mismatch or receipt_missing or receipt_unused or " EE_EVIDENCE_DIFFERS, if_study));
+    /* No report can be derived from a reply that the study's own files contradict. */
+    return forger->skipped || forger->expected == if_study ? EE_OK : ee_forge_derived(forger);
 }
 
 const ee_forgery ee_receipt_forgeries[] = {

@@ -54,6 +54,8 @@ typedef struct ee_study {
                       const struct ee_tally *tally);
     /* Its own edits for the audit's self-test; a row with no name ends them. */
     const struct ee_forgery *forgeries;
+    /* The code with which `verify` rejects a changed reply, if the study calls a model. */
+    const char *changed_reply;
 } ee_study;
 
 #endif

@@ -140,4 +140,5 @@ const ee_study ee_dream_study = {
     .view = ee_dream_view,
     .page = ee_dream_page,
     .forgeries = ee_dream_forgeries,
+    .changed_reply = "selection_mismatch",
 };
