@@ -56,8 +56,8 @@ static ee_status read_order(ee_policy *out, const json_t *order) {
     const size_t count = json_is_string(order) ? json_string_length(order) : json_array_size(order);
     if (count != FIRST_CATALOGUE && count != EE_POLICY_PROBES) {
         return ee_fail(EE_BAD_INPUT, "bad_policy",
-                       "this must list all six probes, or all eight, like [4, 5, 0, 1, 2, 3] or "
-                       "\"450123\"; to leave one out, use \"enabled\"");
+                       "this must list all six probes, or all eight, like [4, 5, 0, 1, 2, 3] or, "
+                       "in quotes, \"450123\"; to leave one out, use \"enabled\"");
     }
     *out = ee_policy_fixed(count == FIRST_CATALOGUE ? EE_POLICY_SIX : EE_POLICY_EIGHT);
     unsigned seen = 0;

@@ -13,15 +13,17 @@ enum {
     BODY_LIMIT = (EE_BODY_TOP + 1) * (EE_BODY_TOP + 1)
 };
 
-/* Reads up to three digits and the character after them, which must be `end`. */
+/* Reads up to three digits, any spaces around them, and then the character `end`. */
 static bool take_value(uint8_t *out, const char **text, char end) {
-    const size_t digits = strspn(*text, "0123456789");
-    if (digits == 0 || digits > 3 || (*text)[digits] != end) {
+    const char *first = *text + strspn(*text, " ");
+    const size_t digits = strspn(first, "0123456789");
+    const char *after = first + digits + strspn(first + digits, " ");
+    if (digits == 0 || digits > 3 || *after != end) {
         return false;
     }
-    const long value = strtol(*text, NULL, 10);
+    const long value = strtol(first, NULL, 10);
     *out = (uint8_t)value;
-    *text += digits + 1;
+    *text = after + 1;
     return value <= EE_BODY_TOP;
 }
 

@@ -119,7 +119,7 @@ TEST(an_entry_lists_its_cases) {
     assert_int_equal(cases, 13440);
     assert_ok(count_cases(&cases, "{'except': ['65/40', '96/60', '20/20']}"));
     assert_int_equal(cases, 13400);
-    assert_ok(count_cases(&cases, "{'bodies': ['9/17', '127/94']}"));
+    assert_ok(count_cases(&cases, "{'bodies': ['9/17', ' 127 / 94 ']}"));
     assert_int_equal(cases, 40);
     const char *const bad[] = {
         "{'bodies': ['8/17']}",    "{'bodies': ['9/16']}",
