@@ -3,6 +3,7 @@ makes the replies valid, and the verdict may be either."""
 
 import hashlib
 import json
+import signal
 import subprocess
 import time
 
@@ -42,19 +43,26 @@ def test_the_grammar_gives_valid_proposals_and_the_audit_needs_no_model(tmp_path
     echoexam("audit", run, status=status)
 
 
-def test_after_a_kill_the_model_is_not_asked_the_same_again(tmp_path):
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=lambda how: how.name)
+def test_a_call_that_a_stop_cuts_short_is_lost_and_the_report_says_so(tmp_path, how):
     run, provider = tmp_path / "run", write_provider(tmp_path)
     command = [COMMAND, "run", "dream-v2", *SHORT, "--provider", provider, "--out", run]
     chain = run / "receipts/study.jsonl"
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as child:
         while child.poll() is None and not (chain.exists() and chain.read_text().count("\n") > 3):
             time.sleep(0.002)
-        child.kill()
+        child.send_signal(how)
+        message = child.stderr.read()
     before = bodies(chain)
     status = finish([*command, "--resume"])
     after = bodies(chain)
     assert after[: len(before)] == before
     assert [r["request"]["seed"] for r in after if r["kind"] == "call"] == [260922, 260923, 260924]
     outcomes = [receipt["reply"]["outcome"] for receipt in after if receipt["kind"] == "reply"]
-    assert outcomes.count("interrupted") == (before[-1]["kind"] == "call")
+    # On a busy machine the signal may come between two calls, and then nothing is lost.
+    lost = before[-1]["kind"] == "call" or "is never made again" in message
+    assert outcomes.count("interrupted") == lost
+    check = report(run)["claims"][1]["requirements"][0]
+    assert check["holds"] != lost
+    assert ("was stopped during the call" in check["detail"]) == lost
     echoexam("audit", run, status=status)

@@ -15,8 +15,8 @@ static size_t state_stride(const ee_world *world) {
     return (world->state_size + STATE_ALIGNMENT - 1) / STATE_ALIGNMENT * STATE_ALIGNMENT;
 }
 
-/* Both kinds of key are numerals without a zero digit, so no two probes or paths share one. Three
- * catalogue probes fill the budget, so a path's key stays below 9 * 9 * 9. */
+/* Both kinds of key are numerals without a zero digit, so no two probes or paths share one. At
+ * most two catalogue probes fit the budget, so a path's key stays below 9 * 9. */
 size_t ee_archive_key(const ee_archive_batch *batch, size_t previous, const ee_policy *policy,
                       int probe) {
     if (batch->by_path) {

@@ -127,9 +127,10 @@ static ee_status read_call(ee_dream_plan *plan, const json_t *call) {
     const char *name = ee_json_text(call, "name", "");
     const ee_dream_prompt prompt = (ee_dream_prompt)ee_field_choice(call, "prompt", PROMPTS, 0);
     EE_TRY(ee_at("name", ee_name_check(name)));
-    if (find_proposer(plan, &(ee_nearest){name}) >= 0) {
-        return ee_at("name", ee_fail(EE_BAD_INPUT, "bad_name",
-                                     "another proposer is called \"%s\"; rename this one", name));
+    if (strcmp(name, "incumbent") == 0 || find_proposer(plan, &(ee_nearest){name}) >= 0) {
+        return ee_at("name",
+                     ee_fail(EE_BAD_INPUT, "bad_name",
+                             "another source of policies is called \"%s\"; rename this one", name));
     }
     if (prompt == EE_PROMPT_FEEDBACK && plan->call_count == 0) {
         return ee_at("prompt", ee_fail(EE_BAD_INPUT, "bad_study",

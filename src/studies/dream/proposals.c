@@ -94,7 +94,15 @@ static ee_status ask(json_t **answer, const cycle_work *work, size_t call) {
     }
     /* Each call has an account of its own, so no call can use up another's tokens. */
     const int64_t account = (int64_t)(work->cycle * plan->call_count + call);
-    return ee_ledger_complete(work->setup->ledger, answer, account, request);
+    const ee_model_costs *costs = &ee_ledger_accounts(work->setup->ledger)->costs;
+    const int64_t lost_before = costs->failed_calls;
+    const ee_status status = ee_ledger_complete(work->setup->ledger, answer, account, request);
+    if (status != EE_OK && costs->failed_calls > lost_before) {
+        ee_error_append("; the call %s of cycle %zu is lost and is never made again, so only a new "
+                        "run can pass the check \"proposals\"",
+                        plan->calls[call].name, work->cycle + 1);
+    }
+    return status;
 }
 
 static ee_status offer_call(cycle_work *work, size_t call) {
@@ -104,8 +112,8 @@ static ee_status offer_call(cycle_work *work, size_t call) {
     json_t *text = json_object_get(answer, "text");
     ee_reply reply;
     const ee_status status =
-        ee_reply_read(&reply, ee_json_text(answer, "text", ""), json_string_length(text),
-                      strcmp(outcome, "ok") != 0, work->setup->plan->version);
+        ee_reply_read(&reply, ee_json_text(answer, "text", ""), json_string_length(text), outcome,
+                      work->setup->plan->version);
     EE_TRY(status == EE_BAD_INPUT ? EE_OK : status);
     work->choice->valid_calls += status == EE_OK;
     work->choice->valid_proposals += reply.count;

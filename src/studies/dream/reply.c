@@ -17,11 +17,14 @@ static ee_status read_candidates(ee_reply *out, const json_t *document, ee_polic
     return EE_OK;
 }
 
-ee_status ee_reply_read(ee_reply *out, const char *text, size_t size, bool truncated,
+ee_status ee_reply_read(ee_reply *out, const char *text, size_t size, const char *outcome,
                         ee_policy_version version) {
     out->count = 0;
-    if (truncated) {
+    if (strcmp(outcome, "length") == 0 || strcmp(outcome, "context_full") == 0) {
         return ee_fail(EE_BAD_INPUT, "reply_truncated", "the reply was cut off");
+    }
+    if (strcmp(outcome, "ok") != 0) {
+        return ee_fail(EE_BAD_INPUT, "reply_missing", "the call ended with no reply");
     }
     if (size > EE_REPLY_BYTES) {
         return ee_fail(EE_BAD_INPUT, "reply_too_large", "the reply has %zu bytes, past %d", size,

@@ -15,8 +15,8 @@ typedef struct ee_reply {
 } ee_reply;
 
 /* Reads {"candidates": [...]}. Any fault is EE_BAD_INPUT and leaves no policy at all; nothing is
- * repaired. `truncated` says that the model was cut off. */
-ee_status ee_reply_read(ee_reply *out, const char *text, size_t size, bool truncated,
+ * repaired. `outcome` is the ledger's word for how the call ended. */
+ee_status ee_reply_read(ee_reply *out, const char *text, size_t size, const char *outcome,
                         ee_policy_version version);
 
 /* The grammar of such replies, in llama.cpp's GBNF. It admits only true orders, but cannot keep an

@@ -16,9 +16,18 @@ static void check_proposals(ee_buffer *fault, json_t *cycle) {
     json_t *offer;
     json_object_foreach (json_object_get(cycle, "proposers"), name, offer) {
         const char *code = ee_json_text(offer, "rejected", NULL);
-        if (code && !fault->size) {
-            ee_buffer_printf(fault, "the reply to the call %s (outcome %s) was rejected as %s",
-                             name, ee_json_text(offer, "outcome", ""), code);
+        const char *outcome = ee_json_text(offer, "outcome", "");
+        if (!code || fault->size) {
+            continue;
+        }
+        if (strcmp(outcome, "interrupted") == 0) {
+            ee_buffer_printf(fault,
+                             "the run or the server was stopped during the call %s, and no call is "
+                             "made twice; this is no fault of the model",
+                             name);
+        } else {
+            ee_buffer_printf(fault, "the call %s (outcome %s) was rejected as %s", name, outcome,
+                             code);
         }
     }
 }

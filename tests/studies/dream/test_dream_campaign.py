@@ -104,6 +104,9 @@ def test_the_self_test_rejects_each_forgery_for_its_own_cause(tmp_path, protocol
         "receipt_missing",
         *["report_mismatch"] * 2,
     ]
+    causes = {row["edit"]: row.get("rejected_as") for row in audit["self_test"]}
+    assert causes["a changed charge"] == "ledger_mismatch"
+    assert causes["a changed reply"] == "selection_mismatch"
 
 
 def renew_sums(folder):
@@ -159,6 +162,12 @@ def test_a_bad_reply_is_kept_and_rejected_whole(tmp_path, protocol, text, tokens
     assert first["reply"].rstrip() == text.rstrip()
     assert stored["selected"]["no-selection"]["from"] == ("incumbent" if code else "initial")
     assert code is None or code in failed_checks(result)["proposals"]
+
+
+def test_a_call_that_was_refused_is_not_called_truncated(tmp_path, protocol):
+    protocol["study"]["model"]["input_tokens"] = 100
+    detail = failed_checks(run(tmp_path, protocol, status=1))["proposals"]
+    assert detail.endswith("initial (outcome prompt_too_long) was rejected as reply_missing")
 
 
 def test_a_selection_below_a_floor_is_not_promoted(tmp_path, protocol):
@@ -257,6 +266,7 @@ def test_a_policy_file_is_read_or_its_faulty_field_is_named(tmp_path, protocol, 
         ("study.floors=[]", "out_of_range", "study.floors"),
         ("study.calls.0.prompt=feedback", "bad_study", "study.calls[0].prompt"),
         ("study.calls.1.name=controls", "bad_name", "study.calls[1].name"),
+        ("study.calls.1.name=incumbent", "bad_name", "study.calls[1].name"),
         ("study.model=null", "bad_study", "study.calls"),
         ("study.history.1.bodies.2=86-52", "bad_body", "study.history[1].bodies[2]"),
         ("study.history=[]", "out_of_range", "study.history"),

@@ -12,9 +12,9 @@ static ee_buffer unquoted(const char *text) {
     return out;
 }
 
-static void assert_rejected(const char *text, size_t size, bool truncated) {
+static void assert_rejected(const char *text, size_t size, const char *outcome) {
     ee_reply reply = {.count = 1};
-    assert_int_equal(ee_reply_read(&reply, text, size, truncated, EE_POLICY_SIX), EE_BAD_INPUT);
+    assert_int_equal(ee_reply_read(&reply, text, size, outcome, EE_POLICY_SIX), EE_BAD_INPUT);
     assert_int_equal(reply.count, 0);
 }
 
@@ -28,7 +28,7 @@ static ee_buffer reply_with(const char *second) {
 TEST(one_faulty_policy_rejects_the_whole_reply) {
     EE_AUTO(ee_buffer_free) ee_buffer good = reply_with(GOOD "," GOOD "," GOOD);
     ee_reply reply;
-    assert_ok(ee_reply_read(&reply, good.data, good.size, false, EE_POLICY_SIX));
+    assert_ok(ee_reply_read(&reply, good.data, good.size, "ok", EE_POLICY_SIX));
     assert_int_equal(reply.count, 4);
     const char *const faulty[] = {
         GOOD "," GOOD "," GOOD "," GOOD,
@@ -47,7 +47,7 @@ TEST(one_faulty_policy_rejects_the_whole_reply) {
     };
     for (size_t i = 0; i < EE_COUNT(faulty); i++) {
         EE_AUTO(ee_buffer_free) ee_buffer text = reply_with(faulty[i]);
-        assert_rejected(text.data, text.size, false);
+        assert_rejected(text.data, text.size, "ok");
     }
 }
 
@@ -63,21 +63,24 @@ TEST(nothing_around_the_policies_is_repaired) {
     };
     for (size_t i = 0; i < EE_COUNT(faulty); i++) {
         EE_AUTO(ee_buffer_free) ee_buffer text = unquoted(faulty[i]);
-        assert_rejected(text.data, text.size, false);
+        assert_rejected(text.data, text.size, "ok");
     }
 }
 
 TEST(a_cut_or_oversized_reply_is_rejected) {
     EE_AUTO(ee_buffer_free) ee_buffer text = reply_with(GOOD);
     for (size_t size = 0; size < text.size; size++) {
-        assert_rejected(text.data, size, false);
+        assert_rejected(text.data, size, "ok");
     }
-    assert_rejected(text.data, text.size, true);
+    assert_rejected(text.data, text.size, "length");
+    assert_string_equal(ee_last_error_code(), "reply_truncated");
+    assert_rejected("", 0, "failed");
+    assert_string_equal(ee_last_error_code(), "reply_missing");
     ee_buffer_printf(&text, "%*s", (int)(EE_REPLY_BYTES - text.size), "");
     ee_reply reply;
-    assert_ok(ee_reply_read(&reply, text.data, text.size, false, EE_POLICY_SIX));
+    assert_ok(ee_reply_read(&reply, text.data, text.size, "ok", EE_POLICY_SIX));
     ee_buffer_text(&text, " ");
-    assert_rejected(text.data, text.size, false);
+    assert_rejected(text.data, text.size, "ok");
 }
 
 TEST(a_damaged_reply_is_rejected_or_read_as_exactly_what_it_says) {
@@ -90,7 +93,7 @@ TEST(a_damaged_reply_is_rejected_or_read_as_exactly_what_it_says) {
         text.data[ee_splitmix64_below(&generator, text.size)] =
             bytes[ee_splitmix64_below(&generator, sizeof bytes)];
         ee_reply reply;
-        if (ee_reply_read(&reply, text.data, text.size, false, EE_POLICY_SIX) != EE_OK) {
+        if (ee_reply_read(&reply, text.data, text.size, "ok", EE_POLICY_SIX) != EE_OK) {
             assert_int_equal(reply.count, 0);
             continue;
         }
