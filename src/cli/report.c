@@ -30,6 +30,7 @@ static ee_status report(ee_call *call) {
     const ee_audit_options options = {.folder = call->operands[0],
                                       .replay = ee_call_flag(call, "replay"),
                                       .python = call->python,
+                                      .interpreter = ee_call_text(call, "interpreter"),
                                       .progress = ee_cli_progress};
     EE_TRY(check_options(call));
     EE_AUTO(ee_auditor_close)
@@ -64,6 +65,7 @@ static const ee_option options[] = {
     {"markdown", NULL, "print the tables in Markdown"},
     {"latex", NULL, "print the tables in LaTeX"},
     {"replay", NULL, "also draw worlds that run outside code, in the sandbox"},
+    {"interpreter", "PYTHON", "for --replay: run this in place of any that the protocol names"},
     {0},
 };
 

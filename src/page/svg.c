@@ -245,7 +245,7 @@ static void draw_rows(drawing *self) {
     self->x.to = WIDTH - VALUE_WIDTH - 6;
     self->x.fractional |= self->x.high - self->x.low <= 1;
     self->bottom = self->top + (double)self->rows * ROW;
-    ee_axis_fit(&self->x, 5, false);
+    ee_axis_fit(&self->x, 5, self->chart->style == EE_CHART_RANGES);
     draw_x_axis(self);
     const ee_item *before = NULL;
     double y = self->top - ROW / 2.0;

@@ -28,8 +28,8 @@ print(json.dumps([values, intervals, profiles], default=lambda array: array.rave
 # Text of a chart that its picture cuts off.
 CLIPPED = """(() => {
     const box = e.getBBox(), view = e.ownerSVGElement.viewBox.baseVal;
-    const out = box.x < -1 || box.x + box.width > view.width + 1 || box.y + box.height > view.height + 1;
-    return out ? e.textContent : "";
+    const over = [-box.x, box.x + box.width - view.width, box.y + box.height - view.height];
+    return Math.max(...over) > 1 ? e.textContent : "";
 })()"""
 
 
@@ -119,7 +119,7 @@ def test_reports_in_their_readers(papers, browser):
         "memoria-x": "The harm split",
         "sim3": "The laboratory",
         "dream-v3": "The campaign",
-        "arc-bench": "levels against actions",
+        "arc-bench": "Steps and requests",
     }
     for name, section in views.items():
         check_page(browser, papers / name / "report.html", section)

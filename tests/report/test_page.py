@@ -17,7 +17,8 @@ PAIR = {"one": CHANCE, "other": CHANCE}
 
 def words(folder):
     page = (folder / "report.html").read_text().split("</style>")[1]
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page)).replace("−", "-").split())
+    text = html.unescape(re.sub("<[^>]*>", " ", page))
+    return " ".join(text.replace("\N{MINUS SIGN}", "-").split())
 
 
 def renew_sums(folder):

@@ -64,22 +64,47 @@ static void list_models(ee_page *page, const json_t *models) {
     }
 }
 
-static ee_status list_limits(ee_page *page, json_t *limits) {
-    if (json_object_size(limits)) {
-        ee_page_table(page, "Limits that the sandbox enforced");
-        ee_page_head(page, (const char *[]){"Limit", "How", NULL});
-    }
+static ee_status add_limit(ee_page *page, const json_t *value) {
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    if (json_is_number(value)) {
+        ee_page_number(page, json_number_value(value));
+        return EE_OK;
+    }
+    if (value && !json_is_string(value)) {
+        ee_json_write(&text, value, 0);
+    }
+    ee_page_cell(page, EE_CELL_NUMBER, "%s",
+                 json_is_string(value) ? json_string_value(value) : ee_buffer_string(&text));
+    return ee_buffer_status(&text);
+}
+
+/* A column for each sandboxed party, and a row for each limit that any of them had. */
+static ee_status list_limits(ee_page *page, json_t *limits) {
+    const json_t *parties[EE_SHOWN_ARMS];
+    const char *head[EE_SHOWN_ARMS + 2] = {"Limit"};
+    size_t count = 0;
+    json_auto_t *keys = json_object();
     const char *key;
     json_t *value;
     json_object_foreach (limits, key, value) {
-        ee_buffer_resize(&text, 0);
-        ee_json_write(&text, value, 0);
+        if (count < EE_SHOWN_ARMS && json_is_object(value)) {
+            parties[count] = value;
+            head[++count] = key;
+            EE_TRY(json_object_update(keys, value) == 0 ? EE_OK : ee_fail_memory());
+        }
+    }
+    if (count) {
+        ee_page_table(page, "Limits in the sandbox, as the run recorded them");
+        ee_page_head(page, head);
+    }
+    json_object_foreach (keys, key, value) {
         ee_page_row(page);
         ee_page_cell(page, EE_CELL_TEXT, "%s", key);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", ee_json_text(limits, key, ee_buffer_string(&text)));
+        for (size_t i = 0; i < count; i++) {
+            EE_TRY(add_limit(page, json_object_get(parties[i], key)));
+        }
     }
-    return ee_buffer_status(&text);
+    return EE_OK;
 }
 
 ee_status ee_part_costs(ee_page *page, const ee_page_source *result) {
