@@ -1,7 +1,8 @@
 #include "page/formats.h"
 
 enum {
-    WRAPPED_WIDTH = 40, /* a column with a longer text is set as paragraphs */
+    UNBROKEN_WIDTH = 64, /* a name or a hash; a column with a longer text is set as paragraphs */
+    WRAPPED_WIDTH = 40,
     LINES_A_FLOAT = 44
 };
 
@@ -87,9 +88,9 @@ static const ee_item *write_float(ee_buffer *out, const ee_page *page, const ee_
     ee_buffer_text(out, "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
                         "\\begin{tabular}{");
     for (size_t i = 0; i < columns.count; i++) {
-        ee_buffer_text(out, columns.longest[i] > WRAPPED_WIDTH ? "p{20em}"
-                            : columns.numeric[i]               ? "r"
-                                                               : "l");
+        ee_buffer_text(out, columns.longest[i] > UNBROKEN_WIDTH ? "p{20em}"
+                            : columns.numeric[i]                ? "r"
+                                                                : "l");
     }
     ee_buffer_text(out, "}\n\\toprule\n");
     write_row(out, page, head, columns.count);

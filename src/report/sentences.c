@@ -60,6 +60,10 @@ void ee_say_requirement(ee_buffer *out, const json_t *requirement) {
     } else if (json_object_get(requirement, "mean")) {
         ee_buffer_printf(out, "%s %g per %s", relation(requirement), number(requirement, "mean"),
                          ee_json_text(requirement, "per", "episode"));
+    } else if (range && isfinite(end(range, 0)) != isfinite(end(range, 1))) {
+        const bool upper = isfinite(end(range, 1));
+        ee_buffer_printf(out, "at %s %g in every episode", upper ? "most" : "least",
+                         end(range, upper));
     } else if (range) {
         ee_buffer_printf(out, "from %g to %g in every episode", end(range, 0), end(range, 1));
     } else {

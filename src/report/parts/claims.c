@@ -127,14 +127,15 @@ static ee_status add_finding(listing *self, json_t *requirement, int depth) {
     if (!self->names_worlds) {
         json_object_del(copy, "worlds");
     }
-    if (self->claim) {
+    const bool names_claim = self->claim && depth == 0;
+    if (names_claim) {
         ee_buffer_printf(&said.required, "The claim \"%s\" needs that ", self->claim);
     }
     EE_TRY(word(&said, copy, self->alpha));
     const json_t *options = json_object_get(requirement, "any");
     ee_buffer_text(&said.required, options ? " holds:" : ".");
     /* A name keeps its case. */
-    if (!self->claim && !json_object_get(requirement, "unseen")) {
+    if (!names_claim && !json_object_get(requirement, "unseen")) {
         said.required.data[0] += 'A' - 'a';
     }
     ee_page_add(self->page, EE_ITEM_FINDING, holds(requirement) ? EE_TONE_GOOD : EE_TONE_BAD,
@@ -308,7 +309,7 @@ static ee_status add_claim(listing *self, const json_t *claim, const json_t *ent
     size_t left_out = 0;
     for (size_t i = 0; i < json_array_size(requirements); i++) {
         json_t *requirement = json_array_get(requirements, i);
-        const bool shown = self->count < (holds(requirement) ? 1U : 2U) * FINDINGS_SHOWN;
+        const bool shown = self->count < (holds(requirement) ? FINDINGS_SHOWN : 2 * FINDINGS_SHOWN);
         left_out += !shown;
         EE_TRY(shown ? add_finding(self, requirement, 0) : EE_OK);
     }

@@ -26,18 +26,24 @@ typedef struct pick {
     bool drawable, rewarded; /* its world gives pictures; either side has a return */
 } pick;
 
-/* From the first requirement that compares, of a deciding claim if there is one. */
-static subject choose_subject(const ee_protocol *protocol) {
-    for (size_t i = 0; i < 2 * protocol->claim_count; i++) {
-        const ee_claim *claim = &protocol->claims[i % protocol->claim_count];
-        for (size_t j = 0; j < claim->count && (claim->decides || i >= protocol->claim_count);
-             j++) {
-            const ee_requirement *rule = &claim->requirements[j];
-            if (json_object_get(rule->entry, "is")) {
-                return (subject){rule->arm, rule->control, rule->column,
-                                 rule->relation == EE_LESS || rule->relation == EE_AT_MOST};
+static const ee_requirement *first_comparison(const ee_protocol *protocol, bool deciding) {
+    for (size_t i = 0; i < protocol->claim_count; i++) {
+        const ee_claim *claim = &protocol->claims[i];
+        for (size_t j = 0; j < claim->count && claim->decides == deciding; j++) {
+            if (json_object_get(claim->requirements[j].entry, "is")) {
+                return &claim->requirements[j];
             }
         }
+    }
+    return NULL;
+}
+
+static subject choose_subject(const ee_protocol *protocol) {
+    const ee_requirement *rule = first_comparison(protocol, true);
+    rule = rule ? rule : first_comparison(protocol, false);
+    if (rule) {
+        return (subject){rule->arm, rule->control, rule->column,
+                         rule->relation == EE_LESS || rule->relation == EE_AT_MOST};
     }
     return (subject){protocol->arms, protocol->arm_count > 1 ? &protocol->arms[1] : NULL,
                      EE_VALUE_RETURN};
@@ -106,12 +112,18 @@ static const char *own_metric(const ee_protocol *protocol, const subject *about)
     return about->column >= EE_VALUE_OWN ? protocol->columns[about->column] : NULL;
 }
 
-static void add_row(ee_page *page, const pick *chosen, const ee_cell *cell,
-                    const ee_episode *episode, const char *metric) {
+static ee_path player_name(const ee_protocol *protocol, const ee_player *player) {
+    return protocol->arms[player->arm].replicated
+               ? ee_path_of("%s, replicate %zu", player->name, player->replicate)
+               : ee_path_of("%s", player->name);
+}
+
+static void add_row(ee_page *page, const ee_protocol *protocol, const pick *chosen,
+                    const ee_cell *cell, const ee_episode *episode, const char *metric) {
     ee_page_row(page);
     ee_page_cell(page, EE_CELL_TEXT, "%s", chosen->why);
     ee_page_cell(page, EE_CELL_TEXT, "%s", cell->world->name);
-    ee_page_cell(page, EE_CELL_TEXT, "%s", cell->player->name);
+    ee_page_cell(page, EE_CELL_TEXT, "%s", player_name(protocol, cell->player).text);
     ee_page_cell(page, EE_CELL_NUMBER, "%zu", cell->block);
     ee_page_cell(page, EE_CELL_NUMBER, "%zu", chosen->episode);
     ee_page_cell(page, EE_CELL_NUMBER, "%" PRIu64, episode->seed);
@@ -148,7 +160,9 @@ static ee_status show(ee_page *page, const ee_page_source *result, const subject
         if (filmed) {
             const ee_path outcome = ee_path_of("%s, return %s", outcome_of(&episode),
                                                ee_figure(episode.values[EE_VALUE_RETURN]).text);
-            ee_page_add(page, EE_ITEM_FILM, 0, (const char *[4]){cell.player->name, outcome.text},
+            ee_page_add(page, EE_ITEM_FILM, 0,
+                        (const char *[4]){player_name(result->venue->protocol, cell.player).text,
+                                          outcome.text},
                         NULL);
             EE_TRY(ee_film_stills(page, result->venue, &cell, &episode));
         } else {
@@ -194,7 +208,7 @@ static ee_status list_picks(ee_page *page, const ee_page_source *result, const s
         for (size_t side = 0; side < (about->control ? 2U : 1U); side++) {
             ee_cell cell;
             EE_TRY(read_pick(&episode, &cell, result->venue, about, chosen, side));
-            add_row(page, chosen, &cell, &episode, metric);
+            add_row(page, result->venue->protocol, chosen, &cell, &episode, metric);
             chosen->rewarded = chosen->rewarded || episode.values[EE_VALUE_RETURN] != 0;
         }
         if (is_filmed(result, chosen->cell.world)) {
