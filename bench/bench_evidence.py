@@ -1,12 +1,14 @@
 """What evidence costs: durable writing, and a million episodes run, merged and audited.
 
-Durable writing is all that a run does to store its result: encoding, compressing and writing each
-episode as it ends, the other files, SHA256SUMS and every sync. bench/durable_writing.c does just that
-again for a finished MEMORIA-X result, and its time is set against the whole run's on one thread. The
-two take turns, and the best of five counts. Both write under build/, since /tmp may be in memory.
+Durable writing is all that a run does to store its result: encoding, compressing and writing
+each episode as it ends, the other files, SHA256SUMS and every sync. bench/durable_writing.c does
+just that again for a finished MEMORIA-X result, and its time is set against the whole run's on
+one thread. The two take turns, and the best of five counts. Both write under build/, since /tmp
+may be in memory.
 
-The long exam is a random agent on LavaGapS5 for up to 20 steps, on one thread. It is played in shards,
-merged and audited, with 100,000 episodes and with a million. Growth is the ratio of CPU times.
+The long exam is a random agent on LavaGapS5 for up to 20 steps, on one thread. It is played in
+shards, merged and audited, with 100,000 episodes and with a million. Growth is the ratio of CPU
+times.
 """
 
 import json

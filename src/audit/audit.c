@@ -110,7 +110,8 @@ static json_t *describe_levels(const ee_auditor *auditor, bool rebuilt) {
 }
 
 ee_status ee_auditor_document(json_t **out, const ee_auditor *auditor, ee_status status) {
-    const bool rebuilt = status == EE_OK || strcmp(ee_last_error_code(), "rules_changed") == 0;
+    const bool rebuilt = status == EE_OK || strcmp(ee_last_error_code(), "rules_changed") == 0 ||
+                         strcmp(ee_last_error_code(), "self_test_failed") == 0;
     json_t *findings = status == EE_OK
                            ? json_array()
                            : json_pack("[{s:s, s:o}]", "code", ee_last_error_code(), "message",

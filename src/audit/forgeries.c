@@ -236,7 +236,13 @@ static ee_status forge_grade(ee_forger *forger) {
 
 static ee_status loosen_alpha(ee_forger *forger, json_t *protocol) {
     const double alpha = forger->clean->protocol->alpha;
-    return ee_json_set(protocol, "alpha", json_real(alpha < 0.25 ? 0.25 : 0.2499999));
+    json_t *claim = json_array_get(json_object_get(protocol, "claims"), 0);
+    /* The highest alpha can only fall, which could leave a claim with too few blocks to be valid.
+     */
+    if (alpha >= 0.25 && claim) {
+        return ee_json_set(claim, "decides", json_boolean(!ee_json_bool(claim, "decides", true)));
+    }
+    return ee_json_set(protocol, "alpha", json_real(alpha < 0.25 ? 0.25 : 0.2));
 }
 
 static ee_status relock_protocol(ee_forger *forger, json_t *lock) {

@@ -25,6 +25,8 @@ def test_the_stored_result_passes_at_every_level():
     assert (audit["verdict"], audit["grade"]) == ("green", "sealed")
     assert all(audit["levels"].values())
     assert audit["evidence_sha256"] == report(SAMPLE)["evidence_sha256"]
+    outcomes = answer("audit", SAMPLE, "--self-test")["self_test"]
+    assert [row["edit"] for row in outcomes if "skipped" in row] == ["a changed page"]
 
 
 def test_the_stored_lock_opens_and_is_stale_only_by_its_build(tmp_path):

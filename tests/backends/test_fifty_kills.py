@@ -1,4 +1,4 @@
-"""One protocol gives one evidence_sha256, however it is spread out and however often it is killed."""
+"""One protocol gives one evidence_sha256, however it is spread out or killed."""
 
 import random
 

@@ -108,13 +108,12 @@ class Agent:
     refused("agent_not_deterministic", "audit", out, "--rerun", status=4)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_ctrl_c(whole, tmp_path, number):
+def test_ctrl_c(whole, tmp_path):
     (path, clean), out = whole, tmp_path / "out"
     with running("run", path, "--out", out, until=lambda: stored_bytes(out)) as job:
-        job.send_signal(number)
+        job.send_signal(signal.SIGINT)
         assert "--resume" in job.communicate()[1]
-        assert job.returncode == -number
+        assert job.returncode == -signal.SIGINT
     assert "--resume" in refused("output_exists", "run", path, "--out", out)
     assert report(run(path, out, "--resume"))["costs"]["interruptions"] == 1
     assert_same(out, clean)

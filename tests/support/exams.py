@@ -1,4 +1,4 @@
-"""Small exams for the tests of runs and audits, and ways to stop them and to forge their results."""
+"""Small exams for the tests of runs and audits, and ways to stop and to forge them."""
 
 import contextlib
 import hashlib
