@@ -16,6 +16,7 @@
 enum {
     TAIL_SIZE = 2000,
     STACK_MILLISECONDS = 200,
+    SUSPENDED_MILLISECONDS = 500,
     READ_SIZE = 1 << 16
 };
 
@@ -203,11 +204,21 @@ static ee_status fail_ended(ee_child *child) {
                          status ? "" : " while an answer was due");
 }
 
-static ee_status check_time(ee_child *child, double deadline) {
+typedef struct patience {
+    double deadline, looked_at;
+} patience;
+
+static ee_status check_time(ee_child *child, patience *time) {
     if (child->stop && *child->stop) {
         return ee_fail(EE_INTERRUPTED, "interrupted", "stopped while waiting for a process");
     }
-    if (ee_seconds() > deadline) {
+    /* We look at every tick. A longer gap means that we were suspended, as by Ctrl-Z or a
+     * scheduler, and that time is not the child's. */
+    const double now = ee_seconds();
+    const double gap = now - time->looked_at;
+    time->deadline += gap > SUSPENDED_MILLISECONDS / 1e3 ? gap : 0;
+    time->looked_at = now;
+    if (now > time->deadline) {
         if (child->stack_signal && !ee_keeper_wait(child, 0)) {
             kill(child->command, child->stack_signal);
             ee_keeper_wait(child, STACK_MILLISECONDS / 1e3);
@@ -218,6 +229,7 @@ static ee_status check_time(ee_child *child, double deadline) {
 }
 
 ee_status ee_child_write(ee_child *child, const void *bytes, size_t size, double deadline) {
+    patience time = {deadline, ee_seconds()};
     for (const char *next = bytes;;) {
         const ssize_t sent = send(child->input, next, size, MSG_NOSIGNAL);
         if (sent == (ssize_t)size) {
@@ -228,7 +240,7 @@ ee_status ee_child_write(ee_child *child, const void *bytes, size_t size, double
         }
         next += sent > 0 ? sent : 0;
         size -= sent > 0 ? (size_t)sent : 0;
-        EE_TRY(check_time(child, deadline));
+        EE_TRY(check_time(child, &time));
     }
 }
 
@@ -264,6 +276,7 @@ ee_status ee_child_read_line(ee_child *child, char **line, size_t *size, size_t 
     ee_buffer *received = &child->received;
     drop_consumed(child);
     size_t searched = 0;
+    patience time = {deadline, ee_seconds()};
     for (bool waited = false;; waited = true) {
         char *end = received->size > searched
                         ? memchr(received->data + searched, '\n', received->size - searched)
@@ -280,7 +293,7 @@ ee_status ee_child_read_line(ee_child *child, char **line, size_t *size, size_t 
             return EE_OK;
         }
         if (waited) {
-            EE_TRY(check_time(child, deadline));
+            EE_TRY(check_time(child, &time));
         }
         bool closed = false;
         EE_TRY(receive(child, &closed));
@@ -291,6 +304,7 @@ ee_status ee_child_read_line(ee_child *child, char **line, size_t *size, size_t 
 }
 
 ee_status ee_child_finish(ee_child *child, ee_buffer *rest, size_t limit, double deadline) {
+    patience time = {deadline, ee_seconds()};
     shutdown(child->input, SHUT_WR);
     drop_consumed(child);
     for (bool closed = false; !closed;) {
@@ -300,7 +314,7 @@ ee_status ee_child_finish(ee_child *child, ee_buffer *rest, size_t limit, double
         } else if (child->received.size > limit) {
             return fail_too_long(child, limit);
         }
-        EE_TRY(closed ? EE_OK : check_time(child, deadline));
+        EE_TRY(closed ? EE_OK : check_time(child, &time));
     }
     if (rest) {
         ee_buffer_add(rest, child->received.data, child->received.size);
@@ -308,7 +322,7 @@ ee_status ee_child_finish(ee_child *child, ee_buffer *rest, size_t limit, double
     }
     child->consumed = child->received.size;
     while (!ee_keeper_wait(child, EE_TICK_MILLISECONDS / 1e3)) {
-        EE_TRY(check_time(child, deadline));
+        EE_TRY(check_time(child, &time));
     }
     return child->usage.status || child->breach ? fail_ended(child) : EE_OK;
 }

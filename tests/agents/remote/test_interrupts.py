@@ -25,14 +25,16 @@ return 0"""
 FUNCTION = "import echoexam, sys; echoexam.run(sys.argv[2], sys.argv[4])"
 
 
-def launcher_of(mark):
-    """The parent of this test's waiting agent, which is its bubblewrap; or None."""
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):
-            _, name, _, parent, *_ = path.read_bytes().split()
-            if name == f"({mark})".encode():
-                return int(parent)
-    return None
+def await_agent(process, mark):
+    """Waits until this test's agent has taken that name. Gives its parent, which is bubblewrap."""
+    while process.poll() is None:
+        for path in Path("/proc").glob("[0-9]*/stat"):
+            with contextlib.suppress(OSError):
+                _, name, _, parent, *_ = path.read_bytes().split()
+                if name == f"({mark})".encode():
+                    return int(parent)
+        time.sleep(0.05)
+    pytest.fail("the run ended first")
 
 
 @pytest.mark.parametrize(
@@ -67,9 +69,7 @@ def test_an_interrupted_run_resumes_with_no_failure(tmp_path, start, number, sta
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        while not (launcher := launcher_of(mark)):
-            assert process.poll() is None
-            time.sleep(0.05)
+        launcher = await_agent(process, mark)
         os.kill(launcher if number == signal.SIGTERM else -process.pid, number)
     assert process.returncode == status
     assert not running_with(mark) and not (tmp_path / "cut/report.json").exists()
@@ -79,3 +79,27 @@ def test_an_interrupted_run_resumes_with_no_failure(tmp_path, start, number, sta
     assert [row["failure"] for row in episodes(tmp_path / "cut")] == [""] * 3
     whole, cut = (report(tmp_path / name)["evidence_sha256"] for name in ("whole", "cut"))
     assert whole == cut
+
+
+def test_time_spent_suspended_is_no_time_out(tmp_path):
+    """Ctrl-Z stops us for longer than the agent may take, and it answers meanwhile."""
+    mark = uuid.uuid4().hex[:15]
+    python = bare_python(tmp_path / "env")
+    go = Path(python).with_name("go")
+    source = agent(f"""
+        open("/proc/self/comm", "w").write("{mark}")
+        for _ in range(6000):
+            if os.path.exists("{go}"):
+                return 0
+            time.sleep(0.01)""")
+    arm = {"python": "agent.py:Agent", "interpreter": python, "limits": {"step_seconds": 4}}
+    world = {**GRID, "options": {"max_steps": 1}}
+    protocol = write_protocol(tmp_path, {"mine": arm}, world, {"agent.py": source}, episodes=1)
+    with subprocess.Popen([COMMAND, "run", protocol, "--out", tmp_path / "out"]) as process:
+        await_agent(process, mark)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(0.5)
+        go.touch()
+        time.sleep(4)
+        process.send_signal(signal.SIGCONT)
+    assert [row["failure"] for row in episodes(tmp_path / "out")] == [""]

@@ -137,3 +137,23 @@ def test_an_agent_that_cannot_start_stops_the_run(tmp_path, source, arm, code, w
 def test_the_limits_in_force_are_recorded(tmp_path):
     play(tmp_path, agent(), {"limits": {"memory_mib": 1234}}, SHORT)
     assert '"memory_mib": 1234' in json.dumps(report(tmp_path / "out"))
+
+
+def test_a_crash_counts_against_the_claim_on_either_side_and_is_shown(tmp_path):
+    def examine(name, mine, theirs):
+        sources = {"a.py": agent(mine, more=COUNT), "b.py": agent(theirs, more=COUNT)}
+        python = bare_python(tmp_path / "env")
+        arms = {key: {"python": f"{key}.py:Agent", "interpreter": python} for key in "ab"}
+        margin = {"margin": 2, "metric": "success", "arm": "a", "is": "at_least", "than": "b"}
+        claims = [{"name": "always wins", "require": [margin]}]
+        protocol = write_protocol(tmp_path / name, arms, GRID, sources, claims=claims)
+        out = tmp_path / name / "out"
+        return echoexam("run", protocol, "--out", out, status=int(name != "sound")).stdout, out
+
+    wins = "return 1 if observation['image'][3][5][0] == 2 else 2"
+    crash = "assert self.episode == 1, 'tired'\n"
+    examine("sound", wins, "return 0")
+    for case in (("mine", crash + wins, "return 0"), ("theirs", wins, crash + "return 0")):
+        said, out = examine(*case)
+        assert "AssertionError: tired" in said
+        assert "AssertionError: tired" in (out / "report.html").read_text()

@@ -7,11 +7,14 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import time
+import uuid
 from pathlib import Path
 
 import pytest
-from harness import echoexam, episodes, refused, report, save
+from harness import COMMAND, echoexam, episodes, refused, report, save
 from own_code import GRID, agent, bare_python, play, write_protocol
+from processes import running_with
 
 SHORT = {**GRID, "options": {"max_steps": 4}}
 
@@ -213,3 +216,21 @@ def test_an_interpreter_that_does_not_serve_is_named(tmp_path, interpreter):
     protocol = write_protocol(tmp_path, arms, files={"agent.py": agent()})
     message = refused("python_unavailable", "run", protocol, "--out", tmp_path / "out", status=4)
     assert interpreter in message
+
+
+@pytest.mark.parametrize(("arm", "most"), [({}, 3), ({"workers": 2}, 2)])
+def test_workers_caps_the_agents_that_run_at_once(tmp_path, arm, most):
+    """Each agent turns into a `sleep`, which this test can count."""
+    mark = f"60.{uuid.uuid4().int}"
+    script = """read line; echo '{"v":1,"ack":0}'; read line; exec sleep "$0.$1" """
+    command = ["sh", "-c", script, *mark.split(".")]
+    arms = {"mine": {"command": command, "limits": {"step_seconds": 120}, **arm}}
+    protocol = write_protocol(tmp_path, arms, SHORT, blocks=3)
+    words = [COMMAND, "run", protocol, "--out", tmp_path / "out", "--jobs", "3"]
+    with subprocess.Popen(words) as process:
+        while len(running_with(mark)) < most and process.poll() is None:
+            time.sleep(0.05)
+        time.sleep(1)
+        count = len(running_with(mark))
+        process.terminate()
+    assert count == most
