@@ -1,51 +1,79 @@
+#include "agents/agents.h"
 #include "base/text.h"
 #include "cell/loop.h"
 #include "cell/memories.h"
 #include "cli/cli.h"
 #include "report/gif.h"
 #include "studies/studies.h"
+#include "worlds/universe/universe.h"
+#include "worlds/worlds.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* How much a protocol has to lend. An arm with a memory is worth having on any world. */
-static int fitness(const json_t *protocol, const char *world, const char *agent) {
-    const json_t *arm = json_object_get(json_object_get(protocol, "arms"), agent);
-    if (json_is_object(json_object_get(json_object_get(protocol, "worlds"), world))) {
-        return arm ? 3 : 2;
-    }
-    return json_object_get(arm, "memory") != NULL;
+typedef struct request {
+    const char *world, *agent;
+    uint64_t seed;
+    ee_protocol *given; /* by --protocol, or NULL */
+    json_t *sources;    /* the protocols that lend their worlds, arms and training */
+} request;
+
+static void free_request(request *self) {
+    ee_protocol_free(&self->given);
+    json_decref(self->sources);
 }
 
-/* The first bundled protocol that has the most to lend, or NULL. */
-static ee_status find_bundled(json_t **out, const char *world, const char *agent) {
+static ee_status load_sources(request *self, const char *protocol) {
+    self->sources = json_array();
+    if (protocol) {
+        EE_TRY(ee_protocol_load(&self->given, &(ee_protocol_source){protocol, NULL, ee_studies}));
+        return ee_json_push(self->sources, json_incref(self->given->resolved));
+    }
     ee_path name;
     const char *text;
     for (size_t i = 0; ee_protocol_bundled(&name, &text, i); i++) {
-        json_auto_t *document = NULL;
+        json_t *document = NULL;
         EE_TRY(ee_json_parse(&document, text, strlen(text), name.text));
-        if (fitness(document, world, agent) > fitness(*out, world, agent)) {
-            json_decref(*out);
-            *out = json_incref(document);
-        }
+        EE_TRY(ee_json_push(self->sources, document));
     }
     return EE_OK;
 }
 
-/* A protocol of one episode. Its source, if there is one, lends its entries and its training.
- * A world that the source does not name is the value of `key` in a new entry. */
-static ee_status compose(ee_protocol **out, const ee_call *call, uint64_t seed, const char *key) {
-    const char *world = call->operands[0];
-    const char *agent = ee_call_flag(call, "agent") ? ee_call_text(call, "agent") : "random";
-    EE_AUTO(ee_protocol_free) ee_protocol *given = NULL;
-    json_auto_t *source = NULL;
-    if (ee_call_flag(call, "protocol")) {
-        EE_TRY(ee_protocol_load(
-            &given, &(ee_protocol_source){ee_call_text(call, "protocol"), NULL, ee_studies}));
-        source = json_incref(given->resolved);
-    } else {
-        EE_TRY(find_bundled(&source, world, agent));
+static bool is_built_in(const char *agent) {
+    const ee_agent_kind *const *kind = ee_agent_kinds;
+    while (*kind && !((*kind)->id && strcmp((*kind)->id, agent) == 0)) {
+        kind++;
     }
+    return *kind != NULL;
+}
+
+/* How much a protocol has to lend. An arm with a memory, or a name of its own, is worth having on
+ * any world. */
+static int fitness(const json_t *protocol, const request *wanted) {
+    const json_t *arm = json_object_get(json_object_get(protocol, "arms"), wanted->agent);
+    if (json_is_object(json_object_get(json_object_get(protocol, "worlds"), wanted->world))) {
+        return arm ? 3 : 2;
+    }
+    return arm && (json_object_get(arm, "memory") || !is_built_in(wanted->agent));
+}
+
+/* The given protocol, or the first bundled one that has the most to lend, or NULL. */
+static const json_t *choose_source(const request *wanted) {
+    const json_t *best = wanted->given ? wanted->given->resolved : NULL;
+    for (size_t i = 0; i < json_array_size(wanted->sources); i++) {
+        const json_t *source = json_array_get(wanted->sources, i);
+        best = fitness(source, wanted) > fitness(best, wanted) ? source : best;
+    }
+    return best;
+}
+
+/* A protocol of one episode. A world that the source does not name is the value of `key` in a new
+ * entry. */
+static ee_status compose(ee_protocol **out, const request *wanted, const char *key) {
+    const char *world = wanted->world;
+    const char *agent = wanted->agent;
+    const ee_protocol *given = wanted->given;
+    const json_t *source = choose_source(wanted);
     json_auto_t *worlds = json_pack("{s:{s:s}}", world, key, world);
     json_object_update(worlds, json_object_get(source, "worlds"));
     json_t *arm = json_object_get(json_object_get(source, "arms"), agent);
@@ -54,7 +82,7 @@ static ee_status compose(ee_protocol **out, const ee_call *call, uint64_t seed, 
                   worlds, "parameters", json_object_get(source, "parameters"), "training",
                   json_object_get(source, "training"), "arms", agent,
                   arm ? json_incref(arm) : json_pack("{s:s}", "agent", agent), "blocks", 1,
-                  "episodes", 1, "seeds", "first", ee_json_u64(seed));
+                  "episodes", 1, "seeds", "first", ee_json_u64(wanted->seed));
     if (!document) {
         return ee_fail(EE_BAD_INPUT, "usage", "names are UTF-8 text");
     }
@@ -178,12 +206,12 @@ static ee_status play_episode(ee_call *call, ee_venue *venue) {
     return describe(call, &loop, &seen);
 }
 
-static ee_status play_as(ee_call *call, uint64_t seed, const char *key) {
+static ee_status play_as(ee_call *call, const request *wanted, const char *key) {
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
     EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
     json_auto_t *loaded = NULL;
     json_auto_t *trained = NULL;
-    EE_TRY(compose(&protocol, call, seed, key));
+    EE_TRY(compose(&protocol, wanted, key));
     EE_TRY(ee_venue_open(&venue, protocol, &(ee_venue_options){.python = call->python}));
     EE_TRY(ee_memories_load(&loaded, venue));
     EE_TRY(ee_memories_train(&trained, venue));
@@ -194,23 +222,73 @@ static bool failed_with(ee_status status, const char *code) {
     return status != EE_OK && strcmp(ee_last_error_code(), code) == 0;
 }
 
-static ee_status play(ee_call *call) {
-    uint64_t seed = 0;
-    EE_TRY(ee_call_number(&seed, call, "seed", 0, UINT64_MAX));
-    if (ee_call_flag(call, "agent") && ee_call_flag(call, "actions")) {
-        return ee_fail(EE_BAD_INPUT, "usage", "give --actions or --agent, not both");
+static void offer_entries(ee_nearest *nearest, const request *wanted, const char *table) {
+    for (size_t i = 0; i < json_array_size(wanted->sources); i++) {
+        const char *name;
+        json_t *entry;
+        json_object_foreach (json_object_get(json_array_get(wanted->sources, i), table), name,
+                             entry) {
+            if (json_is_object(entry) && strcmp(name, nearest->word) != 0) {
+                ee_nearest_offer(nearest, name);
+            }
+        }
     }
-    const ee_status plain = play_as(call, seed, "id");
+}
+
+static ee_status refuse_world(const request *wanted) {
+    ee_nearest nearest = {.word = wanted->world};
+    for (const ee_world_kind *const *kind = ee_world_kinds; *kind; kind++) {
+        for (size_t i = 0; strcmp((*kind)->key, "id") == 0 && (*kind)->id_at(i); i++) {
+            ee_nearest_offer(&nearest, (*kind)->id_at(i));
+        }
+    }
+    for (size_t i = 0; ee_universe_id_at(i); i++) {
+        ee_nearest_offer(&nearest, ee_universe_id_at(i));
+    }
+    offer_entries(&nearest, wanted, "worlds");
+    ee_error_unknown("world", &nearest);
+    ee_error_append("; see `echoexam list`, or name a world of your own with --protocol");
+    return EE_BAD_INPUT;
+}
+
+static ee_status refuse_agent(const request *wanted) {
+    ee_nearest nearest = {.word = wanted->agent};
+    for (const ee_agent_kind *const *kind = ee_agent_kinds; *kind; kind++) {
+        if ((*kind)->id) {
+            ee_nearest_offer(&nearest, (*kind)->id);
+        }
+    }
+    offer_entries(&nearest, wanted, "arms");
+    return ee_fail_unknown("agent", &nearest);
+}
+
+/* Some agents play only boards, and some worlds exist only as one. */
+static ee_status play_plain_or_board(ee_call *call, const request *wanted) {
+    const ee_status plain = play_as(call, wanted, "id");
     if (!failed_with(plain, "agent_unsuited") && !failed_with(plain, "unknown_world")) {
         return plain;
     }
-    /* Some agents play only boards, and some worlds exist only as one. */
     const ee_error refusal = *ee_last_error();
-    const ee_status board = play_as(call, seed, "board");
+    const ee_status board = play_as(call, wanted, "board");
     if (failed_with(board, "unknown_world")) {
         *ee_last_error() = refusal;
     }
     return board;
+}
+
+static ee_status play(ee_call *call) {
+    const char *agent = ee_call_text(call, "agent");
+    EE_AUTO(free_request) request wanted = {call->operands[0], agent ? agent : "random"};
+    EE_TRY(ee_call_number(&wanted.seed, call, "seed", 0, UINT64_MAX));
+    if (agent && ee_call_flag(call, "actions")) {
+        return ee_fail(EE_BAD_INPUT, "usage", "give --actions or --agent, not both");
+    }
+    EE_TRY(load_sources(&wanted, ee_call_text(call, "protocol")));
+    const ee_status status = play_plain_or_board(call, &wanted);
+    /* The composed protocol's own refusals know only the built-in names. */
+    return failed_with(status, "unknown_world")   ? refuse_world(&wanted)
+           : failed_with(status, "unknown_agent") ? refuse_agent(&wanted)
+                                                  : status;
 }
 
 static const ee_option options[] = {
