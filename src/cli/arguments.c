@@ -50,6 +50,18 @@ ee_status ee_call_jobs(uint32_t *out, const ee_call *call) {
     return EE_OK;
 }
 
+static bool names_option(const ee_call *call, const char *word) {
+    if (strncmp(word, "--", 2) != 0) {
+        return false;
+    }
+    const ee_path name = ee_path_of("%.*s", (int)strcspn(word + 2, "="), word + 2);
+    bool found = strcmp(name.text, "json") == 0;
+    for (size_t i = 0; i < option_count(call->options); i++) {
+        found |= strcmp(call->options[i].name, name.text) == 0;
+    }
+    return found;
+}
+
 /* Reads the option at words[*at], and moves *at to its last word. */
 static ee_status read_option(ee_call *call, int *at, int count, char **words) {
     char *name = words[*at] + strspn(words[*at], "-");
@@ -68,7 +80,8 @@ static ee_status read_option(ee_call *call, int *at, int count, char **words) {
     }
     const ee_option *option = &call->options[index];
     const char **slot = call->values[index];
-    if (option->value && !value && *at + 1 < count) {
+    /* An empty variable in `--out $DIR --resume` must not make a folder named --resume. */
+    if (option->value && !value && *at + 1 < count && !names_option(call, words[*at + 1])) {
         value = words[++*at];
     }
     if ((option->value != NULL) != (value != NULL)) {
@@ -137,7 +150,9 @@ ee_status ee_call_parse(ee_call *call, const ee_command *command, int count, cha
 ee_status ee_call_protocol(ee_protocol **out, const ee_call *call) {
     json_auto_t *overrides = json_array();
     for (const char *const *override = ee_call_list(call, "set"); *override; override++) {
-        EE_TRY(ee_json_push(overrides, ee_json_printable(*override)));
+        json_t *text = json_string(*override);
+        EE_TRY(text ? ee_json_push(overrides, text)
+                    : ee_fail(EE_BAD_INPUT, "usage", "--set takes UTF-8 text"));
     }
     return ee_protocol_load(out, &(ee_protocol_source){call->operands[0], overrides, ee_studies});
 }

@@ -73,6 +73,6 @@ int ee_cli_progress_end(void);
 
 /* Prints text with its control characters escaped. On a terminal a verdict's line has its colour,
  * unless NO_COLOR is set. */
-void ee_cli_print(int descriptor, const char *text);
+ee_status ee_cli_print(int descriptor, const char *text);
 
 #endif

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/manual.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -38,6 +39,11 @@ static ee_status find_command(const ee_command **out, int *length, int count, ch
     return EE_BAD_INPUT;
 }
 
+static ee_status show_overview(ee_call *call, const char *group, bool asked) {
+    ee_manual_overview(&call->text, group);
+    return asked ? EE_OK : ee_fail(EE_BAD_INPUT, "usage", "name one of the commands");
+}
+
 static ee_status dispatch(ee_call *call, int count, char **words) {
     bool help = has_word(count, words, "--help") || has_word(count, words, "-h");
     if (count && strcmp(words[0], "help") == 0) {
@@ -52,8 +58,7 @@ static ee_status dispatch(ee_call *call, int count, char **words) {
         return EE_OK;
     }
     if (count == 0 || (help && words[0][0] == '-')) {
-        ee_manual_overview(&call->text, NULL);
-        return help ? EE_OK : ee_fail(EE_BAD_INPUT, "usage", "name one of the commands");
+        return show_overview(call, NULL, help);
     }
     const ee_command *command = NULL;
     int length;
@@ -62,10 +67,10 @@ static ee_status dispatch(ee_call *call, int count, char **words) {
         ee_manual_command(&call->text, command);
         return EE_OK;
     }
-    for (size_t i = 0; help && ee_commands[i]; i++) {
+    const bool only_a_group = count == 1 || words[1][0] == '-';
+    for (size_t i = 0; (help || only_a_group) && ee_commands[i]; i++) {
         if (ee_command_in_group(ee_commands[i], words[0])) {
-            ee_manual_overview(&call->text, words[0]);
-            return EE_OK;
+            return show_overview(call, words[0], help);
         }
     }
     EE_TRY(status);
@@ -77,7 +82,7 @@ static ee_status dispatch(ee_call *call, int count, char **words) {
     return command->run(call);
 }
 
-static void print_json(ee_call *call, ee_status status) {
+static ee_status print_json(ee_call *call, ee_status status) {
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
     if (!call->document) {
         call->document =
@@ -92,7 +97,7 @@ static void print_json(ee_call *call, ee_status status) {
     }
     /* Jansson escapes only the lowest control characters, unless all but ASCII is escaped. */
     ee_json_write(&text, call->document, EE_JSON_PRETTY | EE_JSON_ASCII);
-    ee_write_all(STDOUT_FILENO, text.data, text.size, "standard output");
+    return ee_write_all(STDOUT_FILENO, text.data, text.size, "standard output");
 }
 
 int main(int count, char **words) {
@@ -104,13 +109,15 @@ int main(int count, char **words) {
     EE_AUTO(ee_call_free) ee_call call = {.python = python && python[0] ? python : NULL};
     call.json = has_word(count, words, "--json");
     const int skipped = count > 1 && strcmp(words[1], "--json") == 0 ? 2 : 1;
-    const ee_status status = dispatch(&call, count - skipped, words + skipped);
-    const ee_error error = *ee_last_error();
+    ee_status status = dispatch(&call, count - skipped, words + skipped);
+    ee_error error = *ee_last_error();
     const int signal_number = ee_cli_progress_end();
-    if (call.json) {
-        print_json(&call, status);
-    } else {
-        ee_cli_print(STDOUT_FILENO, ee_buffer_string(&call.text));
+    const ee_status printed = call.json ? print_json(&call, status)
+                                        : ee_cli_print(STDOUT_FILENO, ee_buffer_string(&call.text));
+    /* A reader such as `head` may have seen enough; any other loss of the output is a failure. */
+    if (status == EE_OK && printed != EE_OK && errno != EPIPE) {
+        status = EE_LACKING;
+        error = *ee_last_error();
     }
     if (status != EE_OK) {
         EE_AUTO(ee_buffer_free) ee_buffer line = {0};

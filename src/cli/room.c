@@ -22,7 +22,9 @@ static const char *file_name(const char *path) {
 }
 
 bool ee_cli_is_room(const char *path) {
-    return is_folder(path) || strcmp(file_name(path), "manifest.json") == 0 ||
+    const bool only_a_protocol = ee_path_exists(ee_path_join(path, "protocol.json").text) &&
+                                 !ee_path_exists(ee_path_join(path, "world.sdf").text);
+    return (is_folder(path) && !only_a_protocol) || strcmp(file_name(path), "manifest.json") == 0 ||
            fnmatch("*.sdf", path, FNM_CASEFOLD) == 0 || fnmatch("*.world", path, FNM_CASEFOLD) == 0;
 }
 

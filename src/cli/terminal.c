@@ -40,7 +40,7 @@ static const char *colour_of(const char *line) {
     return NULL;
 }
 
-void ee_cli_print(int descriptor, const char *text) {
+ee_status ee_cli_print(int descriptor, const char *text) {
     EE_AUTO(ee_buffer_free) ee_buffer safe = {0};
     const bool coloured = wants_colour(descriptor);
     while (*text) {
@@ -51,7 +51,7 @@ void ee_cli_print(int descriptor, const char *text) {
         ee_buffer_printf(&safe, "%s%s", colour ? "\x1b[0m" : "", text[length] ? "\n" : "");
         text += length + (text[length] == '\n');
     }
-    ee_write_all(descriptor, safe.data, safe.size, "the terminal");
+    return ee_write_all(descriptor, safe.data, safe.size, "standard output");
 }
 
 static void catch_signal(int number) {

@@ -62,6 +62,34 @@ def test_a_mistyped_command_gets_the_nearest():
     assert "--out" in refused("usage", "run", "memoria-x")
 
 
+def test_a_group_alone_lists_its_commands():
+    done = echoexam("memory", status=2)
+    assert "memory train" in done.stdout
+    assert "seal new" not in done.stdout
+    assert "usage: name one" in done.stderr
+
+
+def test_an_option_is_not_taken_for_a_missing_value(tmp_path):
+    path = save(tmp_path / "p.json", SMALL)
+    for option in ("--resume", "--jobs=1", "--json"):
+        assert "--out takes DIR" in refused("usage", "run", path, "--out", option, cwd=tmp_path)
+    assert list(tmp_path.iterdir()) == [path]
+    echoexam("run", path, "--out=--resume", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_lost_output_is_a_failure_unless_its_reader_left(options):
+    command = [COMMAND, "list", *options]
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert done.returncode == 4
+    assert "standard output" in done.stderr
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer) as left:
+        subprocess.run(command, stdout=left, check=True)
+
+
 def test_the_manual_page_is_sound_roff_with_every_option(commands):
     shown = subprocess.run(
         ["groff", "-man", "-ww", "-Tascii", "-P-cbu", "-rLL=400n"],
@@ -138,11 +166,19 @@ def test_play_shows_an_episode_and_writes_a_gif(tmp_path):
     assert "0 to 6" in refused("usage", "play", "MiniGrid-Empty-5x5-v0", "--actions", "2,7")
 
 
+def test_play_suggests_the_bundled_worlds_and_arms_too():
+    assert '"MiniGrid-DoorKey-' in refused("unknown_world", "play", "DoorKey-8x8")
+    assert 'write "distshift2-a2"' in refused("unknown_world", "play", "DistShift2-A2")
+    assert '"Universe-LoneGoal-v0"' in refused("unknown_world", "play", "Universe-LoneGoal")
+    assert '"marginal"' in refused("unknown_agent", "play", "distshift2-a2", "--agent", "marginl")
+    echoexam("play", "MiniGrid-Empty-5x5-v0", "--agent", "marginal")
+
+
 def test_list_names_what_can_be_played():
     listed = json.loads(echoexam("list", "--json").stdout)
     assert {"memoria-x", "sim3"} <= {protocol["name"] for protocol in listed["protocols"]}
     assert "random" in {agent["name"] for agent in listed["agents"]}
     grids = [world["name"] for world in listed["worlds"] if world["name"].startswith("MiniGrid-")]
     assert len(grids) > 70
-    for name in grids[::7]:
+    for name in [*grids[::7], listed["boards"][0]["name"]]:
         assert json.loads(echoexam("play", name, "--agent", "random", "--json").stdout)["steps"] > 0
