@@ -69,10 +69,14 @@ static ee_status check_choice(const char *text, const char *const *choices) {
         }
         ee_nearest_offer(&nearest, *choice);
     }
-    ee_error_unknown("value", &nearest);
+    /* The nearest to ">" is "less", which would turn a claim around. */
+    if (nearest.distance * 2 > strlen(nearest.best)) {
+        ee_error_set("unknown_value", "unknown value \"%.200s\"", text);
+    } else {
+        ee_error_unknown("value", &nearest);
+    }
     for (const char *const *choice = choices; *choice; choice++) {
-        ee_error_append("%s%s%s", choice == choices ? " (of " : ", ", *choice,
-                        choice[1] ? "" : ")");
+        ee_error_append("%s%s", choice == choices ? "; the choices are " : ", ", *choice);
     }
     return EE_BAD_INPUT;
 }

@@ -15,6 +15,8 @@ enum {
  * refused with `name`, the line and the cure. */
 ee_status ee_json_parse(json_t **out, const char *text, size_t size, const char *name);
 ee_status ee_json_load(json_t **out, const char *path, size_t limit);
+/* What to do about the syntax error that Jansson found in `text`. */
+const char *ee_json_cure(const json_error_t *error, const char *text, size_t size);
 
 /* Yields `status`. If it is a failure, moves the error's place (see ee_at) into its message, as
  * "NAME line 12, arms.mine: ...". `text` is the document's source, or NULL for no line. */

@@ -36,7 +36,7 @@ static ee_status check_depth(const char *text, size_t size, const char *name) {
     return EE_OK;
 }
 
-static const char *syntax_cure(const json_error_t *error, const char *text, size_t size) {
+const char *ee_json_cure(const json_error_t *error, const char *text, size_t size) {
     const size_t end = (size_t)error->position < size ? (size_t)error->position : size;
     const char *culprit = end ? &text[end - 1] : "";
     const char *before = culprit;
@@ -46,7 +46,7 @@ static const char *syntax_cure(const json_error_t *error, const char *text, size
     case json_error_duplicate_key:
         return "keep one of the two";
     case json_error_numeric_overflow:
-        return "write a seed past 2^63 as a string of digits";
+        return "that number is too large; write a seed past 2^63 as a string of digits";
     case json_error_premature_end_of_input:
         return "the text is empty or cut short";
     default:
@@ -63,6 +63,12 @@ static const char *syntax_cure(const json_error_t *error, const char *text, size
     }
     if (*culprit == '\'' || (unsigned char)*culprit >= 0x80) {
         return "use plain double quotes and plain spaces";
+    }
+    if (strstr(error->text, "invalid escape")) {
+        return "write a backslash as \\\\, and a path with /";
+    }
+    if (*culprit == '_' || (strstr(error->text, "invalid token") && strchr("+.0", *culprit))) {
+        return "write numbers as 0.5, 8 or 1000, with no + or spare 0 in front and no separator";
     }
     return "check the commas, brackets and double quotes there; true, false and null are lower "
            "case";
@@ -83,7 +89,7 @@ ee_status ee_json_parse(json_t **out, const char *text, size_t size, const char 
     const bool duplicate = json_error_code(&error) == json_error_duplicate_key;
     return ee_fail(EE_BAD_INPUT, duplicate ? "json_duplicate_key" : "json_syntax",
                    "%s line %d, column %d: %s; %s", name, error.line, error.column, error.text,
-                   syntax_cure(&error, text, size));
+                   ee_json_cure(&error, text, size));
 }
 
 ee_status ee_json_load(json_t **out, const char *path, size_t limit) {

@@ -86,7 +86,8 @@ void ee_text_printable(ee_buffer *out, const char *bytes, size_t size, bool line
 }
 
 enum {
-    COMPARED_LENGTH = 64
+    COMPARED_LENGTH = 64,
+    SHORTEST_PART = 4
 };
 
 /* Levenshtein's distance, blind to case, over the first bytes of each word. */
@@ -111,8 +112,17 @@ static size_t edit_distance(const char *a, const char *b) {
     return row[b_length];
 }
 
+static bool holds_whole(const char *text, const char *part) {
+    return strlen(part) >= SHORTEST_PART && strcasestr(text, part);
+}
+
 void ee_nearest_offer(ee_nearest *nearest, const char *candidate) {
-    const size_t distance = edit_distance(nearest->word, candidate);
+    size_t distance = edit_distance(nearest->word, candidate);
+    /* "DoorKey" is nearer to "MiniGrid-DoorKey-5x5-v0" than to "room". */
+    if (distance > 2 &&
+        (holds_whole(candidate, nearest->word) || holds_whole(nearest->word, candidate))) {
+        distance = 2 + distance / 16;
+    }
     if (!nearest->best || distance < nearest->distance) {
         nearest->best = candidate;
         nearest->distance = distance;

@@ -96,6 +96,11 @@ ee_status ee_protocol_load(ee_protocol **out, const ee_protocol_source *source) 
     if (!ee_path_exists(source->name)) {
         return refuse_missing(source->name);
     }
+    const ee_path inside = ee_path_join(source->name, "protocol.json");
+    if (ee_path_exists(inside.text)) {
+        return ee_fail(EE_BAD_INPUT, "file_not_regular", "%s is a folder; name the file %s",
+                       source->name, inside.text);
+    }
     EE_AUTO(ee_buffer_free) ee_buffer file = {0};
     EE_TRY(ee_file_read(&file, source->name, EE_PROTOCOL_SIZE_LIMIT));
     EE_TRY(read_in(out, file.data, file.size, source, ee_path_parent(source->name).text));

@@ -86,7 +86,8 @@ static ee_status add_columns(ee_protocol *protocol, const ee_metrics *metrics, s
                            metrics->items[i].name);
         }
         if (column < 0 && protocol->column_count == EE_COLUMN_LIMIT) {
-            return ee_fail(EE_BAD_INPUT, "too_many_metrics", "there may be %d metrics in all",
+            return ee_fail(EE_BAD_INPUT, "too_many_metrics",
+                           "there may be %d metrics in all, steps, return and success included",
                            EE_COLUMN_LIMIT);
         }
         if (column < 0) {

@@ -102,10 +102,17 @@ static ee_status assign_training(ee_player *player, const ee_protocol *protocol,
     }
     bool chosen[EE_WORLD_LIMIT] = {0};
     EE_TRY(ee_choose_worlds(chosen, protocol, worlds));
+    bool given = false;
     for (size_t i = 0; i < protocol->world_count; i++) {
         if (chosen[i] && !player->trainings[i]) {
             player->trainings[i] = training;
+            given = true;
         }
+    }
+    /* A tool that sorts keys puts "*" first, which would give every world the same memory. */
+    if (!given && strcmp(worlds, "*") != 0) {
+        return ee_fail(EE_BAD_INPUT, "conflicting_keys",
+                       "earlier patterns take every world that this one fits; move it before them");
     }
     return EE_OK;
 }

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    CLAIM_LIMIT = 100
+    CLAIM_LIMIT = 100,
+    LISTED_LIMIT = 500000
 };
 
 const char *const ee_requirement_keys[] = {"test",   "ratio", "margin", "mean", "range",
@@ -189,9 +190,22 @@ static ee_status parse_check(const ee_requirement *self, const ee_protocol *prot
     return ee_at("check", ee_fail_unknown("check", &nearest));
 }
 
+static ee_status refuse_second_kind(const ee_requirement *self) {
+    for (const char *const *key = &ee_requirement_keys[self->kind + 1]; *key; key++) {
+        if (json_object_get(self->entry, *key)) {
+            return ee_at(*key,
+                         ee_fail(EE_BAD_INPUT, "conflicting_keys",
+                                 "\"%s\" and \"%s\" are two requirements; list each by itself",
+                                 ee_requirement_keys[self->kind], *key));
+        }
+    }
+    return EE_OK;
+}
+
 static ee_status find_kind(ee_requirement *self) {
     for (self->kind = 0; ee_requirement_keys[self->kind]; self->kind++) {
         if (json_object_get(self->entry, ee_requirement_keys[self->kind])) {
+            EE_TRY(refuse_second_kind(self));
             return ee_fields_check(self->entry, ee_requirement_fields[self->kind],
                                    self->kind <= EE_REQUIRE_MARGIN ? ee_comparison_fields : NULL);
         }
@@ -259,6 +273,9 @@ static ee_status parse_claim(ee_claim *claim, const ee_protocol *protocol, const
     EE_TRY(ee_fields_check(entry, ee_claim_fields, NULL));
     claim->name = ee_json_text(entry, "name", "");
     claim->decides = ee_json_bool(entry, "decides", true);
+    if (!claim->name[0]) {
+        return bad_claim("name", "the verdict speaks of a claim by its name, so give it one");
+    }
     for (const ee_claim *other = protocol->claims; other < claim; other++) {
         if (strcmp(other->name, claim->name) == 0) {
             return bad_claim("name", "two claims have this name; rename one");
@@ -273,15 +290,34 @@ static ee_status parse_claim(ee_claim *claim, const ee_protocol *protocol, const
     return ee_claim_check_power(protocol, claim);
 }
 
+/* How many worlds and margins report.json spells out for the claim. */
+static size_t count_listed(const ee_claim *claim, const ee_protocol *protocol) {
+    size_t count = 0;
+    for (size_t i = 0; i < claim->count; i++) {
+        const ee_requirement *requirement = &claim->requirements[i];
+        count += requirement->world_count < protocol->world_count ? requirement->world_count : 0;
+        count += requirement->kind == EE_REQUIRE_MARGIN ? protocol->blocks : 0;
+    }
+    return count;
+}
+
 ee_status ee_parse_claims(ee_protocol *protocol) {
     const json_t *claims = json_object_get(protocol->resolved, "claims");
     if (json_array_size(claims) > CLAIM_LIMIT) {
         return ee_fail(EE_BAD_INPUT, "out_of_range", "there may be at most %d claims", CLAIM_LIMIT);
     }
     EE_NEW(protocol->claims, json_array_size(claims));
+    size_t listed = 0;
     for (size_t i = 0; i < json_array_size(claims); i++) {
         ee_claim *claim = &protocol->claims[protocol->claim_count++];
         EE_TRY(ee_at_index(i, parse_claim(claim, protocol, json_array_get(claims, i))));
+        listed += count_listed(claim, protocol);
+    }
+    if (listed > LISTED_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range",
+                       "the report would list %zu chosen worlds and margins of blocks, past the "
+                       "limit of %d; use fewer requirements",
+                       listed, LISTED_LIMIT);
     }
     return EE_OK;
 }

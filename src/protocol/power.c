@@ -61,11 +61,16 @@ static ee_status best_case(double *floor, const ee_protocol *protocol, const ee_
     const size_t ours = test->arm->player_count;
     const size_t theirs = test->control->player_count;
     const bool replicates = test->unit == EE_UNIT_REPLICATE;
-    if (replicates ? !ee_permutation_fits(ours, theirs) : units > EE_WILCOXON_LIMIT) {
-        return ee_fail(
-            EE_BAD_INPUT, "test_too_large",
-            "the exact test cannot count so many %ss; docs/statistics.md gives the limits",
-            ee_unit_words[test->unit]);
+    if (replicates && !ee_permutation_fits(ours, theirs)) {
+        return ee_fail(EE_BAD_INPUT, "test_too_large",
+                       "the exact test cannot count %zu replicates against %zu; use at most %d in "
+                       "each arm",
+                       ours, theirs, EE_PERMUTATION_LIMIT);
+    }
+    if (!replicates && units > EE_WILCOXON_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "test_too_large",
+                       "the exact test takes at most %d blocks; use fewer, with more episodes each",
+                       EE_WILCOXON_LIMIT);
     }
     *floor = replicates ? ee_permutation_floor(ours, theirs) : ee_wilcoxon_floor(units);
     return EE_OK;

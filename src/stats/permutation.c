@@ -9,16 +9,15 @@
 
 enum {
     SAMPLE_LIMIT = 1000,
-    SUM_LIMIT = 1 << 23, /* for both samples together: 64 MiB */
-    SWAP_LIMIT = 22      /* 23 a side would be past the limit on sums */
+    SUM_LIMIT = 1 << 23 /* for both samples together: 64 MiB */
 };
 
 /* Of the largest magnitude: 256 roundings. */
 static const double TIE_TOLERANCE = 0x1p-44;
 
 typedef struct subsets {
-    double *sums[SWAP_LIMIT + 1]; /* ascending, by the subsets' size */
-    size_t counts[SWAP_LIMIT + 1];
+    double *sums[EE_PERMUTATION_LIMIT + 1]; /* ascending, by the subsets' size */
+    size_t counts[EE_PERMUTATION_LIMIT + 1];
     double mean;
 } subsets;
 
@@ -44,7 +43,7 @@ static double choose(size_t count, size_t size) {
 
 bool ee_permutation_fits(size_t a_count, size_t b_count) {
     const size_t most = smaller(a_count, b_count);
-    if (a_count > SAMPLE_LIMIT || b_count > SAMPLE_LIMIT || most > SWAP_LIMIT) {
+    if (a_count > SAMPLE_LIMIT || b_count > SAMPLE_LIMIT || most > EE_PERMUTATION_LIMIT) {
         return false;
     }
     double sums = 0;
@@ -60,7 +59,7 @@ double ee_permutation_floor(size_t a_count, size_t b_count) {
 }
 
 static void free_subsets(subsets *sample) {
-    for (size_t size = 0; size <= SWAP_LIMIT; size++) {
+    for (size_t size = 0; size <= EE_PERMUTATION_LIMIT; size++) {
         free(sample->sums[size]);
     }
 }
@@ -166,7 +165,7 @@ ee_status ee_permutation(ee_test_result *out, const double *a, size_t a_count, c
         return ee_fail(EE_BAD_INPUT, "sample_too_large",
                        "the exact permutation test cannot count %zu replicates against %zu; use "
                        "at most %d on each side",
-                       a_count, b_count, SWAP_LIMIT);
+                       a_count, b_count, EE_PERMUTATION_LIMIT);
     }
     *out = (ee_test_result){.p = 1, .low = -INFINITY, .high = INFINITY};
     const size_t most = smaller(a_count, b_count);

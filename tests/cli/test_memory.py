@@ -267,6 +267,16 @@ def test_faulty_jsonl_is_refused(tmp_path, code, text):
     refusal(code, tmp_path / "m.jsonl", jsonl(chain()), text)
 
 
+@pytest.mark.parametrize(
+    ("last", "cure"), [('{"a": "ENTER",}', "trailing comma"), ("// ours", "no comments")]
+)
+def test_a_slip_in_jsonl_is_named_with_its_line_and_cure(tmp_path, last, cure):
+    sound = jsonl(chain())
+    message = refusal("json_syntax", tmp_path / "m.jsonl", sound, sound + last)
+    assert f"line {len(chain()) + 1}:" in message
+    assert cure in message
+
+
 WSP_FAULTS = {
     "name": ("wsp_header", wsp(header=b"ECHOWSQ\0\1\0\0\0")),
     "version": ("wsp_header", wsp(header=b"ECHOWSP\0\2\0\0\0")),
@@ -323,4 +333,4 @@ def test_a_wsp_at_the_limits_loads(tmp_path):
 )
 def test_a_faulty_relational_memory_is_refused(tmp_path, code, before, after):
     sound = (SAMPLES / "relational.json").read_text()
-    refusal(code, tmp_path / "m.json", sound, sound.replace(before, after))
+    assert "m.json line " in refusal(code, tmp_path / "m.json", sound, sound.replace(before, after))

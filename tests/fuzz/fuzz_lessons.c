@@ -6,8 +6,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     EE_AUTO(ee_lessons_free) ee_lessons *lessons = NULL;
     EE_AUTO(ee_lessons_free) ee_lessons *again = NULL;
+    EE_AUTO(ee_buffer_free) ee_buffer input = {0};
+    ee_buffer_add(&input, data, size);
     if (ee_lessons_create(&lessons) || ee_lessons_create(&again) ||
-        ee_lessons_read(lessons, (const char *)data, size, "input")) {
+        ee_lessons_read(lessons, ee_buffer_string(&input), input.size, "input")) {
         return 0;
     }
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};

@@ -1,5 +1,6 @@
 """Protocols as people write them: rightly in many spellings, and wrongly."""
 
+import hashlib
 import json
 
 import pytest
@@ -85,6 +86,14 @@ MISTAKES = [
     ("1000}", "1}", "seeds_overlap", 16, "at least 2"),
     ("901000", "18446744073709551000", "json_syntax", 13, "string of digits"),
     ("901000", '"18446744073709551000"', "out_of_range", 13, "2^64"),
+    ('"greater"', '">"', "unknown_value", 16, '">"; the choices are greater, '),
+    ('"wilcoxon"', '"wilcoxon", "ratio": 2', "conflicting_keys", 16, "two requirements"),
+    ('"wins"', '""', "bad_claim", 15, "give it one"),
+    ('"blocks": 7', '"blocks": 2001', "test_too_large", 15, "at most 2000"),
+    ('"blocks": 7', '"blocks": 07', "json_syntax", 11, "spare 0"),
+    ("901000", "901_000", "json_syntax", 13, "no separator"),
+    ("Tür", "C:\\Users", "json_syntax", 3, "backslash"),
+    ("MiniGrid-DoorKey-5x5-v0", "DoorKey-5x5", "unknown_world", 5, '"MiniGrid-DoorKey-5x5-v0"'),
     ('"format": 1', '"format": 2', "format_unknown", 2, "later release"),
 ]
 
@@ -136,6 +145,42 @@ def test_set_changes_the_protocol_and_stands_beside_the_verdict(tmp_path):
     assert {row["arm"] for row in episodes(tmp_path / "out")} == {"mine", "chance", "third"}
     assert '"blocks"' in refused("unknown_key", "validate", path, "--set", "block=8")
     refused("bad_override", "validate", path, "--set", "claims.1.decides=true")
+
+
+def test_validate_reads_a_set_of_several_lines_as_run_does(tmp_path):
+    change = ["--set", 'arms.third={\n\t"agent": "random"\n}']
+    out = run(tmp_path, SOUND, *change)
+    checked = json.loads(echoexam("validate", tmp_path / "p.json", *change, "--json").stdout)
+    stored = (out / "protocol.json").read_bytes()
+    assert checked["protocol_sha256"] == hashlib.sha256(stored).hexdigest()
+
+
+def test_a_folder_in_place_of_its_protocol_names_the_file(clean):
+    for command in (["validate"], ["run", "--dry-run"]):
+        assert f"{clean}/protocol.json" in refused("file_not_regular", *command, clean)
+
+
+def test_a_memory_that_no_world_would_get_is_refused(tmp_path):
+    gap = {"board": "MiniGrid-LavaGapS5-v0"}
+    phase = {"agent": "explorer", "episodes": 1, "worlds": [{"world": gap, "seeds": {}}]}
+    arm = {"agent": "explorer", "memory": {"by_world": {"lava-*": "hot", "*": "plain"}}}
+    document = json.loads(SOUND) | {
+        "worlds": {"lava-1": gap, "other": gap},
+        "training": {"hot": phase, "plain": phase},
+    }
+    document["arms"]["mine"] = arm
+    path = save(tmp_path / "p.json", document)
+    echoexam("validate", path)
+    path.write_text(json.dumps(document, sort_keys=True))
+    assert "by_world.lava-*: earlier patterns" in refused("conflicting_keys", "validate", path)
+
+
+def test_claims_that_would_swell_the_report_are_refused(tmp_path):
+    margin = {"margin": 0, "metric": "steps", "arm": "mine", "is": "less", "than": "chance"}
+    claims = [{"name": "many", "require": [margin] * 100}]
+    path = save(tmp_path / "p.json", json.loads(SOUND) | {"claims": claims})
+    echoexam("validate", path, "--set", "blocks=5000")
+    assert "500000" in refused("out_of_range", "validate", path, "--set", "blocks=5001")
 
 
 def test_a_parameter_with_no_default_must_be_set(tmp_path):

@@ -40,7 +40,8 @@ static ee_status read_line(ee_roles *roles, const char *line, size_t size) {
     if (!row) {
         const bool duplicate = json_error_code(&error) == json_error_duplicate_key;
         return ee_fail(EE_BAD_INPUT, duplicate ? "json_duplicate_key" : "json_syntax",
-                       "%s; each line must hold one whole row, in UTF-8", error.text);
+                       "%s, where one whole row should stand; %s", error.text,
+                       ee_json_cure(&error, line, size));
     }
     return ee_roles_replay(roles, row);
 }

@@ -129,7 +129,7 @@ static ee_status read_document(ee_lessons *lessons, const json_t *document) {
 ee_status ee_lessons_read(ee_lessons *lessons, const char *text, size_t size, const char *name) {
     json_auto_t *document = NULL;
     EE_TRY(ee_json_parse(&document, text, size, name));
-    return ee_json_locate(read_document(lessons, document), name, NULL);
+    return ee_json_locate(read_document(lessons, document), name, text);
 }
 
 ee_status ee_lessons_load(ee_lessons **out, const char *path) {
