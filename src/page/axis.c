@@ -31,15 +31,16 @@ static double round_step(double wanted) {
 }
 
 void ee_axis_fit(ee_axis *axis, int steps, bool rounded) {
-    if (axis->low > axis->high) {
-        axis->low = axis->high = 0;
+    if (axis->low >= axis->high) {
+        /* With one value or none, zero gives the scale. */
+        axis->low = fmin(axis->low, 0);
+        axis->high = axis->low < 0 ? 0 : axis->high > 0 ? axis->high : 1;
     }
     /* Ticks are labelled with four digits, which could not tell closer ends apart. */
     const double least = fmax(fmax(fabs(axis->low), fabs(axis->high)) / 100, 1e-150);
     if (axis->high - axis->low < least) {
-        const double room = axis->low == 0 && axis->high == 0 ? 1 : least;
-        axis->low -= axis->low == 0 ? 0 : room;
-        axis->high += room;
+        axis->low -= least;
+        axis->high += least;
     }
     const double wanted = (axis->high - axis->low) / steps;
     axis->step = round_step(axis->fractional ? wanted : fmax(wanted, 1));

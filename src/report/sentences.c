@@ -64,6 +64,8 @@ void ee_say_requirement(ee_buffer *out, const json_t *requirement) {
         const bool upper = isfinite(end(range, 1));
         ee_buffer_printf(out, "at %s %g in every episode", upper ? "most" : "least",
                          end(range, upper));
+    } else if (range && end(range, 0) == end(range, 1)) {
+        ee_buffer_printf(out, "%g in every episode", end(range, 0));
     } else if (range) {
         ee_buffer_printf(out, "from %g to %g in every episode", end(range, 0), end(range, 1));
     } else {

@@ -81,7 +81,8 @@ ee_status ee_part_arms(ee_page *page, const ee_page_source *result) {
     for (size_t i = 0; i < count; i++) {
         draw_table(page, result->tally, columns[i]);
     }
-    if (protocol->arm_count == 1) {
+    if (protocol->arm_count == 1 ||
+        protocol->player_count * protocol->blocks == protocol->arm_count) {
         return EE_OK;
     }
     ee_page_heading(page, "How the means vary");
