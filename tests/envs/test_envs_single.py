@@ -164,7 +164,6 @@ def test_a_bad_seed_is_refused(seed, error):
         ({"observation": "rgb", "highlight": False}, ValueError, "RGBImgObsWrapper"),
         ({"render_mode": "ansi"}, ValueError, "rgb_array"),
     ],
-    ids=str,
 )
 def test_a_bad_argument_is_refused(arguments, error, hint):
     echoexam.envs.MiniGridEnv("MiniGrid-Fetch-8x8-N3-v0", size=9)
