@@ -18,10 +18,16 @@ struct survey {
 };
 
 static ee_status visit(void *context, const char *inner, const struct stat *entry) {
-    (void)entry;
     survey *job = context;
     const ee_path name = ee_path_join(strcmp(job->declared, ".") == 0 ? "" : job->declared, inner);
     const ee_path path = ee_path_join(job->base, name.text);
+    /* No hash covers what is behind these, and a read-only mount does not close them. */
+    if (S_ISSOCK(entry->st_mode) || S_ISFIFO(entry->st_mode)) {
+        return ee_fail(EE_BAD_INPUT, "file_not_regular",
+                       "%s is a socket or a pipe, which would lead out of the sandbox; declare a "
+                       "folder of plain files",
+                       path.text);
+    }
     struct stat facts;
     /* Python writes its caches when it likes. A link counts as the file that it leads to. */
     if (strstr(path.text, "/__pycache__/") || stat(path.text, &facts) != 0 ||
@@ -67,8 +73,18 @@ static ee_status survey_path(survey *job, bool *is_folder, const char *declared,
     job->base = host->base;
     job->declared = declared;
     *is_folder = S_ISDIR(facts.st_mode);
-    return *is_folder ? ee_tree_walk(path.text, visit, job)
-                      : job->file(job, declared, path.text, &facts);
+    if (!*is_folder) {
+        return job->file(job, declared, path.text, &facts);
+    }
+    const size_t before = job->count;
+    EE_TRY(ee_tree_walk(path.text, visit, job));
+    /* A result could not keep such a folder, and anyone knows its hash. */
+    if (job->count == before) {
+        return ee_fail(EE_BAD_INPUT, "file_missing",
+                       "the folder %s holds no file; fill it, or leave it out of the protocol",
+                       path.text);
+    }
+    return EE_OK;
 }
 
 static ee_status add_entry(survey *job, const char *name, const ee_digest *digest, uint64_t size) {

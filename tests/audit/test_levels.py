@@ -1,5 +1,6 @@
 """How far an audit gets, what it says of that, and its self-test."""
 
+import socket
 import sys
 
 import pytest
@@ -118,3 +119,38 @@ def test_an_input_kept_by_its_hash_must_be_the_same_for_a_rerun(tmp_path, change
     change(weights)
     answer("audit", out)
     refused("input_missing", "audit", out, "--rerun", status=4)
+
+
+def test_a_strangers_folder_cannot_bring_the_readers_socket_along(tmp_path, monkeypatch):
+    (tmp_path / "service").mkdir()
+    (tmp_path / "service/known").touch()
+    path = own_protocol(tmp_path / "exam", LEARNER, {"folders": [str(tmp_path / "service")]})
+    out = run(path, tmp_path / "out")
+    answer("audit", out, "--rerun")
+    monkeypatch.chdir(tmp_path)  # a socket's path must be short
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind("service/socket")
+        assert "a socket" in refused("input_missing", "audit", out, "--rerun", status=4)
+        refused("file_not_regular", "run", path, "--out", tmp_path / "again")
+
+
+def test_an_empty_folder_is_refused_since_no_result_could_keep_it(tmp_path):
+    (tmp_path / "cache/__pycache__").mkdir(parents=True)
+    (tmp_path / "cache/__pycache__/old.pyc").touch()
+    path = own_protocol(tmp_path, LEARNER, {"folders": ["cache"]})
+    assert "holds no file" in refused("file_missing", "run", path, "--out", tmp_path / "out")
+
+
+def test_a_program_is_rerun_after_an_archive_has_lost_its_mode(tmp_path):
+    program = tmp_path / "agent"
+    program.write_text(
+        """#!/bin/sh
+        read line; echo '{"v":1,"ack":0}'; read line; echo '{"v":1,"ack":1,"actions":[0]}'"""
+    )
+    program.chmod(0o755)
+    arms = {"mine": {"command": ["./agent"]}}
+    path = own_protocol(tmp_path, arms=arms, episodes=1, step_limit=1)
+    out = run(path, tmp_path / "out")
+    assert not episodes(out)[0]["failure"]
+    (out / "inputs/files/agent").chmod(0o644)
+    assert reached(answer("audit", out, "--rerun"))[-1] == "rerun"
