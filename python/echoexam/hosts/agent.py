@@ -11,6 +11,14 @@ from .spaces import space_of
 from .values import Misfit, codec_of, numpy
 from .wire import Message, Refusal, Wire
 
+CALLS = {
+    "__init__": ("observation_space", "action_space", "seed"),
+    "act": ("observation", "reward"),
+    "act_batch": ("observations", "rewards", "lanes"),
+    "reset": ("seed", "lane"),
+    "end": ("observation", "reward", "terminated", "truncated", "lane"),
+}
+
 
 def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
     try:
@@ -19,11 +27,34 @@ def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Paramete
         return {"all": inspect.Parameter("all", inspect.Parameter.VAR_POSITIONAL)}
 
 
+def check_parameters(name: str, function: Callable[..., Any]) -> None:
+    """Arguments go by position, so `act(observation, greedy=True)` would get the reward there."""
+    ours = CALLS[name]
+    for position, parameter in enumerate(parameters_of(function).values()):
+        if parameter.kind > inspect.Parameter.POSITIONAL_OR_KEYWORD:
+            return
+        optional = parameter.default is not inspect.Parameter.empty
+        call = f"{name} is called with ({', '.join(ours)})"
+        if position >= len(ours):
+            if not optional and name != "__init__":
+                raise Refusal(f"{call}, so nothing is left for `{parameter.name}`; remove it")
+            return
+        given = ours[position]
+        # People name observations and spaces in many ways, and never leave them out.
+        named = given.startswith(("observation", "action")) or given.rstrip("s") in parameter.name
+        if optional and not named:
+            raise Refusal(
+                f"{call}, so `{parameter.name}` would lose its default and get the {given}; "
+                f"put `{given}` in its place"
+            )
+
+
 def method_of(agent: object, name: str) -> Callable[..., Any] | None:
     """The method, made to take as many of our arguments as it has positional parameters."""
     method = getattr(agent, name, None)
     if not callable(method):
         return None
+    check_parameters(name, method)
     kinds = [parameter.kind for parameter in parameters_of(method).values()]
     count = sum(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)
     taken = slice(None if inspect.Parameter.VAR_POSITIONAL in kinds else count)
@@ -54,12 +85,13 @@ class Host:
         arguments = {k: v for k, v in message.get("arguments", {}).items() if k != "note"}
         if "complete" in parameters_of(make):
             arguments["complete"] = self.complete
+        check_parameters("__init__", make)
         try:
             agent = make(*spaces, seed, **arguments)
         except TypeError as error:
             if error.__traceback__ and error.__traceback__.tb_next:
                 raise  # the constructor was entered
-            call = ", ".join(["observation_space, action_space, seed", *arguments])
+            call = ", ".join([*CALLS["__init__"], *arguments])
             raise Refusal(f"{message['python']} must take ({call}): {error}") from None
         self.reset = method_of(agent, "reset")
         self.end = method_of(agent, "end")

@@ -64,6 +64,14 @@ def test_the_methods_are_called_in_order(tmp_path):
     assert "RuntimeError: raaaaeraaaae" in json.dumps(report(tmp_path / "out"))
 
 
+def test_parameters_may_have_defaults(tmp_path):
+    source = agent(
+        "assert last_reward == 0 and greedy\nreturn 0",
+        more="def reset(self, seed=None, *, options=None):\n    assert seed and not options",
+    ).replace("observation, reward", "state=None, last_reward=None, greedy=True")
+    assert played_well(play(tmp_path, source, world=SHORT))
+
+
 def test_the_standard_library_is_enough(tmp_path):
     source = agent(
         init="assert not importlib.util.find_spec('numpy')\nself.actions = action_space",
