@@ -13,6 +13,8 @@ from .wire import Refusal
 
 Description = Mapping[str, Any]
 
+LONGEST_STRING = 512
+
 
 def bound_of(space: Description, key: str) -> Any:
     """One side's bounds as an array of the space's own type and shape."""
@@ -89,6 +91,8 @@ def describe(space: Any) -> dict[str, Any]:
         return describe_array("multi_discrete", space, space.start, space.start + space.nvec - 1)
     if isinstance(space, spaces.Box):
         return describe_array("box", space, space.low, space.high)
+    if numpy.dtype(getattr(space, "dtype", None)).kind == "U":  # as MiniGrid's MissionSpace
+        return {"type": "text", "min_length": 0, "max_length": LONGEST_STRING}
     raise Refusal(
         f"the space {str(space)[:200]} is not a Discrete, MultiDiscrete, MultiBinary, Box or Text, "
         'nor a Tuple or a Dict of them with text keys; add one of the "wrappers" that converts or '

@@ -54,6 +54,25 @@ def rows_of(folder, source, **entry):
     return episodes(folder / "out")
 
 
+def test_a_world_of_the_minigrid_package_plays_as_the_built_in_one(tmp_path):
+    source = agent(
+        "self.heard = zlib.crc32(observation['mission'].encode(), self.heard)\n"
+        "return self.heard % 7 % 4",
+        init="self.heard = 0",
+        top="import zlib",
+    )
+    name = "MiniGrid-Fetch-5x5-N2-v0"
+    worlds = {"package": {"gymnasium": f"minigrid:{name}"}, "ours": {"id": name}}
+    theirs, ours = (
+        [
+            (row["steps"], row["return"], row["failure"])
+            for row in play(tmp_path / key, source, world=entry, episodes=6)
+        ]
+        for key, entry in worlds.items()
+    )
+    assert theirs == ours and len(set(ours)) > 3
+
+
 def test_cartpole_gives_the_returns_of_a_plain_loop(tmp_path):
     policy = "int(observation[2] > 0)"
     rows = play(
