@@ -91,3 +91,19 @@ def test_changed_rules_and_a_later_format_are_named(tmp_path):
     assert (levels["figures"], levels["replay"]) == (True, False)
     relock(out, '"format": 1', '"format": 2')
     refused("format_unknown", "audit", out, status=4)
+
+
+def test_an_audits_receipt_keeps_the_members_of_the_stored_one(tmp_path):
+    def holds(new, old):
+        if isinstance(old, dict):
+            return all(key in new and holds(new[key], old[key]) for key in old)
+        if isinstance(old, list):
+            return len(new) == len(old) and all(map(holds, new, old))
+        return new == old
+
+    stored = json.loads((ROOT / "tests/samples/audit-receipt.json").read_text())
+    echoexam("audit", SAMPLE, "--rerun", "--receipt", tmp_path / "receipt.json")
+    receipt = json.loads((tmp_path / "receipt.json").read_text())
+    for worded in ("release", "checks", "not_checked"):
+        assert type(receipt[worded]) is type(stored.pop(worded))
+    assert holds(receipt, stored)

@@ -38,10 +38,10 @@ def folder():
 
 @pytest.fixture(params=USERS, ids=lambda user: "plain" if user else "caller")
 def drive(request, driver):
-    def run(script="", variables=None, **members):
+    def run(script="", variables=None, within=(), **members):
         members.setdefault("command", ["/usr/bin/python3", "-I", "-S", "-c", script])
         done = subprocess.run(
-            [driver, json.dumps(members, default=str)],
+            [*within, driver, json.dumps(members, default=str)],
             **{"user": request.param, "group": request.param, "cwd": "/", "timeout": 300},
             env={"PATH": os.environ["PATH"], "ECHOEXAM_CGROUP": "", **(variables or {})},
             capture_output=True,
@@ -280,3 +280,26 @@ def test_a_named_cgroup_is_bounded_and_joined(drive, folder):
         "pids.max": "6",
         "cgroup.procs": "0",
     }
+
+
+def test_a_gpu_brings_its_devices_and_a_bound_on_resident_memory(drive):
+    """The machine's /dev is replaced, and /dev/null stands for the GPU."""
+    bare = ["bwrap", "--dev-bind", "/", "/", "--dev", "/dev"]
+    assert drive(command=["true"], gpu=True, within=bare)["code"] == "gpu_unavailable"
+
+    nodes = ["nvidia-uvm", "nvidia0", "nvidiactl"]
+    within = bare + [word for node in nodes for word in ("--dev-bind", "/dev/null", f"/dev/{node}")]
+    machine = {"within": within, "variables": {"CUDA_VISIBLE_DEVICES": "3"}}
+    look = """
+import os
+print(*sorted(name for name in os.listdir("/dev") if "nvidia" in name))
+print(os.environ.get("CUDA_VISIBLE_DEVICES"))"""
+    assert output(drive(look, **machine)) == "None"
+
+    request = {**machine, "gpu": True, "limits": {"memory_mib": 128}}
+    reserve = "\nimport mmap; mmap.mmap(-1, 1 << 30, mmap.MAP_SHARED)"
+    result = drive(look + reserve, **request)
+    assert output(result).split() == [*nodes, "3"]
+    assert (result["limits"]["gpu"], result["limits"]["memory_bound"]) == (True, "resident")
+    hoard = "import time; hoard = b'x' * (256 << 20); time.sleep(30)"
+    assert drive(hoard, **request)["code"] == "child_memory"
