@@ -72,11 +72,6 @@ static ee_status load(json_t **out, const char *path) {
     return ee_json_locate(check_document(*out), path, text.data);
 }
 
-ee_status ee_provider_check(const char *path) {
-    json_auto_t *file = NULL;
-    return load(&file, path);
-}
-
 static ee_status create(ee_provider **out) {
     EE_NEW(*out, 1);
     (*out)->llama.controls = EE_MEMO_EMPTY;

@@ -8,9 +8,6 @@
 
 typedef struct ee_provider ee_provider;
 
-/* Checks a provider file, and starts nothing. */
-ee_status ee_provider_check(const char *path);
-
 /* Returns once the model is ready. A server that cannot be reached or started is EE_LACKING.
  * `stop` is as in ee_host, and may be NULL. */
 ee_status ee_provider_open(ee_provider **out, const char *path, const _Atomic bool *stop);

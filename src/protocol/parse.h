@@ -40,9 +40,8 @@ void ee_courses_free(ee_courses *courses);
 void ee_player_free(ee_player *player);
 void ee_claims_free(ee_protocol *protocol);
 
-/* These refuse an unknown name, and suggest the nearest. */
-ee_status ee_find_world(size_t *out, const ee_protocol *protocol, const char *name);
-/* Marks the worlds that a name, or a pattern with "*", stands for. */
+/* Marks the worlds that a name, or a pattern with "*", stands for. This and the next refuse an
+ * unknown name, and suggest the nearest. */
 ee_status ee_choose_worlds(bool *chosen, const ee_protocol *protocol, const char *pattern);
 ee_status ee_find_column(size_t *out, const ee_protocol *protocol, const char *name);
 

@@ -42,7 +42,7 @@ ee_status ee_seed_formula_check(const ee_seed_formula *seeds, size_t blocks, uin
     return EE_OK;
 }
 
-ee_status ee_find_world(size_t *out, const ee_protocol *protocol, const char *name) {
+static ee_status find_world(size_t *out, const ee_protocol *protocol, const char *name) {
     for (*out = 0; *out < protocol->world_count; ++*out) {
         if (strcmp(protocol->worlds[*out].name, name) == 0) {
             return EE_OK;
@@ -65,7 +65,7 @@ ee_status ee_choose_worlds(bool *chosen, const ee_protocol *protocol, const char
     }
     if (!matched) {
         size_t world;
-        EE_TRY(ee_find_world(&world, protocol, pattern));
+        EE_TRY(find_world(&world, protocol, pattern));
         chosen[world] = true;
     }
     return EE_OK;
@@ -104,7 +104,7 @@ static ee_status parse_course_world(ee_named_world *out, const ee_protocol *prot
         return parse_world(out, protocol, "a training world", world);
     }
     size_t index;
-    EE_TRY(ee_find_world(&index, protocol, json_string_value(world)));
+    EE_TRY(find_world(&index, protocol, json_string_value(world)));
     *out = protocol->worlds[index];
     json_incref(out->facts.inputs);
     return EE_OK;

@@ -97,15 +97,15 @@ const ee_summary *ee_select(const ee_summary *leader, const ee_summary *candidat
     return leader;
 }
 
-bool ee_standing_is_clean(const ee_standing *standing) {
+static bool is_clean(const ee_standing *standing) {
     return !standing->wrong && !standing->terminal && !standing->broken;
 }
 
 const char *ee_promotion_objection(const ee_standing *selected, const ee_standing *floor) {
-    if (!ee_standing_is_clean(selected)) {
+    if (!is_clean(selected)) {
         return "it shows a wrong answer, a terminal state or a broken invariant, so it cannot pass";
     }
-    if (!ee_standing_is_clean(floor)) {
+    if (!is_clean(floor)) {
         return "there is a wrong answer, a terminal state or a broken invariant in";
     }
     const bool below = selected->resolved != floor->resolved ? selected->resolved < floor->resolved

@@ -48,8 +48,6 @@ typedef struct ee_standing {
     uint32_t broken; /* cases in which the agent failed or an invariant did not hold */
 } ee_standing;
 
-bool ee_standing_is_clean(const ee_standing *standing);
-
 /* NULL if `selected` may be promoted past `floor`, or else a phrase that the floor's name ends. */
 const char *ee_promotion_objection(const ee_standing *selected, const ee_standing *floor);
 
