@@ -47,6 +47,9 @@ const char *ee_json_cure(const json_error_t *error, const char *text, size_t siz
         return "keep one of the two";
     case json_error_numeric_overflow:
         return "that number is too large; write a seed past 2^63 as a string of digits";
+    case json_error_null_character:
+    case json_error_null_byte_in_key:
+        return "remove the \\u0000";
     case json_error_premature_end_of_input:
         return "the text is empty or cut short";
     default:
@@ -60,6 +63,9 @@ const char *ee_json_cure(const json_error_t *error, const char *text, size_t siz
     }
     if ((*culprit == '}' || *culprit == ']') && *before == ',') {
         return "remove the trailing comma before it";
+    }
+    if (*culprit == '`') {
+        return "remove the Markdown fence around the text";
     }
     if (*culprit == '\'' || (unsigned char)*culprit >= 0x80) {
         return "use plain double quotes and plain spaces";

@@ -10,6 +10,10 @@ void ee_text_u64(ee_buffer *out, uint64_t value);
  * point. Callers deal with NaN and the infinities. */
 void ee_text_number(ee_buffer *out, double value);
 
+static inline const char *ee_plural(double count) {
+    return count == 1 ? "" : "s";
+}
+
 /* Decimal digits only, up to 2^64 - 1. */
 bool ee_parse_u64(uint64_t *out, const char *text);
 

@@ -46,7 +46,8 @@ void ee_observer_show_frame(ee_observer *observer, ee_buffer *out) {
         return;
     }
     observer->frame_unshown = false;
-    ee_buffer_printf(out, "  Frame after %" PRId64 " actions:\n", observer->steps);
+    ee_buffer_printf(out, "  Frame after %" PRId64 " action%s:\n", observer->steps,
+                     ee_plural((double)observer->steps));
     if (observer->color) {
         add_picture(out, observer->frame);
         return;
@@ -126,8 +127,9 @@ static void tell_outcome(ee_observer *observer, ee_buffer *out, const json_t *ev
     add_block(out, "  > ", ee_json_text(event, "output", ""));
     ee_buffer_text(out, "  Ended: ");
     add_text(out, event, "outcome");
-    ee_buffer_printf(out, ", after %" PRId64 " actions and %.2f s\n",
-                     ee_json_int(event, "actions", 0), ee_json_real(event, "seconds", 0));
+    const double actions = ee_json_real(event, "actions", 0);
+    ee_buffer_printf(out, ", after %.0f action%s and %.2f s\n", actions, ee_plural(actions),
+                     ee_json_real(event, "seconds", 0));
     add_block(out, "  ! ", ee_json_text(event, "detail", ""));
     ee_observer_show_frame(observer, out);
 }

@@ -1,5 +1,6 @@
 #include "report/summary.h"
 
+#include "base/text.h"
 #include "report/sentences.h"
 
 #include <math.h>
@@ -117,10 +118,12 @@ static void write_table(ee_buffer *out, const json_t *report) {
         fewest = fmin(fewest, ee_json_real(json_array_get(self.results, i), "episodes", 0));
         most = fmax(most, ee_json_real(json_array_get(self.results, i), "episodes", 0));
     }
-    ee_buffer_printf(out,
-                     fewest == most ? ", of %.0f episodes each:\n"
-                                    : ", of %.0f to %.0f episodes (replicates are pooled):\n",
-                     fewest, most);
+    if (fewest == most) {
+        ee_buffer_printf(out, ", of %.0f episode%s each:\n", most, ee_plural(most));
+    } else {
+        ee_buffer_printf(out, ", of %.0f to %.0f episodes (replicates are pooled):\n", fewest,
+                         most);
+    }
     for (size_t first = 0; first < self.arms; first += TABLE_ARMS) {
         write_columns(out, &self, first,
                       self.arms - first < TABLE_ARMS ? self.arms - first : TABLE_ARMS);
@@ -214,11 +217,12 @@ static void write_failures(ee_buffer *out, const json_t *failures) {
     size_t index;
     json_t *failure;
     json_array_foreach (failures, index, failure) {
+        const double episodes = ee_json_real(failure, "episodes", 0);
         const json_t *first = json_object_get(failure, "first");
         ee_buffer_printf(
             out,
-            "\n%s failed in %.0f episodes with %s. The first (%s, block %.0f, episode %.0f):\n",
-            ee_json_text(failure, "arm", ""), ee_json_real(failure, "episodes", 0),
+            "\n%s failed in %.0f episode%s with %s. The first (%s, block %.0f, episode %.0f):\n",
+            ee_json_text(failure, "arm", ""), episodes, ee_plural(episodes),
             ee_json_text(failure, "code", ""), ee_json_text(first, "world", ""),
             ee_json_real(first, "block", 0), ee_json_real(first, "episode", 0));
         for (const char *line = ee_json_text(first, "detail", ""); *line;) {
@@ -257,8 +261,10 @@ void ee_summary_write(ee_buffer *out, const json_t *report, const ee_study *cons
     const json_t *costs = json_object_get(report, "costs");
     const char *title = ee_json_text(report, "title", "");
     add_line(out, title[0] ? "Exam: " : "", title);
-    ee_buffer_printf(out, "%s%.0f episodes, %.0f steps, %.1f s", title[0] ? "\n" : "",
-                     ee_json_real(costs, "episodes", 0), ee_json_real(costs, "steps", 0),
+    const double episodes = ee_json_real(costs, "episodes", 0);
+    const double steps = ee_json_real(costs, "steps", 0);
+    ee_buffer_printf(out, "%s%.0f episode%s, %.0f step%s, %.1f s", title[0] ? "\n" : "", episodes,
+                     ee_plural(episodes), steps, ee_plural(steps),
                      ee_json_real(costs, "seconds", 0));
     if (ee_json_int(costs, "interruptions", 0)) {
         ee_buffer_printf(out, "; %.0f interruptions, %.0f restarted episodes",

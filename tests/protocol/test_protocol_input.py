@@ -70,6 +70,8 @@ MISTAKES = [
     ('"blocks": 7', '"blocks": 50001', "too_many_cells", 11, "100000"),
     ('"episodes": 2', '"episodes": 9e7', "too_many_episodes", 12, "100000000"),
     ("1000}", "1000,}", "json_syntax", 13, "trailing comma"),
+    ("1000}", "1000}\n```", "json_syntax", 14, "Markdown fence"),
+    ("1000}", '1000, "note": "\\u0000"}', "json_syntax", 13, "remove the \\u0000"),
     ('"episodes": 2,', '"episodes": 2, // few', "json_syntax", 12, "no comments"),
     ('"title"', "\u201ctitle\u201d", "json_syntax", 3, "plain double quotes"),
     ("false", "False", "json_syntax", 15, "lower case"),

@@ -2,6 +2,7 @@
 #ifndef EE_REPORT_PARTS_PARTS_H
 #define EE_REPORT_PARTS_PARTS_H
 
+#include "base/text.h"
 #include "report/result_page.h"
 
 /* The page shows the first so many. */
@@ -30,10 +31,6 @@ ee_part ee_part_audit;
 
 static inline size_t ee_at_most(size_t count, size_t limit) {
     return count < limit ? count : limit;
-}
-
-static inline const char *ee_plural(double count) {
-    return count == 1 ? "" : "s";
 }
 
 /* The columns of the protocol's "show". `out` holds EE_SHOWN_METRICS. */
