@@ -4,10 +4,13 @@
 #include "evidence/document.h"
 #include "report/report.h"
 
+#include <unistd.h>
+
 enum {
     /* What another build's report may hold beyond ours. */
     SPARE_SIZE = 1 << 20,
-    SPARE_MARKS = 100000
+    SPARE_MARKS = 100000,
+    HEADER_LIMIT = 256 * EE_COLUMN_LIMIT
 };
 
 typedef struct measured {
@@ -124,11 +127,29 @@ static ee_status compare_page(const ee_auditor *auditor) {
                    EE_PAGE_FILE " is not the page that the evidence gives");
 }
 
+/* Another build's CSV may lack the column "scripted"; its report must still have the label. */
+static ee_status find_unmarked(bool *out, const ee_auditor *auditor) {
+    if (!ee_audit_other_build(auditor)) {
+        return EE_OK;
+    }
+    int file;
+    char header[HEADER_LIMIT];
+    EE_TRY(ee_file_open(&file, ee_path_join(auditor->options->folder, EE_CSV_FILE).text));
+    const ssize_t size = read(file, header, sizeof header - 1);
+    close(file);
+    header[size > 0 ? size : 0] = '\0';
+    header[strcspn(header, "\n")] = '\0';
+    *out = !strstr(header, ",scripted,");
+    return EE_OK;
+}
+
 ee_status ee_audit_figures(ee_auditor *auditor) {
     measured csv = {.size = 0};
+    ee_csv_sink sink = {measure_rows, &csv};
+    EE_TRY(find_unmarked(&sink.unmarked, auditor));
     ee_hash_start(&csv.hasher);
     EE_TRY(ee_report_build(&auditor->report, &auditor->tally, auditor->venue, &auditor->custody,
-                           &(ee_csv_sink){measure_rows, &csv}));
+                           &sink));
     const ee_digest digest = ee_hash_finish(&csv.hasher);
     struct stat facts;
     if (!is_listed_as(auditor, EE_CSV_FILE, &digest) ||

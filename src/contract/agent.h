@@ -95,6 +95,7 @@ typedef struct ee_agent_setup {
 typedef struct ee_agent_facts {
     ee_metrics metrics; /* only a built-in agent may have its own */
     json_t *inputs;     /* see ee_inputs_add */
+    bool scripted;      /* the entry holds a script in place of a model */
 } ee_agent_facts;
 
 typedef struct ee_agent_kind {

@@ -10,8 +10,9 @@ int ee_metrics_find(const ee_metrics *metrics, const char *name) {
 }
 
 ee_status ee_metrics_add(ee_metrics *metrics, const char *name, double low, double high) {
-    static const char *const columns[] = {"world", "arm",    "block",   "episode",   "seed",
-                                          "steps", "return", "success", "replicate", "failure"};
+    static const char *const columns[] = {"world",     "arm",     "block",   "episode",
+                                          "seed",      "steps",   "return",  "success",
+                                          "replicate", "failure", "scripted"};
     EE_TRY(ee_name_check(name));
     bool taken = ee_metrics_find(metrics, name) >= 0;
     for (size_t i = 0; i < EE_COUNT(columns); i++) {

@@ -19,7 +19,7 @@ struct ee_forgery;  /* audit/self_test.h */
 typedef struct ee_study_findings {
     json_t *checks;      /* name: {"state": "pass", "fail" or "not_run", "detail": a sentence} */
     json_t *section;     /* report.json's "study" */
-    json_t *labels;      /* words that stand beside the verdict, such as "scripted" */
+    json_t *labels;      /* words that stand beside the verdict */
     json_t *limitations; /* sentences that join the protocol's */
     ee_hasher evidence;  /* add what was stored, less times and host details */
 } ee_study_findings;

@@ -54,3 +54,13 @@ ee_columns ee_table_columns(const ee_page *page, const ee_item *table) {
     }
     return columns;
 }
+
+void ee_table_caption(ee_buffer *out, const ee_page *page, const ee_item *table,
+                      void (*add_text)(ee_buffer *out, const char *text)) {
+    add_text(out, ee_item_text(page, table, 0));
+    if (page->label) {
+        ee_buffer_text(out, " (");
+        add_text(out, page->label);
+        ee_buffer_text(out, ")");
+    }
+}

@@ -29,6 +29,9 @@ typedef struct ee_columns {
     size_t longest[EE_TABLE_COLUMN_LIMIT]; /* in bytes */
 } ee_columns;
 
+/* With the page's label, since a table is copied out alone. */
+void ee_table_caption(ee_buffer *out, const ee_page *page, const ee_item *table,
+                      void (*add_text)(ee_buffer *out, const char *text));
 ee_columns ee_table_columns(const ee_page *page, const ee_item *table);
 /* The row after this table or row, or NULL. */
 const ee_item *ee_table_next_row(const ee_item *item);

@@ -68,8 +68,9 @@ struct ee_page {
     ee_buffer items;
     ee_buffer texts;                        /* printable UTF-8, each ended by a zero byte */
     const char *arms[EE_PAGE_SERIES_LIMIT]; /* borrowed names, in the order of their colours */
-    size_t section_items, section_start;    /* what the present section has used */
-    size_t rows, series, marks;             /* of the present table or chart */
+    const char *label; /* borrowed, or NULL: it stands on every chart and exported table */
+    size_t section_items, section_start;             /* what the present section has used */
+    size_t rows, series, marks;                      /* of the present table or chart */
     uint64_t series_names[EE_PAGE_SERIES_LIMIT + 1]; /* as hashes */
     bool block_cut, section_cut;
 };

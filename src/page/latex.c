@@ -83,7 +83,7 @@ static const ee_item *write_float(ee_buffer *out, const ee_page *page, const ee_
     const ee_columns columns = ee_table_columns(page, table);
     const ee_item *head = ee_table_next_row(table);
     ee_buffer_text(out, "\n\\begin{table}[!htbp]\n\\centering\\small\n\\caption{");
-    add_text(out, ee_item_text(page, table, 0));
+    ee_table_caption(out, page, table, add_text);
     ee_buffer_text(out, row == ee_table_next_row(head) ? "}\n" : " (continued)}\n");
     ee_buffer_text(out, "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
                         "\\begin{tabular}{");
@@ -120,6 +120,8 @@ void ee_latex_write(ee_buffer *out, const ee_page *page) {
         } else if (item->kind == EE_ITEM_TAG) {
             ee_buffer_text(out, "(");
             add_text(out, ee_item_text(page, item, 0));
+            ee_buffer_text(out, item->texts[1] ? ": " : "");
+            add_text(out, ee_item_text(page, item, 1));
             ee_buffer_text(out, ")\n");
         } else if (item->kind == EE_ITEM_TABLE && ee_table_next_row(item)) {
             for (const ee_item *row = ee_table_next_row(ee_table_next_row(item)); row;) {

@@ -16,7 +16,7 @@ static void write_table(ee_buffer *out, const ee_page *page, const ee_item *tabl
     const ee_columns columns = ee_table_columns(page, table);
     const ee_item *head = ee_table_next_row(table);
     ee_buffer_text(out, "\n### ");
-    add_text(out, ee_item_text(page, table, 0));
+    ee_table_caption(out, page, table, add_text);
     ee_buffer_text(out, "\n\n");
     for (const ee_item *row = head; row; row = ee_table_next_row(row)) {
         for (size_t i = 0; i < columns.count; i++) {

@@ -378,9 +378,11 @@ void ee_svg_write(ee_buffer *out, const ee_page *page, const ee_item *chart) {
     measure(&self);
     draw_legend(&self);
     (chart->style == EE_CHART_PLAN ? draw_plan : in_rows(&self) ? draw_rows : draw_plot)(&self);
-    const double height = self.bottom + (chart->style == EE_CHART_PLAN ? 4
-                                         : chart->texts[1]             ? 38
-                                                                       : 22);
+    double height = self.bottom + (chart->style == EE_CHART_PLAN ? 4 : chart->texts[1] ? 38 : 22);
+    if (page->label) {
+        height += LEGEND_ROW;
+        put_text(&self, WIDTH - 2, height - 5, RIGHT " font-style=\"italic\"", page->label, WIDTH);
+    }
     ee_buffer_printf(out,
                      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%.0f\" "
                      "viewBox=\"0 0 %d %.0f\" role=\"img\" font-family=\"sans-serif\" "

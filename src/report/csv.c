@@ -24,20 +24,25 @@ static bool has_replicates(const ee_protocol *protocol) {
     return false;
 }
 
-void ee_csv_header(ee_buffer *out, const ee_protocol *protocol) {
+void ee_csv_header(ee_buffer *out, const ee_protocol *protocol, bool marked) {
     ee_buffer_text(out, "world,arm,block,episode,seed,");
     for (size_t i = 0; i < protocol->column_count; i++) {
         add_field(out, protocol->columns[i]);
     }
+    ee_buffer_text(out, marked ? "scripted," : "");
     ee_buffer_text(out, has_replicates(protocol) ? "replicate,failure\n" : "failure\n");
 }
 
-ee_status ee_csv_cell_set(ee_csv_cell *out, const ee_protocol *protocol, const ee_cell *cell) {
+ee_status ee_csv_cell_set(ee_csv_cell *out, const ee_protocol *protocol, const ee_cell *cell,
+                          bool marked, bool scripted) {
     ee_buffer_resize(&out->front, 0);
     ee_buffer_resize(&out->back, 0);
     add_field(&out->front, cell->world->name);
     add_field(&out->front, cell->player->name);
     ee_buffer_printf(&out->front, "%zu,", cell->block);
+    if (marked) {
+        ee_buffer_text(&out->back, scripted ? "1," : "0,");
+    }
     if (protocol->arms[cell->player->arm].replicated) {
         ee_text_u64(&out->back, cell->player->replicate);
     }

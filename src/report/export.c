@@ -40,6 +40,7 @@ static ee_status save_scores(json_t *names, const char *folder, const ee_page_so
     size_t shown[EE_SHOWN_METRICS];
     const size_t count = ee_shown_columns(shown, result);
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    json_t *labels = json_object_get(result->report, "labels");
     for (size_t column = 0; column < protocol->column_count; column++) {
         bool is_shown = false;
         for (size_t i = 0; i < count; i++) {
@@ -47,6 +48,8 @@ static ee_status save_scores(json_t *names, const char *folder, const ee_page_so
         }
         json_auto_t *document = NULL;
         EE_TRY(ee_scores_document(&document, result->tally, column, is_shown));
+        EE_TRY(json_array_size(labels) ? ee_json_set(document, "labels", json_incref(labels))
+                                       : EE_OK);
         ee_json_write(&text, document, 0);
         ee_buffer_text(&text, "\n");
         /* No slug has a hyphen, so a numbered name is never another metric's. */

@@ -2,6 +2,7 @@
 
 #include "cell/starts.h"
 #include "report/csv.h"
+#include "report/ledgers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -55,7 +56,9 @@ ee_status ee_read_batch(ee_episode *out, ee_trace_reader *reader, const ee_venue
 typedef struct pass {
     ee_gathered *out;
     const ee_venue *venue;
+    const json_t *locked;
     const ee_csv_sink *sink;
+    bool marked; /* the CSV has the column "scripted" */
     ee_trace_reader reader;
     ee_episode episode;
     ee_hasher hasher;
@@ -132,7 +135,8 @@ static ee_status gather_cell(pass *self, const ee_cell *cell) {
     for (size_t i = 0; i < columns; i++) {
         positions[i] = ee_value_position(cell->world, cell->player, protocol->columns[i]);
     }
-    EE_TRY(ee_csv_cell_set(&self->csv, protocol, cell));
+    EE_TRY(ee_csv_cell_set(&self->csv, protocol, cell, self->marked,
+                           ee_is_scripted(protocol, cell->player, self->locked)));
     EE_TRY(ee_trace_open(&self->reader, ee_trace_path(self->venue->folder, cell->index).text,
                          cell->index));
     self->out->restarted += self->reader.restarted;
@@ -155,16 +159,19 @@ static ee_status gather_cell(pass *self, const ee_cell *cell) {
     return ee_trace_expect_end(&self->reader);
 }
 
-ee_status ee_gather(ee_gathered *out, const ee_venue *venue, const ee_csv_sink *csv) {
+ee_status ee_gather(ee_gathered *out, const ee_venue *venue, const json_t *locked,
+                    const ee_csv_sink *csv) {
     const ee_protocol *protocol = venue->protocol;
     const size_t per_world = protocol->player_count * protocol->blocks;
-    EE_AUTO(free_pass) pass self = {.out = out, .venue = venue, .sink = csv, .starts_room = 1};
+    EE_AUTO(free_pass)
+    pass self = {.out = out, .venue = venue, .locked = locked, .sink = csv, .starts_room = 1};
+    self.marked = !csv->unmarked && ee_is_scripted(protocol, NULL, locked);
     out->starts = json_object();
     out->failures = json_array();
     EE_TRY(ee_tally_open(&out->tally, protocol));
     EE_NEW(self.starts.items, (size_t)2 * COUNTED_STARTS);
     ee_hash_start_labelled(&self.hasher, "echoexam/v1/episodes");
-    ee_csv_header(&self.rows, protocol);
+    ee_csv_header(&self.rows, protocol, self.marked);
     for (size_t index = 0; index < ee_cell_count(protocol); index++) {
         const ee_cell cell = ee_cell_at(protocol, index);
         EE_TRY(ee_cell_blame(&cell, gather_cell(&self, &cell)));

@@ -10,6 +10,7 @@
 typedef struct ee_csv_sink {
     ee_status (*write)(void *context, const void *bytes, size_t size);
     void *context;
+    bool unmarked; /* leave out the column "scripted" */
 } ee_csv_sink;
 
 /* Starts zeroed. */
@@ -21,7 +22,9 @@ typedef struct ee_gathered {
     json_t *failures; /* by arm and code, how many there were and the first of them */
 } ee_gathered;
 
-ee_status ee_gather(ee_gathered *out, const ee_venue *venue, const ee_csv_sink *csv);
+/* `locked` is the lock's "model". */
+ee_status ee_gather(ee_gathered *out, const ee_venue *venue, const json_t *locked,
+                    const ee_csv_sink *csv);
 void ee_gathered_free(ee_gathered *gathered);
 
 /* Reads a cell's next batch, which starts at episode `first`, and checks that it is the one that

@@ -38,6 +38,22 @@ static ee_status check_calls(const pass *self, const ee_cell *cell, const ee_acc
     return EE_OK;
 }
 
+/* Mirrors check_calls: the lock's provider answers, or else the protocol's script. */
+static bool calls_script(const json_t *model, const json_t *locked) {
+    return model &&
+           (!json_object_size(locked) || strcmp(ee_json_text(locked, "kind", ""), "scripted") == 0);
+}
+
+bool ee_is_scripted(const ee_protocol *protocol, const ee_player *player, const json_t *locked) {
+    bool scripted = calls_script(ee_calls_model(protocol, NULL), locked);
+    for (size_t i = 0; i < (player ? 1 : protocol->player_count); i++) {
+        const ee_cell cell = {.player = player ? player : &protocol->players[i]};
+        scripted = scripted || cell.player->facts.scripted ||
+                   calls_script(ee_calls_model(protocol, &cell), locked);
+    }
+    return scripted;
+}
+
 static ee_status add_costs(json_t *row, const ee_accounts *accounts) {
     const ee_model_costs *costs = &accounts->costs;
     const struct {
@@ -77,7 +93,6 @@ static ee_status add_chain(pass *self, json_t *row, const ee_cell *cell) {
         return EE_OK;
     }
     EE_TRY(check_calls(self, cell, &accounts));
-    self->out->scripted |= strcmp(ee_json_text(accounts.provider, "kind", ""), "scripted") == 0;
     return add_costs(row, &accounts);
 }
 

@@ -113,16 +113,15 @@ static ee_status add_limitations(json_t *list, const ee_protocol *protocol, cons
         json_string("Replay shows that these actions earn these scores, not who chose them."));
 }
 
-static ee_status label_script(const ee_study_findings *findings) {
-    for (size_t i = 0; i < json_array_size(findings->labels); i++) {
-        if (strcmp(json_string_value(json_array_get(findings->labels, i)), "scripted") == 0) {
-            return EE_OK;
-        }
-    }
+static ee_status label_script(const ee_study_findings *findings, const json_t *locked) {
+    const bool beside_model = strcmp(ee_json_text(locked, "kind", "scripted"), "scripted") != 0;
     EE_TRY(ee_json_push(findings->labels, json_string("scripted")));
-    return ee_json_push(findings->limitations,
-                        json_string("A script stood in for the model, so this shows nothing about "
-                                    "any model, and the tokens are not a tokeniser's."));
+    return ee_json_push(
+        findings->limitations,
+        json_string(beside_model
+                        ? "The arms that episodes.csv marks as scripted did not use the model."
+                        : "A script stood in for the model, so this shows nothing about any "
+                          "model, and the tokens are not a tokeniser's."));
 }
 
 /* Our build and the outside software are left out, so that the same episodes give the same digest
@@ -145,10 +144,11 @@ ee_status ee_report_build(json_t **out, ee_tally *tally, const ee_venue *venue,
                           const ee_custody *custody, const ee_csv_sink *csv) {
     const ee_protocol *protocol = venue->protocol;
     const char *grade = ee_custody_grade(custody);
+    const json_t *model = json_object_get(custody->lock, "model");
     EE_AUTO(ee_gathered_free) ee_gathered gathered = {0};
-    EE_TRY(ee_gather(&gathered, venue, csv));
+    EE_TRY(ee_gather(&gathered, venue, model, csv));
     EE_AUTO(ee_ledgers_free) ee_ledgers ledgers = {0};
-    EE_TRY(ee_ledgers_gather(&ledgers, venue, json_object_get(custody->lock, "model")));
+    EE_TRY(ee_ledgers_gather(&ledgers, venue, model));
     EE_AUTO(free_findings)
     ee_study_findings findings = {json_object(), json_object(), json_array(), json_array()};
     ee_hash_start_labelled(&findings.evidence, "echoexam/v1/study");
@@ -159,7 +159,7 @@ ee_status ee_report_build(json_t **out, ee_tally *tally, const ee_venue *venue,
     ee_digest evidence;
     EE_TRY(ee_claims_judge(&claims, &verdict, &gathered.tally, findings.checks));
     EE_TRY(list_results(&results, &gathered.tally));
-    EE_TRY(ledgers.scripted ? label_script(&findings) : EE_OK);
+    EE_TRY(ee_is_scripted(protocol, NULL, model) ? label_script(&findings, model) : EE_OK);
     EE_TRY(add_limitations(findings.limitations, protocol, grade));
     EE_TRY(digest_evidence(&evidence, protocol, custody, &gathered, &ledgers, &findings));
     json_t *show = json_object_get(protocol->resolved, "show");

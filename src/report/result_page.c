@@ -25,6 +25,7 @@ ee_status ee_result_draw(ee_page *out, const ee_page_source *result) {
     for (size_t i = 0; i < ee_at_most(protocol->arm_count, EE_SHOWN_ARMS); i++) {
         out->arms[i] = protocol->arms[i].name;
     }
+    out->label = json_string_value(json_array_get(json_object_get(result->report, "labels"), 0));
     for (size_t i = 0; i < EE_COUNT(parts); i++) {
         EE_TRY(parts[i](out, result));
     }

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import reports
+from exams import renew_sums
 from harness import ROOT, echoexam, episodes, refused
 from reports import ATTACKS, run
 from scipy import stats
@@ -94,6 +95,44 @@ def test_report_leaves_the_result_and_other_files_alone(hostile, paper):
     refused("usage", "report", hostile, "--latex", "--markdown")
     refused("not_a_result", "report", paper)
     echoexam("audit", hostile, status=1)
+
+
+@pytest.mark.parametrize(("name", "status"), [("dream-v2", 1), ("arc-bench", 0)])
+def test_a_script_is_labelled_in_all_that_can_be_copied_out(tmp_path, name, status):
+    out, paper = tmp_path / "out", tmp_path / "paper"
+    assert "(exploratory, scripted)" in echoexam("run", name, "--out", out, status=status).stdout
+    assert {row["scripted"] for row in episodes(out)} == {"1"}
+    echoexam("report", out, "--out", paper, status=status)
+    figures = {">scripted</text>" in path.read_text() for path in paper.glob("figures/*")}
+    scores = {json.loads(path.read_text())["labels"][0] for path in paper.glob("scores/*")}
+    assert (figures, scores) == ({True}, {"scripted"})
+    for tables, start in (("tables.md", "### "), ("tables.tex", r"\caption")):
+        lines = (paper / tables).read_text().splitlines()
+        assert {"(scripted)" in line for line in lines if line.startswith(start)} == {True}
+
+
+def test_only_scripted_arms_are_marked_and_the_audit_wants_the_marks(tmp_path):
+    arms = {"fixed": {"agent": "programmer", "script": ["echo.act(4)"]}, "chance": CHANCE}
+    out = run(tmp_path, arms, worlds={"hall": {"corridor": 1}}, blocks=1, episodes=1)
+    assert [row["scripted"] for row in episodes(out)] == ["1", "0"]
+    table = out / "episodes.csv"
+    table.write_text(re.sub(r"\w+,(failure|)$", r"\1", table.read_text(), flags=re.M))
+    assert "scripted" not in episodes(out)[0]
+    renew_sums(out)
+    refused("csv_mismatch", "audit", out, status=3)
+
+
+def test_nothing_else_is_labelled(hostile, paper):
+    for path in (hostile / "episodes.csv", *paper.rglob("*.*")):
+        assert "scripted" not in path.read_text()
+
+
+def test_the_tables_say_what_was_overridden(tmp_path):
+    out = tmp_path / "out"
+    protocol = reports.own_code.write_protocol(tmp_path, {"chance": CHANCE})
+    echoexam("run", protocol, "--set", "episodes=7", "--out", out)
+    for flag in ("--markdown", "--latex"):
+        assert "episodes=7" in echoexam("report", out, flag).stdout
 
 
 def test_scores_are_means_by_run_and_world(tmp_path):

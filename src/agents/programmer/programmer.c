@@ -204,6 +204,7 @@ static ee_status describe(ee_agent_facts *facts, const json_t *entry) {
         const char *name = json_string_value(json_array_get(files, i));
         EE_TRY(ee_at("programs", ee_at_index(i, ee_inputs_add(facts->inputs, name))));
     }
+    facts->scripted = !model;
     const double requests = (double)ee_json_int(entry, "requests", DEFAULT_REQUESTS);
     EE_TRY(ee_metrics_add(&facts->metrics, "requests", 0, requests));
     EE_TRY(ee_metrics_add(&facts->metrics, "program_errors", 0, requests));

@@ -159,7 +159,7 @@ static void add_tags(ee_page *page, const json_t *report) {
         {"locked", "The protocol and the agents were hashed before the run. The seeds are public."},
         {"rehearsal", "It ran under a seal whose secret is public."},
         {"sealed", "The protocol and the agents were locked before the seeds were revealed."},
-        {"scripted", "A script stood in for the language model."},
+        {"scripted", "A script stood in for a language model."},
     };
     const json_t *labels = json_object_get(report, "labels");
     for (size_t i = 0; i <= json_array_size(labels); i++) {
