@@ -46,7 +46,7 @@ def test_the_readme_and_then_the_tutorial(tmp_path):
     for promised in ["0.00397", *re.findall(r"```text\n(.*?)```", page, re.S)]:
         assert promised in shown
     assert report(work / "methods")["results"][0]["seen_share"] == 1
-    assert list((work / "paper").glob("*.svg"))
+    assert list((work / "paper/figures").glob("*.svg"))
 
 
 def test_a_sealed_exam_and_shards_by_the_page_alone(tmp_path):
