@@ -56,9 +56,10 @@ static void draw_text(const void *model, const void *state, ee_buffer *out) {
     ee_minigrid_draw_text(model, state, out);
 }
 
+/* A board is seen whole, so no part is lit as in sight. */
 static ee_status draw_rgb(const void *model, const void *state, uint8_t **pixels, size_t *width,
                           size_t *height) {
-    return ee_minigrid_draw_rgb(model, state, pixels, width, height);
+    return ee_minigrid_draw_rgb(model, state, false, pixels, width, height);
 }
 
 const ee_board_source_kind ee_minigrid_source = {

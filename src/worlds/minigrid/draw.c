@@ -95,14 +95,14 @@ ee_status ee_grid_paint_view(ee_grid_painter *painter, uint8_t *pixels, const ee
 }
 
 ee_status ee_minigrid_draw_rgb(const ee_minigrid *model, const ee_minigrid_state *state,
-                               uint8_t **pixels, size_t *width, size_t *height) {
+                               bool highlight, uint8_t **pixels, size_t *width, size_t *height) {
     EE_AUTO(ee_grid_painter_free) ee_grid_painter *painter = NULL;
     EE_TRY(ee_grid_painter_open(&painter, RENDER_TILE_SIZE));
     *width = (size_t)model->width * RENDER_TILE_SIZE;
     *height = (size_t)model->height * RENDER_TILE_SIZE;
     EE_AUTO_FREE uint8_t *picture = NULL;
     EE_NEW(picture, 3 * *width * *height);
-    EE_TRY(ee_grid_paint_board(painter, picture, model, state, true));
+    EE_TRY(ee_grid_paint_board(painter, picture, model, state, highlight));
     *pixels = picture;
     picture = NULL;
     return EE_OK;

@@ -69,7 +69,8 @@ static void draw_text(const ee_world *base, const void *state, ee_buffer *out) {
 
 static ee_status draw_rgb(const ee_world *base, const void *state, uint8_t **pixels, size_t *width,
                           size_t *height) {
-    return ee_minigrid_draw_rgb(((const grid_world *)base)->model, state, pixels, width, height);
+    return ee_minigrid_draw_rgb(((const grid_world *)base)->model, state, true, pixels, width,
+                                height);
 }
 
 static const ee_world_methods methods = {.reset = reset,

@@ -117,8 +117,8 @@ void ee_minigrid_hash(const ee_minigrid *model, const ee_minigrid_state *state, 
 /* Two characters a square, as pprint_grid() gives them, then the mission and the hand. */
 void ee_minigrid_draw_text(const ee_minigrid *model, const ee_minigrid_state *state,
                            ee_buffer *out);
-/* What render() gives. The caller frees the pixels. */
+/* With `highlight`, what render() gives. The caller frees the pixels. */
 ee_status ee_minigrid_draw_rgb(const ee_minigrid *model, const ee_minigrid_state *state,
-                               uint8_t **pixels, size_t *width, size_t *height);
+                               bool highlight, uint8_t **pixels, size_t *width, size_t *height);
 
 #endif

@@ -43,6 +43,17 @@ TEST(minigrids_reward_is_scaled_and_rounded) {
     assert_true(world.last.terminated && world.last.reward == 961); /* 1 - 0.9 * 11 / 252 */
 }
 
+TEST(a_picture_lights_no_field_of_view) {
+    EE_AUTO(table_close) table world = table_named("distshift2-a2");
+    table_reset(&world, 0);
+    EE_AUTO_FREE uint8_t *pixels = NULL;
+    size_t width, height;
+    assert_int_equal(
+        world.world->methods->draw_rgb(world.world, world.state, &pixels, &width, &height), EE_OK);
+    /* The wall ahead of the agent, and the wall behind it. */
+    assert_memory_equal(pixels + 3 * (width / 2), pixels, 3);
+}
+
 static ee_digest start_of(table *world, uint64_t seed) {
     table_reset(world, seed);
     ee_hasher hasher;
@@ -86,6 +97,7 @@ int main(void) {
         cmocka_unit_test(ids_are_the_published_ones),
         cmocka_unit_test(a_board_shows_each_class_under_its_id_and_not_the_agent),
         cmocka_unit_test(minigrids_reward_is_scaled_and_rounded),
+        cmocka_unit_test(a_picture_lights_no_field_of_view),
         cmocka_unit_test(new_ids_do_not_count_as_a_new_start),
         cmocka_unit_test(a_wrong_entry_is_refused),
     };
