@@ -112,9 +112,13 @@ static ee_status add_aggregates(json_t *document, const ee_scores *scores, const
                                 const double *matrix, size_t runs) {
     ee_estimate mean;
     EE_TRY(ee_interquartile_mean(&mean, matrix, runs, scores->world_count));
-    EE_TRY(ee_json_set(json_object_get(document, "iqm"), arm,
-                       json_pack("{s:o, s:[o, o]}", "value", ee_json_number(mean.value), "interval",
-                                 ee_json_number(mean.low), ee_json_number(mean.high))));
+    /* Every draw of one run is the same, which would pass for certainty. */
+    json_t *interval =
+        runs > 1 ? json_pack("[o, o]", ee_json_number(mean.low), ee_json_number(mean.high))
+                 : json_null();
+    EE_TRY(ee_json_set(
+        json_object_get(document, "iqm"), arm,
+        json_pack("{s:o, s:o}", "value", ee_json_number(mean.value), "interval", interval)));
     json_t *shares = json_array();
     EE_TRY(ee_json_set(json_object_get(document, "profiles"), arm, shares));
     for (size_t i = 0; i < EE_PROFILE_POINTS; i++) {

@@ -155,3 +155,10 @@ def test_scores_are_means_by_run_and_world(tmp_path):
             assert found["iqm"][arm]["value"] == pytest.approx(middle)
     sample = json.loads((ROOT / "tests/samples/scores.json").read_text())
     assert sample == json.loads((tmp_path / "paper/scores/success.json").read_text())
+
+
+def test_a_single_run_has_no_interval(tmp_path):
+    out = run(tmp_path, {"chance": CHANCE}, blocks=1)
+    echoexam("report", out, "--out", tmp_path / "paper")
+    found = json.loads((tmp_path / "paper/scores/success.json").read_text())
+    assert found["iqm"]["chance"]["interval"] is None

@@ -344,8 +344,8 @@ ee_status ee_part_claims(ee_page *page, const ee_page_source *result) {
         return EE_OK;
     }
     ee_page_section(page, "Claims");
-    ee_page_text(page, "A claim holds when all its requirements do. Those that are not marked as "
-                       "reported only decide the verdict.");
+    ee_page_text(page, "A claim holds when all its requirements do. Every claim counts towards the "
+                       "verdict unless it is marked \"reported only\".");
     for (size_t i = 0; i < json_array_size(claims); i++) {
         EE_TRY(add_claim(&list, json_array_get(claims, i), json_array_get(entries, i)));
     }
