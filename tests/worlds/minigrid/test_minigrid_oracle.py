@@ -53,6 +53,9 @@ class Pair:
         """Stops at the end of the episode, and says whether it was a success."""
         reward = 0
         for action in itertools.islice(actions, limit):
+            x, y = self.env.front_pos
+            if not (0 <= x < self.env.width and 0 <= y < self.env.height):
+                break  # the package would fail an assertion
             outcome = self.env.step(action)
             assert_same(self.ours.step(action), outcome)
             _, reward, terminated, truncated, _ = outcome
@@ -76,10 +79,8 @@ def play_seeds(name, arguments):
     for seed in seeds:
         pair.reset(seed)
         successes += pair.play(Script(pair.env, chance).actions(), 300)
-        # The package plays on after the end. Only through an opened outer door would it raise.
-        if "GoToDoor" not in name:
-            for _ in range(4):
-                pair.play(at_random(chance), 1)
+        for _ in range(4):  # the package plays on after the end
+            pair.play(at_random(chance), 1)
         # Random play starts part of the way along, where there are things to carry and open.
         pair.reset()
         pair.play(Script(pair.env, chance).actions(), chance.randrange(12))
