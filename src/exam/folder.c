@@ -29,10 +29,25 @@ static ee_status refuse_content(void *folder, const char *name, const struct sta
                    name);
 }
 
+static ee_status check_outside_results(const char *folder) {
+    ee_path above;
+    EE_TRY(ee_path_absolute(&above, folder));
+    for (char *slash; (slash = strrchr(above.text, '/')) && slash > above.text;) {
+        *slash = 0;
+        if (has(above.text, EE_SUMS) && has(above.text, EE_RUN_FILE)) {
+            return ee_fail(EE_BAD_INPUT, "usage",
+                           "%s lies within the result %s, whose audit refuses added files; name a "
+                           "folder beside it",
+                           folder, above.text);
+        }
+    }
+    return EE_OK;
+}
+
 ee_status ee_folder_check(const ee_run_options *options) {
     const char *folder = options->out;
     if (!ee_path_exists(folder)) {
-        return EE_OK;
+        return check_outside_results(folder);
     }
     if (!options->resume) {
         return ee_fail(EE_BAD_INPUT, "output_exists",

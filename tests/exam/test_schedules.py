@@ -119,6 +119,13 @@ def test_ctrl_c(whole, tmp_path):
     assert_same(out, clean)
 
 
+def test_a_run_does_not_spoil_a_result_above_it(tmp_path):
+    path = protocol(tmp_path)
+    outer = run(path, tmp_path / "runs/outer")
+    assert "within the result" in refused("usage", "run", path, "--out", outer / "runs/inner")
+    echoexam("audit", outer)
+
+
 def test_two_runs_cannot_share_a_folder(whole, tmp_path):
     (path, clean), out = whole, tmp_path / "out"
     with running("run", path, "--out", out, until=lambda: stored_bytes(out)) as job:

@@ -18,8 +18,8 @@ ip address add 192.0.2.1/32 dev lo  # getaddrinfo wants one address that is not 
 mount -t tmpfs none /sys/fs/cgroup
 hostname node
 plain="setpriv --ambient-caps=-all --inh-caps=-all"
-$plain munged -F -f --origin=127.0.0.1 --socket=munge.socket --key-file=munge.key --pid-file=munge.pid \
-    --seed-file=munge.seed &
+$plain munged -F -f --origin=127.0.0.1 --socket=munge.socket --key-file=munge.key \
+    --pid-file=munge.pid --seed-file=munge.seed &
 until [ -S munge.socket ]; do sleep 0.1; done
 $plain slurmctld -D &
 $plain slurmd -D -N node -d "$(command -v slurmstepd)" &
