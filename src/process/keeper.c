@@ -132,6 +132,16 @@ static double seconds_of(struct timeval time) {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
+/* The kernel holds the limit on a count of ticks, which on a busy machine runs well ahead of the
+ * time that wait4 reports. That count is the process's profiling clock, whose id is made so. */
+static void note_ticks(ee_child *child) {
+    struct timespec ticks;
+    if (child->sandboxed &&
+        clock_gettime((clockid_t)(~(unsigned)child->command << 3), &ticks) == 0) {
+        child->ticked_seconds = (double)ticks.tv_sec + (double)ticks.tv_nsec / 1e9;
+    }
+}
+
 static bool reap(ee_child *child) {
     siginfo_t ended = {0};
     if (waitid(P_PID, (id_t)child->pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0) {
@@ -150,8 +160,8 @@ static bool reap(ee_child *child) {
     usage->cpu_seconds = seconds_of(used.ru_utime) + seconds_of(used.ru_stime);
     ee_keeper_drain(child);
     if (child->sandboxed && usage->status == 128 + SIGKILL) {
-        /* The kernel enforces the limit by ticks and reports by a finer clock. */
-        const bool spent = usage->cpu_seconds > 0.8 * (double)child->limits.cpu_seconds;
+        const double near_limit = 0.8 * (double)child->limits.cpu_seconds;
+        const bool spent = usage->cpu_seconds > near_limit || child->ticked_seconds > near_limit;
         note_breach(child, ee_cgroup_ran_out_of_memory(&child->cgroup) ? EE_BREACH_MEMORY
                            : spent && !child->killed                   ? EE_BREACH_CPU
                                                                        : EE_BREACH_NONE);
@@ -176,6 +186,7 @@ static void keep_until_ended(ee_child *child) {
         }
         if (ee_seconds() >= next_check) {
             next_check = ee_seconds() + EE_TICK_MILLISECONDS / 2e3;
+            note_ticks(child);
             note_breach(child, ee_watch_check(&child->watch, &child->limits));
         }
         ended = reap(child);

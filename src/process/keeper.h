@@ -48,6 +48,7 @@ struct ee_child {
     bool killed;    /* by its user, for no breach */
     bool signalled; /* what we forked died of a signal, and did not just report one */
     ee_child_usage usage;
+    double ticked_seconds; /* the command's processor time at the last look */
 };
 
 /* A child that has not started, or NULL with the error set. */
