@@ -70,7 +70,7 @@ static ee_status check_choice(const char *text, const char *const *choices) {
         ee_nearest_offer(&nearest, *choice);
     }
     /* The nearest to ">" is "less", which would turn a claim around. */
-    if (nearest.distance * 2 > strlen(nearest.best)) {
+    if (!nearest.best || nearest.distance * 2 > strlen(nearest.best)) {
         ee_error_set("unknown_value", "unknown value \"%.200s\"", text);
     } else {
         ee_error_unknown("value", &nearest);

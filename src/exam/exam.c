@@ -64,28 +64,6 @@ static ee_status check_options(const ee_exam *exam) {
     return options->sign ? ee_sign(&signature, options->sign, &exam->protocol->digest) : EE_OK;
 }
 
-/* A built-in world's start is its state, and that of outside code its first observation. The two
- * never match, so every start would pass for unseen. */
-static ee_status check_trained_on(const ee_protocol *protocol) {
-    bool examined[2] = {false, false};
-    for (size_t i = 0; i < protocol->world_count; i++) {
-        examined[protocol->worlds[i].kind->foreign] = true;
-    }
-    for (size_t i = 0; i < protocol->player_count; i++) {
-        const ee_player *player = &protocol->players[i];
-        for (size_t j = 0; j < player->trained_on.count; j++) {
-            if (!examined[player->trained_on.items[j].world.kind->foreign]) {
-                return ee_fail(EE_BAD_INPUT, "starts_not_comparable",
-                               "arms.%s.trained_on[%zu]: the starts of a built-in world cannot be "
-                               "compared with those of outside code; name the world in the way "
-                               "that the exam does, such as by its \"id\"",
-                               player->name, j);
-            }
-        }
-    }
-    return EE_OK;
-}
-
 ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
     const ee_run_options *options = exam->options;
     const bool is_run = strcmp(origin, EE_LOCK_RUN) == 0;
@@ -97,7 +75,6 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
     exam->started_at = ee_seconds();
     EE_TRY(lock_path ? ee_lock_load(&earlier, lock_path) : EE_OK);
     EE_TRY(load_protocol(exam, earlier));
-    EE_TRY(check_trained_on(exam->protocol));
     EE_TRY(is_run ? check_options(exam) : EE_OK);
     EE_TRY(options->out ? ee_folder_check(options) : EE_OK);
     EE_TRY(ee_venue_open(&exam->venue, exam->protocol,

@@ -159,6 +159,28 @@ static ee_status parse_memory(ee_player *player, const ee_protocol *protocol,
                     : assign_training(player, protocol, "*", memory);
 }
 
+/* A built-in world's start is its state, and that of outside code its first observation. The two
+ * never match, so every start would pass for unseen. */
+static ee_status parse_trained_on(ee_player *player, const ee_protocol *protocol,
+                                  const json_t *list) {
+    EE_TRY(ee_parse_courses(&player->trained_on, protocol, list, 0));
+    bool examined[2] = {false, false};
+    for (size_t i = 0; i < protocol->world_count; i++) {
+        examined[protocol->worlds[i].kind->foreign] = true;
+    }
+    for (size_t i = 0; i < player->trained_on.count; i++) {
+        if (!examined[player->trained_on.items[i].world.kind->foreign]) {
+            return ee_at_index(
+                i,
+                ee_fail(
+                    EE_BAD_INPUT, "starts_not_comparable",
+                    "the starts of a built-in world cannot be compared with those of outside code; "
+                    "name the world in the way that the exam does, such as by its \"id\""));
+        }
+    }
+    return EE_OK;
+}
+
 static ee_status parse_player(ee_player *player, const ee_protocol *protocol) {
     const json_t *entry = player->entry;
     EE_TRY(ee_agent_describe(&player->kind, &player->facts, entry, ee_arm_fields));
@@ -180,9 +202,8 @@ static ee_status parse_player(ee_player *player, const ee_protocol *protocol) {
     const json_t *memory = json_object_get(entry, "memory");
     const json_t *trained_on = json_object_get(entry, "trained_on");
     EE_TRY(memory ? ee_at("memory", parse_memory(player, protocol, memory)) : EE_OK);
-    EE_TRY(trained_on
-               ? ee_at("trained_on", ee_parse_courses(&player->trained_on, protocol, trained_on, 0))
-               : EE_OK);
+    EE_TRY(trained_on ? ee_at("trained_on", parse_trained_on(player, protocol, trained_on))
+                      : EE_OK);
     return json_array_extend(protocol->inputs, player->facts.inputs) == 0 ? EE_OK
                                                                           : ee_fail_memory();
 }

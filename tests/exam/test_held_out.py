@@ -48,4 +48,4 @@ def test_an_arm_that_declares_nothing_cannot_claim_it(tmp_path):
 def test_the_packages_world_cannot_pass_for_another_than_the_built_in_one(tmp_path):
     package = {"world": {"gymnasium": f"minigrid:{WORLD}"}, "seeds": {"first": 0, "count": 200}}
     path = held_out(tmp_path, [package])
-    refused("starts_not_comparable", "run", path, "--out", tmp_path / "out")
+    refused("starts_not_comparable", "validate", path)

@@ -25,7 +25,7 @@ static void join(run *runs, uint16_t a, uint16_t b) {
 static size_t find_runs(run *runs, const uint8_t *frame, int reach) {
     uint16_t count = 0;
     uint16_t above = 0;
-    for (uint8_t y = 0; y < EE_ARC_SIDE; y++) {
+    for (uint8_t y = 0; y < (uint8_t)EE_ARC_SIDE; y++) {
         const uint8_t *row = frame + (size_t)y * EE_ARC_SIDE;
         const uint16_t first = count;
         for (uint8_t start = 0, end = 0; start < EE_ARC_SIDE; start = end, count++) {
