@@ -238,6 +238,11 @@ static ee_status run(ee_program *program, json_t *message) {
     return status == EE_CHILD_FAILED ? conclude_failed(program) : status;
 }
 
+static ee_status start_spare(ee_stage *stage) {
+    EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {.host = stage->host, .limits = stage->limits};
+    return ee_python_start_alone(&stage->spare, &sandbox, stage->interpreter, "program");
+}
+
 ee_status ee_program_start(ee_program *program, ee_stage *stage, json_t *source) {
     *program =
         (ee_program){.stage = stage,
@@ -248,8 +253,10 @@ ee_status ee_program_start(ee_program *program, ee_stage *stage, json_t *source)
     EE_TRY(ee_thought_add(
         &stage->thought, "program",
         json_pack("{sI sO}", "request", (json_int_t)++stage->requests, "source", source)));
-    EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {.host = stage->host, .limits = stage->limits};
-    EE_TRY(ee_python_start_alone(&program->wire.child, &sandbox, stage->interpreter, "program"));
+    EE_TRY(stage->spare ? EE_OK : start_spare(stage));
+    program->wire.child = stage->spare;
+    stage->spare = NULL;
+    EE_TRY(start_spare(stage));
     /* Until it has answered once, no program's code has run, and a failure is ours. */
     const ee_status ready = ee_wire_ask(&program->wire, NULL, json_object());
     EE_TRY(ee_child_blame(ready, "python", EE_LACKING));

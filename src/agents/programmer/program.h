@@ -18,6 +18,7 @@ typedef struct ee_stage {
     const char *interpreter;
     ee_limits limits; /* step_seconds is a program's whole wall time, less the game's */
     int64_t program_actions;
+    ee_child *spare; /* the next program's sandbox, which starts while the one before it runs */
 
     ee_senses senses;
     ee_thought thought;

@@ -159,6 +159,7 @@ static void close_agent(ee_agent *agent) {
     ee_author_close(&self->author);
     ee_thought_close(&self->stage.thought);
     ee_buffer_free(&self->stage.kept);
+    ee_child_close(&self->stage.spare);
     json_decref(self->hashes_before);
     free(self);
 }
