@@ -2,6 +2,7 @@
 
 A program's start is the wall time that each further empty program adds to a run, sandbox, receipt
 and log included; the peer is `python -c pass` under the same interpreter, taking turns with it.
+The next sandbox starts while a program runs, so the processor time is larger, and is given too.
 
 Each of the 15 games is played once for 2,000 actions, two at a time, as block 0 of `arc` plays it.
 The engine's time is the processor time inside the toolkit's `step`. Ours is all other processor
@@ -20,7 +21,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from measure import COMMAND, PROGRAMS, ROOT, cost_of, heading, show
+from measure import COMMAND, PROGRAMS, ROOT, Cost, cost_of, heading, show
 
 TUNING = "ar25 bp35 cd82 dc22 ft09 ka59 lp85 ls20 r11l s5i5 sb26 sp80 tn36 vc33 wa30"
 STARTS = 20
@@ -32,11 +33,11 @@ def write(path: Path, worlds: dict[str, Any], arms: dict[str, Any]) -> Path:
     return path
 
 
-def run_programs(scratch: Path, count: int) -> float:
+def run_programs(scratch: Path, count: int) -> Cost:
     folder = Path(tempfile.mkdtemp(dir=scratch))
     arm = {"agent": "programmer", "script": ["pass"] * count, "interpreter": sys.executable}
     protocol = write(folder / "protocol.json", {"hall": {"corridor": 2}}, {"empty": arm})
-    return cost_of(COMMAND, "run", protocol, "--out", folder / "out").seconds
+    return cost_of(COMMAND, "run", protocol, "--out", folder / "out")
 
 
 def start_python() -> float:
@@ -47,14 +48,17 @@ def start_python() -> float:
 
 def measure_starts(scratch: Path) -> None:
     heading("ARC-AGI-3: starting a program")
-    ours, bare = [], []
+    ours, work, bare = [], [], []
     for _ in range(5):
-        ours.append((run_programs(scratch, STARTS + 1) - run_programs(scratch, 1)) / STARTS)
+        many, one = run_programs(scratch, STARTS + 1), run_programs(scratch, 1)
+        ours.append((many.seconds - one.seconds) / STARTS)
+        work.append((many.cpu_seconds - one.cpu_seconds) / STARTS)
         bare.append(statistics.mean(start_python() for _ in range(STARTS)))
     program, python = statistics.median(ours), statistics.median(bare)
     show("bare Python", f"{1000 * python:.1f} ms")
     figure = f"{1000 * program:.1f} ms = {program / python:.2f} of that"
     show("a sandboxed program", figure, "under 2", program < 2 * python)
+    show("  its processor time", f"{statistics.median(work) / python:.2f} of that")
 
 
 def play(protocol: Path, cell: int) -> dict[str, float]:

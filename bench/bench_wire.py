@@ -19,6 +19,7 @@ POLICIES = ROOT / "bench/wire/policies.py"
 PEER = PROGRAMS / "wire_peer"
 GRID = "MiniGrid-DoorKey-8x8-v0"
 ROUNDS = 3
+PLACES = (("on one core", 1), ("on any core", None))
 Entry = dict[str, Any]
 
 
@@ -71,7 +72,7 @@ def on_cores(count: int | None) -> Iterator[None]:
 
 
 def round_trips() -> None:
-    for name, cores in (("on one core", 1), ("on any core", None)):
+    for name, cores in PLACES:
         bare, ours = 0.0, 0.0
         with on_cores(cores):
             for _ in range(ROUNDS):
@@ -90,16 +91,19 @@ def batches() -> None:
 
 
 def images() -> None:
-    plain = 1e6 / max(plain_rate("frames", 4) for _ in range(ROUNDS))
     world, arm = python_entry("gymnasium", "Frames"), python_entry("python", "Convolutional")
-    # The difference between a long and a short run leaves out the start of four interpreters.
-    short, long = (
-        min(examine(world, arm, episodes)[1].seconds for _ in range(2)) for episodes in (1, 13)
-    )
-    ours = 1e6 * (long - short) / (12 * 250)
-    share = 1 - plain / ours
-    figure = f"{ours - plain:.0f} of {ours:.0f} us a step = {share:.0%}"
-    show("84x84x4, DQN's network: all that echoexam adds", figure, "under half", share < 0.5)
+    for name, cores in PLACES:
+        with on_cores(cores):
+            plain = 1e6 / max(plain_rate("frames", 4) for _ in range(ROUNDS))
+            # Taking a short run from a long one leaves out the start of four interpreters.
+            short, long = (
+                min(examine(world, arm, episodes)[1].seconds for _ in range(ROUNDS))
+                for episodes in (1, 13)
+            )
+        ours = 1e6 * (long - short) / (12 * 250)
+        share = 1 - plain / ours
+        figure = f"{ours - plain:.0f} of {ours:.0f} us a step = {share:.0%}"
+        show(f"84x84x4, DQN's network: all that we add, {name}", figure, "under half", share < 0.5)
 
 
 def memory() -> None:
