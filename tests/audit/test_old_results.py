@@ -29,6 +29,12 @@ def test_the_stored_result_passes_at_every_level():
     assert [row["edit"] for row in outcomes if "skipped" in row] == ["a changed page"]
 
 
+def test_the_stored_shards_merge_into_the_result_of_a_whole_run(tmp_path):
+    echoexam("merge", *(ROOT / "tests/samples/shards-1").iterdir(), "--out", tmp_path / "out")
+    whole = "2becbc6294293b8bc591caed699e38ea8672481cbc244fc33d7a73a51673cf26"
+    assert answer("audit", tmp_path / "out")["evidence_sha256"] == whole
+
+
 def test_the_stored_lock_opens_and_is_stale_only_by_its_build(tmp_path):
     lock, seal = SAMPLE / "lock.json", tmp_path / "seal"
     made = answer("seal", "new", seal, "--lock", lock)
