@@ -52,6 +52,7 @@ class Result:
     folder: Path
     verdict: Verdict
     grade: Grade
+    labels: tuple[str, ...]
     evidence_sha256: str
     claims: tuple[Claim, ...]
     report: dict[str, Any] = field(repr=False)
@@ -105,4 +106,5 @@ def _members(folder: Path, report: dict[str, Any]) -> dict[str, Any]:
         for c in report["claims"]
     )
     named = {name: report[name] for name in ("verdict", "grade", "evidence_sha256")}
-    return {"folder": folder, "claims": claims, "report": report, **named}
+    labels = tuple(report.get("labels", ()))
+    return {"folder": folder, "claims": claims, "labels": labels, "report": report, **named}

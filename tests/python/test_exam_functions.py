@@ -50,6 +50,12 @@ def test_a_result_is_the_commands(protocol, tmp_path, monkeypatch):
     assert pickle.loads(pickle.dumps(result)) == result
 
 
+def test_a_scripted_model_is_labelled(protocol, tmp_path):
+    assert echoexam.run(protocol, tmp_path / "plain").labels == ()
+    scripted = echoexam.run("dream-v2", tmp_path / "dream")
+    assert scripted.labels == echoexam.audit(scripted.folder).labels == ("scripted",)
+
+
 def test_red_is_a_result_and_overrides_are_values(protocol, tmp_path):
     overrides = {"claims.0.require.0.is": "greater", "title": "12", "blocks": numpy.int8(5)}
     result = echoexam.run(protocol, tmp_path / "out", overrides=overrides)
