@@ -257,7 +257,11 @@ static ee_status take_attributes(reader *self, const char **attributes) {
 
 /* Points the next refusal at the parser's own line. */
 static reader *here(reader *self) {
+    /* Expat 2.9 has a new name for this, which the older Expat under a wheel would lack. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     self->lines[self->open] = self->skipped_lines + XML_GetCurrentLineNumber(self->parser);
+#pragma GCC diagnostic pop
     return self;
 }
 
