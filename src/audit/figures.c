@@ -13,18 +13,6 @@ enum {
     HEADER_LIMIT = 256 * EE_COLUMN_LIMIT
 };
 
-typedef struct measured {
-    ee_hasher hasher;
-    uint64_t size;
-} measured;
-
-static ee_status measure_rows(void *context, const void *bytes, size_t size) {
-    measured *csv = context;
-    ee_hash_add(&csv->hasher, bytes, size);
-    csv->size += size;
-    return EE_OK;
-}
-
 static bool is_listed_as(const ee_auditor *auditor, const char *name, const ee_digest *digest) {
     return strcmp(ee_digest_hex(digest).text, ee_json_text(auditor->sums.files, name, "")) == 0;
 }
@@ -144,8 +132,8 @@ static ee_status find_unmarked(bool *out, const ee_auditor *auditor) {
 }
 
 ee_status ee_audit_figures(ee_auditor *auditor) {
-    measured csv = {.size = 0};
-    ee_csv_sink sink = {measure_rows, &csv};
+    ee_counting_hasher csv = {.size = 0};
+    ee_csv_sink sink = {ee_hash_chunk, &csv};
     EE_TRY(find_unmarked(&sink.unmarked, auditor));
     ee_hash_start(&csv.hasher);
     EE_TRY(ee_report_build(&auditor->report, &auditor->tally, auditor->venue, &auditor->custody,

@@ -28,6 +28,13 @@ void ee_hash_add_u32be(ee_hasher *hasher, uint32_t value) {
     ee_hash_add(hasher, &big, sizeof big);
 }
 
+ee_status ee_hash_chunk(void *counting_hasher, const void *bytes, size_t size) {
+    ee_counting_hasher *self = counting_hasher;
+    ee_hash_add(&self->hasher, bytes, size);
+    self->size += size;
+    return EE_OK;
+}
+
 ee_digest ee_hash_finish(ee_hasher *hasher) {
     ee_digest digest;
     SHA256_Final(digest.bytes, &hasher->context);

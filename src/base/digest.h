@@ -31,6 +31,14 @@ void ee_hash_add(ee_hasher *hasher, const void *bytes, size_t size);
 void ee_hash_add_u32be(ee_hasher *hasher, uint32_t value);
 ee_digest ee_hash_finish(ee_hasher *hasher);
 
+/* Hashes and counts bytes that come in chunks. Start `hasher`, then pass the function as a sink. */
+typedef struct ee_counting_hasher {
+    ee_hasher hasher;
+    uint64_t size;
+} ee_counting_hasher;
+
+ee_status ee_hash_chunk(void *counting_hasher, const void *bytes, size_t size);
+
 ee_digest ee_sha256(const void *bytes, size_t size);
 ee_status ee_hmac_sha256(ee_digest *out, const void *key, size_t key_size, const void *bytes,
                          size_t size);

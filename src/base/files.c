@@ -69,22 +69,10 @@ ee_status ee_file_read(ee_buffer *out, const char *path, size_t limit) {
     return read_chunks(path, keep_chunk, &(reading){out, path, limit});
 }
 
-typedef struct hashing {
-    ee_hasher hasher;
-    uint64_t size;
-} hashing;
-
-static ee_status hash_chunk(void *context, const void *bytes, size_t size) {
-    hashing *job = context;
-    ee_hash_add(&job->hasher, bytes, size);
-    job->size += size;
-    return EE_OK;
-}
-
 ee_status ee_file_digest(ee_digest *out, uint64_t *size, const char *path) {
-    hashing job = {.size = 0};
+    ee_counting_hasher job = {.size = 0};
     ee_hash_start(&job.hasher);
-    EE_TRY(read_chunks(path, hash_chunk, &job));
+    EE_TRY(read_chunks(path, ee_hash_chunk, &job));
     *out = ee_hash_finish(&job.hasher);
     if (size) {
         *size = job.size;
