@@ -9,7 +9,7 @@
 #include "evidence/inputs.h"
 
 enum {
-    FORMAT = 1,
+    FORMAT = 2,
     SIZE_LIMIT = 32 << 20,
     MARK_LIMIT = 700000 /* each declared file takes four */
 };
@@ -17,7 +17,7 @@ enum {
 static const char *const origins[] = {EE_LOCK_PREFLIGHT, EE_LOCK_RUN, NULL};
 
 static const ee_field lock_fields[] = {
-    {"format", EE_FIELD_INT, true, FORMAT, FORMAT},
+    {"format", EE_FIELD_INT, true, 1, FORMAT},
     {"origin", EE_FIELD_TEXT, true, .choices = origins},
     {"overrides", EE_FIELD_TEXTS, true},
     {"protocol", EE_FIELD_OBJECT, true},
@@ -39,6 +39,10 @@ ee_status ee_lock_load(json_t **out, const char *path) {
                        "%s is of a later format than this release reads; upgrade echoexam", path);
     }
     return ee_json_locate(ee_fields_check(*out, lock_fields, NULL), path, NULL);
+}
+
+ee_result_format ee_lock_format(const json_t *lock) {
+    return ee_json_int(lock, "format", FORMAT) == 1 ? EE_FORMAT_1 : EE_FORMAT_CURRENT;
 }
 
 ee_status ee_lock_compare(const json_t *lock, const char *key, const json_t *now,

@@ -11,6 +11,7 @@
 
 /* Reads a lock and checks its form. Its digest is ee_json_digest with EE_JSON_PRETTY. */
 ee_status ee_lock_load(json_t **out, const char *path);
+ee_result_format ee_lock_format(const json_t *lock);
 
 /* Makes the venue ready to play, and its lock: hashes the files, trains the memories, and
  * rehearses. With an `earlier` lock, any change is refused (lock_stale) as soon as it shows, and

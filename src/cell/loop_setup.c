@@ -1,6 +1,7 @@
 /* Opening a loop: its world, its lanes, and its agent's seed and memory. */
 #include "base/splitmix64.h"
 #include "cell/lane.h"
+#include "evidence/seal.h"
 
 #include <stdlib.h>
 
@@ -40,16 +41,22 @@ static ee_status lay_out_lanes(ee_loop *loop, size_t width) {
     return EE_OK;
 }
 
-/* The protocol's seeds and the seal's secret have no part in it, so it tells nothing of them. */
-static uint64_t agent_seed_stream(const ee_cell *cell) {
+/* Under a seal nobody knows it beforehand, so an arm's name cannot be chosen for its luck. */
+static ee_status find_agent_seeds(uint64_t *out, const ee_venue *venue, const ee_cell *cell) {
     ee_hasher hasher;
     ee_hash_start_labelled(&hasher, "echoexam/v1/agent");
     ee_hash_add(&hasher, cell->world->name, strlen(cell->world->name) + 1);
     ee_hash_add(&hasher, cell->player->name, strlen(cell->player->name) + 1);
     ee_hash_add_u32be(&hasher, (uint32_t)cell->player->replicate);
     ee_hash_add_u32be(&hasher, (uint32_t)cell->block);
+    if (venue->has_secret && cell->player->examined && venue->protocol->format != EE_FORMAT_1) {
+        ee_digest key;
+        EE_TRY(ee_seal_agent_key(&key, &venue->secret, venue->mix_in));
+        ee_hash_add(&hasher, &key, sizeof key);
+    }
     const ee_digest digest = ee_hash_finish(&hasher);
-    return ee_digest_u64(&digest);
+    *out = ee_digest_u64(&digest);
+    return EE_OK;
 }
 
 uint64_t ee_loop_agent_seed(const ee_loop *loop, size_t episode) {
@@ -77,7 +84,7 @@ ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell) {
     loop->cell = *cell;
     ee_hash_start(&loop->strayed);
     loop->entry = json_incref(cell->player->entry);
-    loop->agent_seeds = agent_seed_stream(cell);
+    EE_TRY(find_agent_seeds(&loop->agent_seeds, venue, cell));
     EE_TRY(cell->world->kind->open(&loop->world, cell->world->entry, &venue->host));
     loop->setup = (ee_agent_setup){.host = &venue->host,
                                    .observation_space = loop->world->observation_space,

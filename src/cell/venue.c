@@ -32,13 +32,16 @@ ee_status ee_venue_open(ee_venue **out, const ee_protocol *protocol,
     venue->options.jobs = options->jobs ? options->jobs : ee_core_count();
     venue->folder = options->folder;
     venue->memo = EE_MEMO_EMPTY;
+    venue->warnings = EE_WARNINGS_EMPTY;
     pthread_mutex_init(&venue->mutex, NULL);
     pthread_cond_init(&venue->cell_ended, NULL);
     venue->host = (ee_host){.base = venue->base.text,
                             .python = options->python,
                             .private_paths = (const char *const *)venue->private_paths,
                             .stop = &venue->stop,
-                            .memo = &venue->memo};
+                            .memo = &venue->memo,
+                            .warnings = &venue->warnings,
+                            .format = protocol->format};
     EE_NEW(venue->trained, protocol->training_count * protocol->blocks);
     EE_NEW(venue->loaded, protocol->player_count);
     EE_NEW(venue->starts, protocol->player_count);
@@ -71,6 +74,7 @@ void ee_venue_close(ee_venue **venue) {
     }
     ee_provider_close(&self->provider);
     ee_memo_free(&self->memo);
+    ee_warnings_free(&self->warnings);
     free(self->trained);
     free(self->loaded);
     free(self->starts);

@@ -53,6 +53,7 @@ typedef struct ee_venue {
 
     /* What the members above point to, and the count of each arm's running cells. */
     ee_memo memo;
+    ee_warnings warnings;
     ee_path base;
     char *private_paths[EE_PRIVATE_PATH_LIMIT + 1];
     pthread_mutex_t mutex;

@@ -5,10 +5,18 @@
 
 #include "base/fields.h"
 #include "base/memo.h"
+#include "base/warnings.h"
 
 enum {
     EE_METRIC_LIMIT = 32
 };
+
+/* A result is replayed and judged by the rules of its format, which is its lock's. docs/formats.md
+ * lists how they differ. */
+typedef enum ee_result_format {
+    EE_FORMAT_CURRENT = 0,
+    EE_FORMAT_1 = 1
+} ee_result_format;
 
 /* An episode's value lies in low..high. A side with no bound is infinite. */
 typedef struct ee_metric {
@@ -39,6 +47,8 @@ typedef struct ee_host {
     const char *const *private_paths; /* absolute; no sandbox may show one. NULL ends the list. */
     const _Atomic bool *stop; /* once set, a long wait should end with EE_INTERRUPTED; or NULL */
     ee_memo *memo;            /* lasts as long as the run; or NULL, which is slower */
+    ee_warnings *warnings;    /* or NULL */
+    ee_result_format format;
 
     /* The protocol is a stranger's, so no program that it names may run outside a sandbox. For an
      * interpreter that it names, `stand_in` runs, or `python` if that is NULL. */

@@ -43,6 +43,15 @@ ee_status ee_seal_world_seed(uint64_t *out, const ee_digest *secret, uint32_t bl
     return EE_OK;
 }
 
+ee_status ee_seal_agent_key(ee_digest *out, const ee_digest *secret, const char *mix_in) {
+    static const char label[] = "echoexam/v1/agent-key";
+    EE_AUTO(ee_buffer_free) ee_buffer message = {0};
+    ee_buffer_add(&message, label, sizeof label);
+    ee_buffer_text(&message, mix_in ? mix_in : "");
+    EE_TRY(ee_buffer_status(&message));
+    return ee_hmac_sha256(out, secret, sizeof *secret, message.data, message.size);
+}
+
 ee_digest ee_seal_rehearsal_secret(void) {
     ee_digest secret;
     memset(secret.bytes, 1, sizeof secret.bytes);

@@ -16,6 +16,8 @@ ee_digest ee_seal_commitment(const ee_digest *protocol, const ee_digest *lock,
 /* No mix-in is NULL or "". */
 ee_status ee_seal_world_seed(uint64_t *out, const ee_digest *secret, uint32_t block,
                              uint32_t episode, const char *mix_in);
+/* What the agents' seeds are made from. It tells nothing of the worlds' seeds. */
+ee_status ee_seal_agent_key(ee_digest *out, const ee_digest *secret, const char *mix_in);
 ee_digest ee_seal_rehearsal_secret(void);
 /* "rehearsal" or "sealed". */
 const char *ee_seal_grade(const ee_digest *secret);

@@ -41,6 +41,7 @@ static ee_status refuse_missing(const char *wanted) {
 static ee_status build(ee_protocol *protocol, const ee_protocol_source *source) {
     protocol->overrides = source->overrides ? json_deep_copy(source->overrides) : json_array();
     protocol->inputs = json_array();
+    protocol->format = source->format;
     if (!json_is_object(protocol->document)) {
         return ee_fail(EE_BAD_INPUT, "wrong_type", "a protocol is an object in { }");
     }

@@ -251,7 +251,8 @@ static ee_status parse_arm(ee_protocol *protocol, const char *name, json_t *entr
     json_object_del(shared, "replicates");
     for (size_t i = 0; i < arm->player_count; i++) {
         ee_player *player = &protocol->players[protocol->player_count++];
-        *player = (ee_player){.name = name, .arm = protocol->arm_count - 1, .replicate = i};
+        *player = (ee_player){
+            .name = name, .arm = protocol->arm_count - 1, .replicate = i, .examined = true};
         if (!replicates) {
             player->entry = json_incref(entry);
             return parse_player(player, protocol);

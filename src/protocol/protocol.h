@@ -52,6 +52,7 @@ typedef struct ee_player {
     size_t width;
     size_t workers; /* the most cells of the arm that run at once; 0 for no cap */
     bool fresh;     /* a new agent for every episode or batch */
+    bool examined;  /* not so the player of a training phase */
     bool has_public_seed, adds_world_seed;
     ee_seed_formula public_seed;
     const struct ee_training **trainings; /* the source of its memory in each world, or NULL */
@@ -79,6 +80,7 @@ typedef struct ee_protocol {
     ee_digest digest;
     ee_path file; /* absolute, or empty for a bundled one */
     ee_path base;
+    ee_result_format format;
 
     size_t world_count, arm_count, player_count, training_count, claim_count;
     ee_named_world *worlds;
@@ -106,6 +108,7 @@ typedef struct ee_protocol_source {
     const char *name;               /* a file or a bundled protocol */
     const json_t *overrides;        /* an array of "a.b=VALUE", or NULL */
     const ee_study *const *studies; /* those that it may name; NULL ends them */
+    ee_result_format format;        /* of the result that holds it */
 } ee_protocol_source;
 
 ee_status ee_protocol_load(ee_protocol **out, const ee_protocol_source *source);

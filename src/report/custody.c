@@ -23,6 +23,7 @@ static const ee_field run_fields[] = {
     {"seconds", EE_FIELD_REAL, true, 0, 1e12},
     {"interruptions", EE_FIELD_INT, true, 0, 1e9},
     {"limits", EE_FIELD_OBJECT, true},
+    {"warnings", EE_FIELD_TEXTS},
     {0},
 };
 
@@ -68,10 +69,12 @@ void ee_custody_free(ee_custody *custody) {
 ee_status ee_custody_load_protocol(ee_protocol **out, const char *folder,
                                    const ee_study *const *studies) {
     const ee_path path = ee_path_join(folder, EE_PROTOCOL_FILE);
+    json_auto_t *lock = NULL;
+    EE_TRY(ee_lock_load(&lock, ee_path_join(folder, EE_LOCK_FILE).text));
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
     EE_TRY(ee_file_read(&text, path.text, EE_PROTOCOL_SIZE_LIMIT));
     EE_TRY(ee_protocol_read(out, text.data, text.size,
-                            &(ee_protocol_source){path.text, NULL, studies}));
+                            &(ee_protocol_source){path.text, NULL, studies, ee_lock_format(lock)}));
     const ee_digest stored = ee_sha256(text.data, text.size);
     if (!ee_digest_equal(&stored, &(*out)->digest)) {
         return ee_fail(EE_BAD_EVIDENCE, "protocol_mismatch",
