@@ -9,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -131,25 +132,32 @@ static ee_status await_sandbox(ee_child *child, launch *self) {
     return ioctl(self->gate[1], FIONREAD, &unread) == 0 && !unread ? EE_OK : fail_setup(child);
 }
 
-static ee_status start_watch(ee_child *child, const ee_sandbox *sandbox, bool *watched) {
-    const bool tree = sandbox->gpu || sandbox->limits.processes > 1;
+static ee_status start_watch(ee_child *child, const launch *self, bool *watched) {
+    const ee_sandbox *sandbox = &self->plan.whole;
     pthread_mutex_lock(&child->lock);
-    *watched = ee_watch_open(&child->watch, child->command, tree);
+    *watched = ee_watch_open(&child->watch, child->command) ||
+               ee_identity_watch(&self->plan.identity, &child->watch, child->command);
     pthread_mutex_unlock(&child->lock);
-    if (!*watched && tree) {
+    if (!*watched && (sandbox->limits.processes > 1 || !ee_sandbox_bounds_address_space(sandbox))) {
         return ee_fail(EE_LACKING, "sandbox_unavailable",
-                       "a GPU or several processes need a watch on the sandbox's memory, and this "
-                       "user may not look into it; run as a plain user, or give root the "
-                       "capability SYS_PTRACE");
+                       "this user may not look into the sandbox through /proc, to watch its memory "
+                       "and processes; allow that, or set limits.processes to 1 and "
+                       "limits.memory_mib to less than %" PRIu64 ", which the kernel holds alone",
+                       ee_default_limits.memory_mib);
     }
     return EE_OK;
 }
 
+static const char *memory_bound(const ee_sandbox *sandbox) {
+    if (!ee_sandbox_bounds_address_space(sandbox)) {
+        return "resident";
+    }
+    return sandbox->limits.processes > 1 ? "address space and resident" : "address space";
+}
+
 static ee_status give_account(ee_child *child, const launch *self, bool watched) {
     const ee_sandbox *sandbox = &self->plan.whole;
-    const char *memory = sandbox->gpu                    ? "resident"
-                         : sandbox->limits.processes > 1 ? "address space and resident"
-                                                         : "address space";
+    const char *memory = memory_bound(sandbox);
     child->account = ee_limits_json(&sandbox->limits);
     json_auto_t *more =
         json_pack("{sssssosbsbss}", "sandbox", "bubblewrap and seccomp", "memory_bound", memory,
@@ -214,6 +222,7 @@ ee_status ee_sandbox_start(ee_child **out, const ee_sandbox *sandbox, const char
         return EE_LACKING;
     }
     child->sandboxed = true;
+    child->bounds_address_space = ee_sandbox_bounds_address_space(&self.plan.whole);
     child->limits = self.plan.whole.limits;
     child->stack_signal = sandbox->stack_signal;
     EE_TRY(make_cgroup(child, &self));
@@ -226,7 +235,7 @@ ee_status ee_sandbox_start(ee_child **out, const ee_sandbox *sandbox, const char
     EE_TRY(ee_keeper_start(child, &how));
     EE_TRY(await_sandbox(child, &self));
     bool watched = false;
-    EE_TRY(start_watch(child, sandbox, &watched));
+    EE_TRY(start_watch(child, &self, &watched));
     EE_TRY(give_account(child, &self, watched));
     *out = child;
     child = NULL;

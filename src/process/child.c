@@ -111,12 +111,41 @@ static void record_breach(const ee_child *child, ee_breach breach) {
                            limits->cpu_seconds},
         [EE_BREACH_PROCESSES] = {"child_processes", "started too many processes", "processes",
                                  limits->processes},
+        [EE_BREACH_THREADS] = {"child_threads", "started too many threads", "threads",
+                               limits->threads},
         [EE_BREACH_SCRATCH] = {"child_scratch", "filled its scratch folder with bytes or files",
                                "scratch_mib", limits->scratch_mib},
         [EE_BREACH_OUTPUT] = {"child_output", "printed too much", "output_kib", limits->output_kib},
     };
     ee_error_set(breaches[breach].code, "it %s; its limits.%s is %" PRIu64, breaches[breach].deed,
                  breaches[breach].key, breaches[breach].limit);
+}
+
+/* Where the kernel refuses something, all that we learn is what the child then says. */
+static void suggest_limit(const ee_child *child, const char *message) {
+    static const char *const signs[][2] = {
+        {"threads", "start new thread"},   {"threads", "pthread_create"},
+        {"threads", "thread creation"},    {"threads", "create thread"},
+        {"threads", "spawn thread"},       {"threads", "Resource temporarily unavailable"},
+        {"processes", "cannot fork"},      {"processes", "fork: "},
+        {"memory_mib", "allocate memory"}, {"memory_mib", "memory allocation"},
+        {"memory_mib", "bad_alloc"},       {"memory_mib", "MemoryError"},
+        {"memory_mib", "failed to map"},   {"memory_mib", "memory exhausted"},
+        {"memory_mib", "out of memory"},   {"scratch_mib", "No space left"},
+    };
+    const char *output = ee_buffer_string(&child->error_text);
+    for (size_t i = 0; i < EE_COUNT(signs); i++) {
+        const char *key = signs[i][0];
+        const bool held = child->bounds_address_space || strcmp(key, "memory_mib") != 0;
+        if (held && (strcasestr(message, signs[i][1]) || strcasestr(output, signs[i][1]))) {
+            /* Each thread's stack takes address space. */
+            const bool stacks = child->bounds_address_space && strcmp(key, "threads") == 0;
+            ee_error_prefix("it seems to have met its limits.%s of %" PRId64 "%s: ", key,
+                            ee_json_int(child->account, key, 0),
+                            stacks ? ", or its limits.memory_mib" : "");
+            return;
+        }
+    }
 }
 
 static void append_tail(const ee_buffer *text) {
@@ -139,14 +168,18 @@ ee_status ee_child_fail(ee_child *child, const char *code, const char *format, .
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    const bool crashed = child->account && strcmp(code, "child_crashed") == 0;
     /* A limit that we enforced is the cause of whatever else went wrong. */
     if (child->breach) {
         record_breach(child, child->breach);
-    } else if (strcmp(code, "child_crashed") == 0 && ee_watch_scratch_full(&child->watch)) {
+    } else if (crashed && ee_watch_scratch_full(&child->watch)) {
         record_breach(child, EE_BREACH_SCRATCH);
         ee_error_append("; %s", message);
     } else {
         ee_error_set(code, "%s", message);
+        if (crashed) {
+            suggest_limit(child, message);
+        }
     }
     append_tail(&child->error_text);
     return EE_CHILD_FAILED;

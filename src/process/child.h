@@ -13,7 +13,8 @@
  *   child_crashed     a signal or a status other than 0 ended it, or it reported an error
  *   child_exited      it ended with status 0, or closed its output, while an answer was due
  *   child_timeout     child_bad_answer   child_line_too_long
- *   child_memory      child_cpu   child_processes   child_scratch   child_output   (its limits) */
+ *   child_memory      child_cpu   child_processes   child_threads   child_scratch
+ *   child_output      (its limits) */
 #define EE_CHILD_FAILED EE_AGENT_FAILED
 
 typedef struct ee_child ee_child;

@@ -63,7 +63,12 @@ static ee_status set_library_paths(ee_sandbox *sandbox, const json_t *paths) {
 ee_status ee_guest_sandbox(ee_sandbox *sandbox, const json_t *entry, const json_t *inputs,
                            const ee_host *host) {
     sandbox->host = host;
-    sandbox->limits = ee_limits_read(json_object_get(entry, "limits"), &ee_default_limits);
+    ee_limits defaults = ee_default_limits;
+    if (host->format == EE_FORMAT_1) {
+        defaults.processes = 1;
+        defaults.threads = 64;
+    }
+    sandbox->limits = ee_limits_read(json_object_get(entry, "limits"), &defaults);
     /* hosts/wire.py handles it, and process 1 ignores a signal that it does not handle. */
     sandbox->stack_signal = json_object_get(entry, "command") ? 0 : SIGUSR1;
     sandbox->gpu = ee_json_bool(entry, "gpu", false);

@@ -96,6 +96,29 @@ void ee_identity_close(ee_identity *identity) {
     ee_close(&identity->mapping);
 }
 
+typedef struct look {
+    ee_watch *watch;
+    int pid;
+    bool opened;
+} look;
+
+/* Unlike the C library's function, the system call changes the user of this thread alone. */
+static void *look_as_nobody(void *argument) {
+    look *self = argument;
+    self->opened =
+        syscall(SYS_setresuid, -1, NOBODY, -1) == 0 && ee_watch_open(self->watch, self->pid);
+    return NULL;
+}
+
+bool ee_identity_watch(const ee_identity *identity, ee_watch *watch, int pid) {
+    look self = {watch, pid, false};
+    pthread_t thread;
+    if (identity->drops && pthread_create(&thread, NULL, look_as_nobody, &self) == 0) {
+        pthread_join(thread, NULL);
+    }
+    return self.opened;
+}
+
 ee_stage ee_stage_of(size_t index, const char *source, bool folder) {
     ee_stage stage = {.source = source, .folder = folder};
     snprintf(stage.path, sizeof stage.path, STAGING "/%u", (unsigned)index);

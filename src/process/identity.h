@@ -7,6 +7,7 @@
 #define EE_PROCESS_IDENTITY_H
 
 #include "base/files.h"
+#include "process/watch.h"
 
 typedef struct ee_identity {
     bool drops;  /* we are root on the host */
@@ -21,6 +22,10 @@ enum {
 /* `mounts` says whether there is anything to stage. */
 void ee_identity_open(ee_identity *identity, bool mounts);
 void ee_identity_close(ee_identity *identity);
+
+/* ee_watch_open, as the sandbox's user. Root in a container lacks SYS_PTRACE, and may not look into
+ * a sandbox that its owner may. */
+bool ee_identity_watch(const ee_identity *identity, ee_watch *watch, int pid);
 
 typedef struct ee_stage {
     const char *source;

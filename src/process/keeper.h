@@ -31,7 +31,7 @@ struct ee_child {
     bool kept; /* the keeper thread is yet to be joined */
 
     /* These are fixed before the keeper starts. */
-    bool sandboxed;
+    bool sandboxed, bounds_address_space;
     int stack_signal;
     ee_limits limits;
     ee_path cgroup;

@@ -1,10 +1,11 @@
 #include "process/limits.h"
 
+/* glfw runs a helper when it is imported, and JAX starts three threads for each core. */
 const ee_limits ee_default_limits = {
     .memory_mib = 4096,
     .cpu_seconds = 86400,
-    .processes = 1,
-    .threads = 64,
+    .processes = 32,
+    .threads = 1024,
     .scratch_mib = 256,
     .output_kib = 1024,
     .startup_seconds = 60,

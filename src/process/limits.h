@@ -5,8 +5,7 @@
 #include "base/fields.h"
 
 typedef struct ee_limits {
-    /* The address space of each process. With a GPU or several processes, (also) the resident
-     * memory of them all. */
+    /* The resident memory of all processes; see also ee_sandbox_bounds_address_space. */
     uint64_t memory_mib;
     uint64_t cpu_seconds; /* of each process, over its life */
     uint64_t processes;   /* 1 denies every fork */
@@ -17,8 +16,8 @@ typedef struct ee_limits {
     double startup_seconds, step_seconds;
 } ee_limits;
 
-/* 4 GiB, a day of CPU, 1 process, 64 threads, 256 MiB of scratch, 1 MiB of output, 60 s to start
- * and 10 s a step. */
+/* 4 GiB, a day of CPU, 32 processes, 1,024 threads, 256 MiB of scratch, 1 MiB of output, 60 s to
+ * start and 10 s a step. */
 extern const ee_limits ee_default_limits;
 
 /* The keys of a "limits" object, which are the members' names. */

@@ -179,7 +179,7 @@ static ee_status add_limiter(ee_plan *plan) {
               "-- " LIMITER " --core=0 --nofile=%" PRIu64 " --cpu=%" PRIu64 " --nproc=%" PRIu64,
               within_our_own(RLIMIT_NOFILE, 1024, 1), limits->cpu_seconds,
               within_our_own(RLIMIT_NPROC, ee_limits_tasks(limits), 1));
-    if (!plan->whole.gpu) {
+    if (ee_sandbox_bounds_address_space(&plan->whole)) {
         add_words(plan, "--as=%" PRIu64, limits->memory_mib << 20);
     }
     add_word(plan, "--");

@@ -39,6 +39,13 @@ typedef struct ee_sandbox {
 
 void ee_sandbox_free(ee_sandbox *sandbox);
 
+/* Whether memory_mib also bounds each process's address space, which is exact. Libraries reserve
+ * far more than they use, so that is only for a limit below the default. */
+static inline bool ee_sandbox_bounds_address_space(const ee_sandbox *sandbox) {
+    return !sandbox->gpu && (sandbox->limits.memory_mib < ee_default_limits.memory_mib ||
+                             sandbox->host->format == EE_FORMAT_1);
+}
+
 /* Mounts a file or folder at its own absolute path, with every link on the way to it. The child
  * can read that path in /proc/self/mountinfo. */
 ee_status ee_sandbox_mount(ee_sandbox *sandbox, const char *path);

@@ -102,9 +102,9 @@ print(json.dumps({
 
 def test_only_scratch_is_writable(drive, folder):
     folder.chmod(0o777)
-    places = ["/tmp", "/", "/work", "/dev", "/dev/shm", str(folder)]
+    places = ["/tmp", "/dev/shm", "/", "/work", "/dev", str(folder)]
     script = f"{ATTEMPT}\nprint(*(attempt(lambda: open(p + '/new', 'w')) for p in {places}))"
-    assert output(drive(script, declare=[folder])).split() == ["ok"] + ["EROFS"] * 5
+    assert output(drive(script, declare=[folder])).split() == ["ok"] * 2 + ["EROFS"] * 4
 
 
 def test_the_tests_own_listener_is_out_of_reach(drive):
@@ -128,7 +128,7 @@ print(os.read(zero, 2).hex(), *map(attempt, [
     lambda: os.memfd_create("x"),
     lambda: os.fork() or os._exit(0),
 ]))"""
-    result = drive(ATTEMPT + script, limits={"memory_mib": 256})
+    result = drive(ATTEMPT + script, limits={"memory_mib": 256, "processes": 1})
     assert output(result) == "0000 ok ok ENOMEM EPERM ENODEV EPERM EPERM"
 
 
@@ -143,7 +143,46 @@ except RuntimeError:
     pass
 print(threading.active_count())"""
     assert output(drive(script, limits={"threads": 64})) == "41"
-    assert output(drive(script, limits={"threads": 8})) == "8"
+    assert output(drive(script, limits={"threads": 8, "processes": 1})) == "8"
+
+
+THREADS = """
+import threading, time
+for _ in range({count}):
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+time.sleep({seconds})
+"""
+
+
+def test_the_defaults_fit_a_helper_many_threads_and_reserved_memory(drive):
+    script = """
+import mmap, subprocess
+reserved = [mmap.mmap(-1, 1 << 30, mmap.MAP_PRIVATE) for _ in range(8)]
+subprocess.run(["true"], check=True)"""
+    result = drive(script + THREADS.format(count=400, seconds=0.05))
+    assert output(result) == ""
+    assert result["limits"]["memory_bound"] == "resident"
+
+
+@pytest.mark.parametrize(
+    ("command", "limits", "named"),
+    [
+        (["python3", "-c", THREADS.format(count=9, seconds=0)], {"threads": 4}, "threads of 4"),
+        (["sh", "-c", "ls | cat"], {}, "processes of 1"),
+        (["python3", "-c", "bytes(1 << 30)"], {"memory_mib": 64}, "memory_mib of 64"),
+    ],
+)
+def test_a_limit_that_the_kernel_held_is_named(drive, command, limits, named):
+    assert drive(command=command)["code"] == "ok"
+    assert f"limits.{named}" in drive(command=command, limits={"processes": 1, **limits})["message"]
+    assert "limits." not in drive(command=["false"], limits=limits)["message"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root has the capability to lose")
+def test_root_in_a_container_is_watched_too(driver):
+    request = {"command": ["sh", "-c", "sleep 30 & sleep 30 & wait"], "limits": {"processes": 2}}
+    command = ["setpriv", "--bounding-set=-sys_ptrace,-sys_admin", driver, json.dumps(request)]
+    assert json.loads(subprocess.check_output(command, timeout=300))["code"] == "child_processes"
 
 
 FORKS = """
@@ -167,6 +206,12 @@ time.sleep({seconds})
             {"processes": 4, "memory_mib": 128},
             "child_memory",
         ),
+        (
+            "shared = b'x' * (60 << 20)" + FORKS.format(count=3, mib=1, seconds=0.7),
+            {"memory_mib": 128},
+            "ok",
+        ),
+        (THREADS.format(count=12, seconds=30), {"threads": 8}, "child_threads"),
         ("open('/tmp/x', 'wb').write(bytes(1 << 20))", {"scratch_mib": 2}, "ok"),
         ("open('/tmp/x', 'wb').write(bytes(8 << 20))", {"scratch_mib": 2}, "child_scratch"),
         (
@@ -277,7 +322,7 @@ def test_a_named_cgroup_is_bounded_and_joined(drive, folder):
     assert {path.name: path.read_text() for path in folder.glob("echoexam-*/*")} == {
         "memory.max": str((100 + 10 + 32) << 20),
         "memory.swap.max": "0",
-        "pids.max": "6",
+        "pids.max": "37",
         "cgroup.procs": "0",
     }
 

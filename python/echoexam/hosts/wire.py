@@ -95,6 +95,10 @@ def hint_for(error: BaseException, text: str) -> str:
         if "SemLock" in text:
             return "multiprocessing needs limits.processes above 1."
         return "Only /tmp can be written in the sandbox, and it is not kept."
+    if getattr(error, "errno", None) == errno.EMFILE:
+        return "The sandbox has a limit of 1,024 open files for each process."
+    if getattr(error, "errno", None) == errno.EPERM and ("mmap" in text or "memfd" in text):
+        return "The sandbox denies shared memory that has no file. Map a file in /tmp instead."
     if "name resolution" in text:
         return 'The sandbox has no network. Download the file first, and declare it in "files".'
     return ""

@@ -20,6 +20,7 @@ ee_status ee_consumer_start(ee_consumer *consumer, const ee_host *host, const ch
     ee_hash_start(&consumer->transcript);
     EE_AUTO(ee_sandbox_free)
     ee_sandbox sandbox = {.host = host, .limits = ee_default_limits, .bubblewrap = bubblewrap};
+    sandbox.limits.processes = 1;
     EE_TRY(ee_sandbox_program(&sandbox, EE_CONSUMER_PROGRAM, &ee_probe_program));
     return ee_sandbox_start(&consumer->wire.child, &sandbox, command);
 }

@@ -18,6 +18,7 @@ static json_t *findings_in(loosening *loosen) {
         command[i + 2] = decoys.words[i].data;
     }
     EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {.host = &host, .limits = ee_default_limits};
+    sandbox.limits.processes = 1;
     assert_ok(ee_sandbox_program(&sandbox, EE_CONSUMER_PROGRAM, &ee_probe_program));
     if (loosen) {
         loosen(&sandbox, &decoys);
