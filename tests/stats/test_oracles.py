@@ -1,28 +1,20 @@
 """The exact tests against SciPy, and against their definitions in exact arithmetic."""
 
 import itertools
-import json
 import math
 import random
-import subprocess
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from harness import PROGRAMS
 from scipy import stats
+from stats_driver import ask
 
 
 def drive(test, cases):
     """Each case is (alpha, a) or (alpha, a, b)."""
-    lines = [
-        json.dumps({"test": test, **dict(zip(("alpha", "a", "b"), case, strict=False))})
-        for case in cases
-    ]
-    output = subprocess.check_output(
-        [PROGRAMS / "drive_stats"], input="\n".join(lines), text=True, timeout=600
-    )
-    return zip(cases, map(json.loads, output.splitlines()), strict=True)
+    requests = [dict(zip(("alpha", "a", "b"), case, strict=False)) for case in cases]
+    return zip(cases, [answer for _, answer in ask(test, requests)], strict=True)
 
 
 def interval(result):
