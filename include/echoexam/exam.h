@@ -16,6 +16,10 @@ extern "C" {
  * the work is being prepared. Returning other than 0 ends the call with EE_INTERRUPTED. */
 typedef int ee_progress(void *user, uint64_t done, uint64_t due);
 
+/* Called on the calling thread with a sentence that names a cause and its cure. The work goes on.
+ */
+typedef void ee_warning(void *user, const char *sentence);
+
 /* Zero an options struct and set its `size`, so that it can grow: {.size = sizeof options}. */
 typedef struct ee_run_options {
     size_t size;
@@ -33,6 +37,7 @@ typedef struct ee_run_options {
     const char *python;   /* the interpreter for entries that name none; by default python3 */
     ee_progress *progress;
     void *user;
+    ee_warning *warning;
 } ee_run_options;
 
 typedef struct ee_audit_options {

@@ -10,7 +10,13 @@ world_ids: list[str]
 
 # The texts are those of ee_run_options and ee_audit_options, in the order of exam.c.
 def run(
-    progress: object, jobs: int, resume: bool, overrides: tuple[bytes, ...], /, *texts: bytes | None
+    progress: object,
+    warn: object,
+    jobs: int,
+    resume: bool,
+    overrides: tuple[bytes, ...],
+    /,
+    *texts: bytes | None,
 ) -> bytes: ...
 def audit(
     progress: object, jobs: int, replay: bool, rerun: bool, self_test: bool, /, *texts: bytes | None

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ def run(
     A red verdict is a result, and any other failure an `echoexam.Error`. `overrides` is `--set`,
     as in `{"seeds.first": 1000}`. `progress(done, due)` is called with counts of episodes about
     ten times a second. If it raises, or on Ctrl-C, the run stops, and `resume` goes on with it.
+    Each warning is a `UserWarning`, and is kept in the result's `warnings`.
     """
     folder = Path(out).absolute()
     changes = tuple(
@@ -43,7 +45,7 @@ def run(
         for key, value in (overrides or {}).items()
     )
     texts = map(_encode, (protocol, out, lock, seal, mix_in, sign, provider, _python()))
-    report = json.loads(_native.run(progress, _jobs(jobs), resume, changes, *texts))
+    report = json.loads(_native.run(progress, _warn, _jobs(jobs), resume, changes, *texts))
     return Result(**_members(folder, report))
 
 
@@ -69,6 +71,10 @@ def audit(
         checks=tuple(report["checks"]),
         not_checked=tuple(report["not_checked"]),
     )
+
+
+def _warn(sentence: str) -> None:
+    warnings.warn(sentence, stacklevel=3)
 
 
 def _python() -> str:

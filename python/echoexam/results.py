@@ -57,6 +57,11 @@ class Result:
     claims: tuple[Claim, ...]
     report: dict[str, Any] = field(repr=False)
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What the checks before the run found, though it went on."""
+        return tuple(self.report.get("warnings", ()))
+
     @cached_property
     def episodes(self) -> tuple[Episode, ...]:
         """Read from the folder at first use."""

@@ -7,6 +7,7 @@
 
 typedef struct waiter {
     PyObject *progress; /* or None */
+    PyObject *warn;
     PyThreadState *thread;
     bool raised;
 } waiter;
@@ -24,6 +25,18 @@ static int tick(void *user, uint64_t done, uint64_t due) {
     }
     self->thread = PyEval_SaveThread();
     return self->raised;
+}
+
+/* A filter may turn the warning into an exception, which stops the run at the next tick. */
+static void warn(void *user, const char *sentence) {
+    waiter *self = user;
+    PyEval_RestoreThread(self->thread);
+    if (!self->raised) {
+        PyObject *ignored = PyObject_CallFunction(self->warn, "s", sentence);
+        self->raised = !ignored;
+        Py_XDECREF(ignored);
+    }
+    self->thread = PyEval_SaveThread();
 }
 
 static PyObject *conclude(const waiter *self, ee_status status, ee_result *result) {
@@ -44,14 +57,15 @@ static int bytes_or_none(PyObject *object, void *out) {
 static PyObject *run(PyObject *module, PyObject *arguments) {
     (void)module;
     waiter self = {0};
-    ee_run_options options = {.size = sizeof options, .progress = tick, .user = &self};
+    ee_run_options options = {
+        .size = sizeof options, .progress = tick, .user = &self, .warning = warn};
     PyObject *overrides;
     int resume;
-    if (!PyArg_ParseTuple(arguments, "OIpO!yyO&O&O&O&O&y", &self.progress, &options.jobs, &resume,
-                          &PyTuple_Type, &overrides, &options.protocol, &options.out, bytes_or_none,
-                          &options.lock, bytes_or_none, &options.seal, bytes_or_none,
-                          &options.mix_in, bytes_or_none, &options.sign, bytes_or_none,
-                          &options.provider, &options.python)) {
+    if (!PyArg_ParseTuple(arguments, "OOIpO!yyO&O&O&O&O&y", &self.progress, &self.warn,
+                          &options.jobs, &resume, &PyTuple_Type, &overrides, &options.protocol,
+                          &options.out, bytes_or_none, &options.lock, bytes_or_none, &options.seal,
+                          bytes_or_none, &options.mix_in, bytes_or_none, &options.sign,
+                          bytes_or_none, &options.provider, &options.python)) {
         return NULL;
     }
     const Py_ssize_t count = PyTuple_Size(overrides);

@@ -1,13 +1,17 @@
 #include "base/files.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-    CHUNK = 1 << 16
+    CHUNK = 1 << 16,
+    KERNEL_ENOTSUPP = 524 /* no header has it, but Cray's DVS gives it */
 };
 
 void ee_close(int *descriptor) {
@@ -89,6 +93,38 @@ ee_status ee_write_all(int descriptor, const void *bytes, size_t size, const cha
         }
         done += (size_t)written;
     }
+    return EE_OK;
+}
+
+ee_status ee_file_lock(ee_flock *out, int descriptor, int kind, double seconds, const char *path) {
+    const double deadline = ee_seconds() + seconds;
+    *out = EE_FLOCK_TAKEN;
+    while (flock(descriptor, kind | LOCK_NB) != 0) {
+        if (errno == ENOSYS || errno == ENOLCK || errno == EOPNOTSUPP || errno == EINVAL ||
+            errno == KERNEL_ENOTSUPP) {
+            *out = EE_FLOCK_UNSUPPORTED;
+            break;
+        }
+        if (errno != EWOULDBLOCK) {
+            return ee_fail_errno("lock", path);
+        }
+        if (ee_seconds() >= deadline) {
+            *out = EE_FLOCK_BUSY;
+            break;
+        }
+        usleep(2000);
+    }
+    return EE_OK;
+}
+
+ee_status ee_file_claim(bool *ours, const char *path, const char *id) {
+    const ee_status status = ee_file_write(path, id, strlen(id), EE_WRITE_SYNC | EE_WRITE_PRIVATE);
+    if (!ee_path_exists(path)) {
+        return status;
+    }
+    EE_AUTO(ee_buffer_free) ee_buffer holder = {0};
+    EE_TRY(ee_file_read(&holder, path, CHUNK));
+    *ours = strcmp(holder.data, id) == 0;
     return EE_OK;
 }
 

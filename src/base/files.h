@@ -39,6 +39,18 @@ ee_status ee_file_digest(ee_digest *out, uint64_t *size, const char *path);
 /* `path` only names the file in an error. */
 ee_status ee_write_all(int descriptor, const void *bytes, size_t size, const char *path);
 
+typedef enum ee_flock {
+    EE_FLOCK_TAKEN,
+    EE_FLOCK_BUSY,
+    EE_FLOCK_UNSUPPORTED /* by the file system */
+} ee_flock;
+
+/* flock with LOCK_EX or LOCK_SH, which waits for at most `seconds`. */
+ee_status ee_file_lock(ee_flock *out, int descriptor, int kind, double seconds, const char *path);
+/* Stores `id` at a path unless a file is there, atomically and with no lock, and says whether the
+ * file now holds `id`. */
+ee_status ee_file_claim(bool *ours, const char *path, const char *id);
+
 enum {
     EE_WRITE_REPLACE = 1, /* without it, an existing file is refused as output_exists */
     EE_WRITE_SYNC = 2,    /* sync the file and its folder, so that it outlives a power cut */

@@ -35,6 +35,23 @@ ee_status ee_warn(ee_warnings *warnings, const char *format, ...) {
     return status;
 }
 
+ee_status ee_warnings_adopt(ee_warnings *warnings, const json_t *sentences) {
+    ee_status status = EE_OK;
+    pthread_mutex_lock(&warnings->mutex);
+    for (size_t i = 0; status == EE_OK && i < json_array_size(sentences); i++) {
+        status = add_once(warnings, json_array_get(sentences, i));
+    }
+    pthread_mutex_unlock(&warnings->mutex);
+    return status;
+}
+
+void ee_warnings_show(ee_warnings *warnings, void (*show)(void *user, const char *sentence),
+                      void *user) {
+    for (; show && warnings->shown < json_array_size(warnings->sentences); warnings->shown++) {
+        show(user, json_string_value(json_array_get(warnings->sentences, warnings->shown)));
+    }
+}
+
 void ee_warnings_free(ee_warnings *warnings) {
     json_decref(warnings->sentences);
 }

@@ -1,11 +1,21 @@
 #include "cell/calls.h"
 
+#include "agents/programmer/programmer.h"
+
 ee_path ee_calls_name(const ee_cell *cell) {
     return cell ? ee_path_of("receipts/%06zu.jsonl", cell->index)
                 : ee_path_of("receipts/study.jsonl");
 }
 
+static bool has_idle_model(const ee_player *player) {
+    const bool calls = !player->kind->id || player->kind == &ee_programmer_agent;
+    return !calls && json_object_get(player->entry, "model");
+}
+
 const json_t *ee_calls_model(const ee_protocol *protocol, const ee_cell *cell) {
+    if (cell && has_idle_model(cell->player) && protocol->format != EE_FORMAT_1) {
+        return NULL;
+    }
     const json_t *model =
         json_object_get(cell ? cell->player->entry : protocol->study_entry, "model");
     return json_is_object(model) ? model : NULL;
@@ -48,13 +58,26 @@ void ee_calls_close(ee_calls *calls) {
 
 static ee_status check_caller(bool *wanted, const ee_venue *venue, const ee_cell *cell) {
     const json_t *model = ee_calls_model(venue->protocol, cell);
-    *wanted = *wanted || model;
+    *wanted = *wanted || model || (cell && has_idle_model(cell->player));
     if (model && !venue->options.provider && !json_array_size(json_object_get(model, "script"))) {
         return ee_fail(EE_LACKING, "model_missing",
                        "the %s %s calls a model; say where that is with --provider FILE, as "
                        "docs/models.md describes",
                        cell ? "arm" : "study",
                        cell ? cell->player->name : venue->protocol->study->name);
+    }
+    return EE_OK;
+}
+
+ee_status ee_calls_warn_idle(ee_venue *venue) {
+    for (size_t i = 0; i < venue->protocol->player_count; i++) {
+        const ee_player *player = &venue->protocol->players[i];
+        if (has_idle_model(player)) {
+            EE_TRY(ee_warn(&venue->warnings,
+                           "the arm %s has a \"model\", but the built-in agent %s never calls "
+                           "one; leave the key out",
+                           player->name, player->kind->id));
+        }
     }
     return EE_OK;
 }

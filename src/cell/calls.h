@@ -21,6 +21,8 @@ typedef struct ee_calls {
 ee_path ee_calls_name(const ee_cell *cell);
 /* The "model" of the arm or the study, or NULL. */
 const json_t *ee_calls_model(const ee_protocol *protocol, const ee_cell *cell);
+/* Warns of each built-in agent that has a "model" and never calls it. ee_calls_model gives none. */
+ee_status ee_calls_warn_idle(ee_venue *venue);
 bool ee_calls_exist(const ee_venue *venue, const ee_cell *cell);
 
 /* For a run: starts the chain, or goes on with it. */

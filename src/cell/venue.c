@@ -83,6 +83,10 @@ void ee_venue_close(ee_venue **venue) {
     *venue = NULL;
 }
 
+void ee_venue_show_warnings(ee_venue *venue) {
+    ee_warnings_show(&venue->warnings, venue->options.warning, venue->options.user);
+}
+
 ee_status ee_venue_check_stop(const ee_venue *venue) {
     if (atomic_load_explicit(&venue->stop, memory_order_relaxed)) {
         return ee_fail(EE_INTERRUPTED, "interrupted", "stopped on request");
@@ -117,8 +121,12 @@ static void report_progress(void *context) {
 
 ee_status ee_venue_parallel(ee_venue *venue, size_t count, ee_task *task, void *context) {
     work job = {venue, task, context};
+    ee_venue_show_warnings(venue);
     report_progress(&job);
-    return ee_parallel(count, venue->options.jobs, run_task, report_progress, &job);
+    const ee_status status =
+        ee_parallel(count, venue->options.jobs, run_task, report_progress, &job);
+    ee_venue_show_warnings(venue);
+    return status;
 }
 
 void ee_venue_enter(ee_venue *venue, const ee_player *player) {
@@ -149,6 +157,7 @@ ee_status ee_venue_world_seed(uint64_t *out, const ee_venue *venue, const ee_cel
     }
     EE_TRY(ee_seal_world_seed(out, &venue->secret, (uint32_t)cell->block, (uint32_t)episode,
                               venue->mix_in));
+    *out &= UINT64_MAX >> (64 - ee_json_int(venue->seed_bits, cell->world->name, 64));
     *out = cell->world->facts.cases ? *out % cell->world->facts.cases : *out;
     return EE_OK;
 }

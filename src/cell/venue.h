@@ -29,6 +29,7 @@ typedef struct ee_venue_options {
     ee_progress *progress;
     void *user;
     const char *provider; /* its file, or NULL */
+    ee_warning *warning;
 } ee_venue_options;
 
 typedef struct ee_venue {
@@ -40,6 +41,7 @@ typedef struct ee_venue {
     bool has_secret;
     ee_digest secret;
     const char *mix_in;
+    const json_t *seed_bits; /* the lock's, or NULL */
 
     ee_provider *provider; /* or NULL */
 
@@ -66,6 +68,9 @@ typedef struct ee_venue {
 ee_status ee_venue_open(ee_venue **out, const ee_protocol *protocol,
                         const ee_venue_options *options);
 void ee_venue_close(ee_venue **venue);
+
+/* Hands the new warnings to the options' `warning`. Only the calling thread may. */
+void ee_venue_show_warnings(ee_venue *venue);
 
 /* Keeps a path, unless it is NULL, out of every sandbox. */
 ee_status ee_venue_hide(ee_venue *venue, const char *path);

@@ -68,6 +68,8 @@ void ee_call_free(ee_call *call);
 /* An ee_progress for `user` NULL. It draws a bar on a terminal, and asks to stop after Ctrl-C or
  * SIGTERM; a second such signal ends the process at once. */
 int ee_cli_progress(void *user, uint64_t done, uint64_t due);
+/* An ee_warning that prints on standard error. */
+void ee_cli_warning(void *user, const char *sentence);
 /* Clears the bar. Gives the signal that was caught, or 0. */
 int ee_cli_progress_end(void);
 

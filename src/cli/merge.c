@@ -7,7 +7,8 @@ static ee_status merge(ee_call *call) {
     const ee_run_options options = {.out = ee_call_text(call, "out"),
                                     .resume = ee_call_flag(call, "resume"),
                                     .seal = ee_call_text(call, "seal"),
-                                    .sign = ee_call_text(call, "sign")};
+                                    .sign = ee_call_text(call, "sign"),
+                                    .warning = ee_cli_warning};
     EE_AUTO(ee_exam_close) ee_exam exam = {&options, ee_studies};
     EE_TRY(ee_exam_merge(&call->document, &exam, call->operands));
     ee_summary_write(&call->text, call->document, ee_studies);

@@ -9,7 +9,8 @@ static ee_status preflight(ee_call *call) {
                               .overrides = ee_call_list(call, "set"),
                               .provider = ee_call_text(call, "provider"),
                               .python = call->python,
-                              .progress = ee_cli_progress};
+                              .progress = ee_cli_progress,
+                              .warning = ee_cli_warning};
     EE_TRY(ee_call_jobs(&options.jobs, call));
     EE_AUTO(ee_exam_close) ee_exam exam = {&options, ee_studies};
     EE_TRY(ee_exam_prepare(&exam, EE_LOCK_PREFLIGHT));

@@ -90,7 +90,8 @@ static ee_status run(ee_call *call) {
                               .sign = ee_call_text(call, "sign"),
                               .provider = ee_call_text(call, "provider"),
                               .python = call->python,
-                              .progress = ee_cli_progress};
+                              .progress = ee_cli_progress,
+                              .warning = ee_cli_warning};
     EE_TRY(ee_call_jobs(&options.jobs, call));
     EE_TRY(ee_call_flag(call, "shard") ? read_shard(&options, ee_call_text(call, "shard")) : EE_OK);
     if (ee_call_flag(call, "dry-run")) {

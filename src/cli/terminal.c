@@ -103,6 +103,16 @@ int ee_cli_progress(void *user, uint64_t done, uint64_t due) {
     return caught;
 }
 
+void ee_cli_warning(void *user, const char *sentence) {
+    (void)user;
+    EE_AUTO(ee_buffer_free) ee_buffer line = {0};
+    ee_buffer_printf(&line, "echoexam: warning: %s\n", sentence);
+    ee_cli_progress_end();
+    const ee_error pending = *ee_last_error();
+    ee_cli_print(STDERR_FILENO, ee_buffer_string(&line));
+    *ee_last_error() = pending;
+}
+
 int ee_cli_progress_end(void) {
     fputs(bar.drawn ? "\r\x1b[K" : "", stderr);
     bar.drawn = false;

@@ -14,7 +14,9 @@ static ee_status try_out(const ee_protocol *protocol, const char *python) {
     json_auto_t *limits = NULL;
     ee_digest stamp;
     EE_TRY(ee_venue_open(&venue, protocol,
-                         &(ee_venue_options){.python = python, .progress = ee_cli_progress}));
+                         &(ee_venue_options){.python = python,
+                                             .progress = ee_cli_progress,
+                                             .warning = ee_cli_warning}));
     EE_TRY(ee_inputs_stamp(&stamp, protocol->inputs, &venue->host));
     EE_TRY(ee_memories_load(&loaded, venue));
     EE_TRY(ee_memories_train(&trained, venue));

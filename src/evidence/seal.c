@@ -1,17 +1,17 @@
 #include "evidence/seal.h"
 
-#include "base/clock.h"
 #include "evidence/secret.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 enum {
     FORMAT = 1,
     FILE_LIMIT = 1 << 16,
+    SHARD_LIMIT = 1 << 20, /* above any run's */
     GATE_SECONDS = 30
 };
 
@@ -189,54 +189,75 @@ static ee_status open_lock(int *out, const char *folder, const char *name) {
     return *out < 0 ? ee_fail_errno("open", path.text) : EE_OK;
 }
 
-static ee_status try_lock(bool *taken, int file, int kind, const char *folder) {
-    *taken = flock(file, kind | LOCK_NB) == 0;
-    return *taken || errno == EWOULDBLOCK ? EE_OK : ee_fail_errno("lock", folder);
+static ee_path shard_path(const char *folder, uint32_t shard) {
+    return ee_path_of("%s/shard-%u", folder, shard);
 }
 
-/* Openings pass the gate one at a time, and hold it only while they look and store. Without it,
- * shards that start together would take each other for a rival run. */
-static ee_status enter_gate(int *gate, const char *folder) {
-    EE_TRY(open_lock(gate, folder, "gate"));
-    for (const double deadline = ee_seconds() + GATE_SECONDS; ee_seconds() < deadline;) {
-        bool entered;
-        EE_TRY(try_lock(&entered, *gate, LOCK_EX, folder));
-        if (entered) {
-            return EE_OK;
-        }
-        usleep(2000);
+/* Whether shards opened the seal and none of them has started, so that nothing was played. */
+static bool is_unused(const char *folder, const ee_seal_facts *found) {
+    char *rest;
+    const unsigned long count = strtoul(found->run_id, &rest, 10);
+    bool unused = found->state == EE_SEAL_OPENED && strcmp(rest, " shards") == 0;
+    for (unsigned long i = 0; unused && i < count && i <= SHARD_LIMIT; i++) {
+        unused = !ee_path_exists(shard_path(folder, (uint32_t)i).text);
     }
-    return fail_busy(folder);
+    return unused;
 }
 
-/* `wanted` holds the facts as they stand once this run has opened the seal. */
-static ee_status advance(const char *folder, ee_seal_facts *found, const ee_seal_facts *wanted,
-                         bool alone) {
-    const bool ours = found->state == EE_SEAL_OPENED && strcmp(found->run_id, wanted->run_id) == 0;
-    if (!alone && !ours) {
-        return fail_busy(folder);
-    }
-    if (found->state == EE_SEAL_SEALED) {
-        return store(folder, wanted);
-    }
+/* Refuses, with nothing changed, what no run could go on from. `wanted` holds the facts as they
+ * stand once this run has opened the seal. */
+static ee_status check_state(const char *folder, const ee_seal_facts *found,
+                             const ee_seal_facts *wanted) {
     if (found->state == EE_SEAL_CONSUMED) {
         return ee_fail(EE_BAD_EVIDENCE, "seal_already_consumed",
                        "the seal %s has had its one run; make a new seal", folder);
     }
-    if (!ours) {
-        found->state = EE_SEAL_CONSUMED;
-        EE_TRY(store(folder, found));
-        return ee_fail(EE_BAD_EVIDENCE, "seal_crash_consumed",
-                       "another run opened the seal %s and did not finish, so it is now consumed; "
-                       "make a new seal",
-                       folder);
-    }
-    if (strcmp(found->mix_in, wanted->mix_in) != 0) {
+    const bool goes_on = strcmp(found->run_id, wanted->run_id) == 0 || is_unused(folder, found);
+    if (goes_on && strcmp(found->mix_in, wanted->mix_in) != 0) {
         return ee_fail(EE_BAD_EVIDENCE, "seal_mix_in_mismatch",
                        "this run opened the seal %s with the mix-in \"%s\"; go on with that one",
                        folder, found->mix_in);
     }
+    if (!goes_on && strstr(found->run_id, " shards")) {
+        return ee_fail(EE_BAD_EVIDENCE, "seal_shard_count",
+                       "the seal %s is open for %s, and some have started; it is unchanged, so go "
+                       "on with that many and --resume",
+                       folder, found->run_id);
+    }
     return EE_OK;
+}
+
+/* `others` says whether another process holds the seal. Where that cannot be known, one may. */
+static ee_status advance(const char *folder, ee_seal_facts *found, const ee_seal_facts *wanted,
+                         ee_flock others) {
+    bool ours = found->state == EE_SEAL_OPENED && strcmp(found->run_id, wanted->run_id) == 0;
+    if (others == EE_FLOCK_BUSY && !ours) {
+        return fail_busy(folder);
+    }
+    EE_TRY(check_state(folder, found, wanted));
+    if (ours) {
+        return EE_OK;
+    }
+    if (others == EE_FLOCK_UNSUPPORTED) {
+        if (found->state == EE_SEAL_SEALED) {
+            EE_TRY(ee_file_claim(&ours, ee_path_join(folder, "opener").text, wanted->run_id));
+        }
+        if (!ours) {
+            return ee_fail(EE_BAD_EVIDENCE, "seal_busy",
+                           "another run opened the seal %s, whose file system has no locks to tell "
+                           "whether it is still going; let it finish, or --resume it",
+                           folder);
+        }
+    }
+    if (found->state == EE_SEAL_SEALED || is_unused(folder, found)) {
+        return store(folder, wanted);
+    }
+    found->state = EE_SEAL_CONSUMED;
+    EE_TRY(store(folder, found));
+    return ee_fail(EE_BAD_EVIDENCE, "seal_crash_consumed",
+                   "another run opened the seal %s and did not finish, so it is now consumed; "
+                   "make a new seal",
+                   folder);
 }
 
 static ee_status read_secret(ee_digest *out, const char *folder, const ee_seal_facts *facts) {
@@ -249,39 +270,76 @@ static ee_status read_secret(ee_digest *out, const char *folder, const ee_seal_f
     return EE_OK;
 }
 
-ee_status ee_seal_open(ee_seal *seal, const char *folder, const ee_seal_opening *opening) {
-    ee_seal_facts wanted;
-    EE_TRY(ee_seal_read(&wanted, folder));
-    EE_TRY(check_terms(folder, &wanted.terms, &opening->terms));
-    wanted.state = EE_SEAL_OPENED;
-    if (!take_text(wanted.run_id, opening->run_id) || !wanted.run_id[0] ||
-        !take_text(wanted.mix_in, opening->mix_in ? opening->mix_in : "")) {
+static ee_status plan_opening(ee_seal_facts *wanted, ee_digest *secret, const char *folder,
+                              const ee_seal_opening *opening) {
+    EE_TRY(ee_seal_read(wanted, folder));
+    EE_TRY(check_terms(folder, &wanted->terms, &opening->terms));
+    wanted->state = EE_SEAL_OPENED;
+    if (!take_text(wanted->run_id, opening->run_id) || !wanted->run_id[0] ||
+        !take_text(wanted->mix_in, opening->mix_in ? opening->mix_in : "")) {
         return ee_fail(EE_BAD_INPUT, "seal_bad_text",
                        "a mix-in or run id is UTF-8 text of at most %d bytes; give a shorter one, "
                        "such as a hash",
                        EE_SEAL_TEXT_LIMIT);
     }
-    ee_digest secret;
-    EE_TRY(read_secret(&secret, folder, &wanted));
+    return read_secret(secret, folder, wanted);
+}
 
+ee_status ee_seal_check(const char *folder, const ee_seal_opening *opening) {
+    ee_seal_facts wanted, found;
+    ee_digest secret;
+    EE_AUTO(ee_close) int gate = -1;
+    EE_TRY(plan_opening(&wanted, &secret, folder, opening));
+    EE_TRY(open_lock(&gate, folder, "gate"));
+    EE_TRY(ee_seal_read(&found, folder));
+    EE_TRY(check_state(folder, &found, &wanted));
+    if (found.state == EE_SEAL_OPENED && !strstr(found.run_id, " shards") &&
+        strcmp(found.run_id, wanted.run_id) != 0) {
+        return ee_fail(EE_BAD_EVIDENCE, "seal_busy",
+                       "another run opened the seal %s; let it finish, or --resume it", folder);
+    }
+    return EE_OK;
+}
+
+ee_status ee_seal_open(ee_seal *seal, const char *folder, const ee_seal_opening *opening) {
+    ee_seal_facts wanted, found;
+    ee_digest secret;
+    EE_TRY(plan_opening(&wanted, &secret, folder, opening));
+
+    /* Openings pass the gate one at a time, and hold it only while they look and store. Without
+     * it, shards that start together would take each other for a rival run. */
     EE_AUTO(ee_close) int gate = -1;
     EE_AUTO(ee_close) int lock = -1;
-    EE_TRY(enter_gate(&gate, folder));
-    EE_TRY(open_lock(&lock, folder, "lock"));
-    bool alone;
-    EE_TRY(try_lock(&alone, lock, LOCK_EX, folder));
-    bool held = alone;
-    if (opening->shard) {
-        EE_TRY(try_lock(&held, lock, LOCK_SH, folder));
-    }
-    if (!held) {
+    ee_flock entered, alone;
+    EE_TRY(open_lock(&gate, folder, "gate"));
+    EE_TRY(ee_file_lock(&entered, gate, LOCK_EX, GATE_SECONDS, folder));
+    if (entered == EE_FLOCK_BUSY) {
         return fail_busy(folder);
     }
-    ee_seal_facts found;
+    EE_TRY(open_lock(&lock, folder, "lock"));
+    EE_TRY(ee_file_lock(&alone, lock, LOCK_EX, 0, folder));
+    ee_flock held = alone;
+    if (opening->shard) {
+        EE_TRY(ee_file_lock(&held, lock, LOCK_SH, 0, folder));
+    }
+    if (held == EE_FLOCK_BUSY) {
+        return fail_busy(folder);
+    }
     EE_TRY(ee_seal_read(&found, folder));
     EE_TRY(advance(folder, &found, &wanted, alone));
     *seal = (ee_seal){wanted, secret, ee_path_of("%s", folder), lock, true};
     lock = -1;
+    return EE_OK;
+}
+
+ee_status ee_seal_take_shard(const ee_seal *seal, uint32_t shard, const char *run_id) {
+    bool ours = false;
+    EE_TRY(ee_file_claim(&ours, shard_path(seal->folder.text, shard).text, run_id));
+    if (!ours) {
+        return ee_fail(
+            EE_BAD_EVIDENCE, "seal_shard_taken",
+            "this shard was already started under the seal, in another folder; --resume that one");
+    }
     return EE_OK;
 }
 

@@ -75,9 +75,16 @@ typedef struct ee_seal {
 
 /* Stores `opened` before it reveals the secret. All these refusals are EE_BAD_EVIDENCE:
  * - with nothing changed: seal_protocol_mismatch, seal_lock_mismatch, inventory_mismatch,
- *   seal_busy, seal_already_consumed, seal_mix_in_mismatch;
+ *   seal_busy, seal_already_consumed, seal_mix_in_mismatch, seal_shard_count;
  * - after storing `consumed`: seal_crash_consumed, when another run opened it and is gone. */
 ee_status ee_seal_open(ee_seal *seal, const char *folder, const ee_seal_opening *opening);
+
+/* Gives the refusals that an opening would, as far as they can be known, and changes no state. */
+ee_status ee_seal_check(const char *folder, const ee_seal_opening *opening);
+
+/* Shards share one opening, whose run id is "N shards". Each takes its number once, so that none
+ * can be tried twice (seal_shard_taken). Until one has, any run may take the opening over. */
+ee_status ee_seal_take_shard(const ee_seal *seal, uint32_t shard, const char *run_id);
 
 /* Stores `consumed`. Call it once the run's result is whole. */
 ee_status ee_seal_consume(ee_seal *seal);

@@ -7,7 +7,6 @@
 #include "evidence/sums.h"
 #include "report/report.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <math.h>
@@ -75,18 +74,15 @@ static ee_status lock_marker(ee_exam *exam, const char *path) {
     }
     exam->holds_folder = true;
     /* The children of a killed run can take a moment to drop the lock that they inherited. */
-    for (int tries = 0; flock(exam->marker, LOCK_EX | LOCK_NB) != 0; tries++) {
-        if (errno != EWOULDBLOCK) {
-            return ee_fail_errno("lock", path);
-        }
-        if (tries == 20) {
-            break;
-        }
-        usleep(10000);
+    ee_flock outcome = EE_FLOCK_BUSY;
+    EE_TRY(ee_file_lock(&outcome, exam->marker, LOCK_EX, 0.2, path));
+    if (outcome == EE_FLOCK_UNSUPPORTED) {
+        return ee_warn(&exam->venue->warnings,
+                       "the result's file system has no locks (flock), so a second run in the "
+                       "same folder would not be noticed; --resume only once this one has ended");
     }
     struct stat facts;
-    if (flock(exam->marker, LOCK_EX | LOCK_NB) != 0 || fstat(exam->marker, &facts) != 0 ||
-        facts.st_nlink == 0) {
+    if (outcome == EE_FLOCK_BUSY || fstat(exam->marker, &facts) != 0 || facts.st_nlink == 0) {
         return ee_fail(EE_BAD_INPUT, "folder_busy",
                        "another run is using %s; wait for it, or stop it first",
                        exam->options->out);
@@ -113,6 +109,19 @@ static ee_status sync_all(const ee_exam *exam) {
     return syncfs(exam->marker) == 0 ? EE_OK : ee_fail_errno("write", exam->options->out);
 }
 
+/* run.json keeps the warnings of every sitting. */
+static ee_status save_run(const ee_exam *exam) {
+    EE_AUTO(ee_warnings_free) ee_warnings all = EE_WARNINGS_EMPTY;
+    EE_TRY(ee_warnings_adopt(&all, json_object_get(exam->custody.run, "warnings")));
+    EE_TRY(ee_warnings_adopt(&all, exam->venue->warnings.sentences));
+    if (all.sentences) {
+        EE_TRY(ee_json_set(exam->custody.run, "warnings", json_incref(all.sentences)));
+    }
+    ee_venue_show_warnings(exam->venue);
+    return ee_json_save(ee_path_join(exam->options->out, EE_RUN_FILE).text, exam->custody.run,
+                        EE_WRITE_REPLACE | EE_WRITE_SYNC);
+}
+
 ee_status ee_folder_furnish(const ee_exam *exam) {
     const char *folder = exam->options->out;
     const int flags = EE_WRITE_REPLACE | EE_WRITE_SYNC;
@@ -124,7 +133,7 @@ ee_status ee_folder_furnish(const ee_exam *exam) {
                            exam->venue->host.base));
     EE_TRY(ee_memories_each(exam->venue, store_memory, folder));
     EE_TRY(ee_starts_store(exam->venue));
-    return ee_json_save(ee_path_join(folder, EE_RUN_FILE).text, exam->custody.run, flags);
+    return save_run(exam);
 }
 
 ee_status ee_folder_book_time(ee_exam *exam) {
@@ -132,8 +141,7 @@ ee_status ee_folder_book_time(ee_exam *exam) {
     const double seconds = ee_json_real(exam->custody.run, "seconds", 0) + now - exam->started_at;
     exam->started_at = now;
     EE_TRY(ee_json_set(exam->custody.run, "seconds", ee_json_number(round(seconds * 1000) / 1000)));
-    return ee_json_save(ee_path_join(exam->options->out, EE_RUN_FILE).text, exam->custody.run,
-                        EE_WRITE_REPLACE | EE_WRITE_SYNC);
+    return save_run(exam);
 }
 
 ee_status ee_folder_release(ee_exam *exam, const char *key) {

@@ -13,11 +13,13 @@ typedef struct merging {
     ee_exam *exam;
     size_t count;
     const char **folders; /* by the shard's number */
-    bool keyless;         /* some shard's receipts came without their key */
+    ee_warnings warnings;
+    bool keyless; /* some shard's receipts came without their key */
 } merging;
 
 static void free_merging(merging *self) {
     free(self->folders);
+    ee_warnings_free(&self->warnings);
 }
 
 static ee_status refuse(const char *code, const char *folder, const char *why) {
@@ -78,6 +80,7 @@ static ee_status admit(merging *self, const char *folder) {
                        folder);
     }
     self->folders[index] = folder;
+    EE_TRY(ee_warnings_adopt(&self->warnings, json_object_get(shard.run, "warnings")));
     ee_digest key;
     bool has_key = false;
     EE_TRY(ee_receipts_key_find(&key, &has_key, folder));
@@ -142,8 +145,11 @@ static ee_status open_venue(merging *self) {
     }
     json_auto_t *signature = NULL;
     EE_TRY(options->sign ? ee_sign(&signature, options->sign, &exam->protocol->digest) : EE_OK);
-    EE_TRY(ee_venue_open(&exam->venue, exam->protocol,
-                         &(ee_venue_options){.folder = options->out, .base = "."}));
+    EE_TRY(ee_venue_open(
+        &exam->venue, exam->protocol,
+        &(ee_venue_options){.folder = options->out, .base = ".", .warning = options->warning}));
+    exam->venue->seed_bits = json_object_get(exam->custody.lock, "seed_bits");
+    EE_TRY(ee_warnings_adopt(&exam->venue->warnings, self->warnings.sentences));
     if (options->resume && ee_path_exists(ee_path_join(options->out, EE_LOCK_FILE).text)) {
         ee_digest stored;
         EE_TRY(ee_file_digest(&stored, NULL, ee_path_join(options->out, EE_LOCK_FILE).text));
@@ -187,7 +193,7 @@ static ee_status unseal(const merging *self) {
 
 ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders) {
     const ee_run_options *options = exam->options;
-    EE_AUTO(free_merging) merging self = {exam};
+    EE_AUTO(free_merging) merging self = {exam, .warnings = EE_WARNINGS_EMPTY};
     exam->started_at = ee_seconds();
     EE_TRY(ee_folder_check(options));
     for (; *folders; folders++) {
