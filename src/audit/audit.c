@@ -122,8 +122,9 @@ ee_status ee_auditor_document(json_t **out, const ee_auditor *auditor, ee_status
                      describe_levels(auditor, rebuilt), "checks", auditor->checks, "not_checked",
                      auditor->notes, "findings", findings);
     static const char *const recomputed[] = {
-        "verdict",     "grade", "labels", "overrides", "evidence_sha256", "protocol_sha256",
-        "lock_sha256", "seal",  "claims", "results",   "models",          "study"};
+        "verdict",         "grade",       "labels",  "overrides", "evidence_sha256",
+        "protocol_sha256", "lock_sha256", "seal",    "claims",    "results",
+        "models",          "study",       "warnings"};
     for (size_t i = 0; auditor->report && i < EE_COUNT(recomputed); i++) {
         EE_TRY(ee_json_set(*out, recomputed[i],
                            json_incref(json_object_get(auditor->report, recomputed[i]))));

@@ -33,7 +33,8 @@ static bool is_among(const char *key, const char *const *keys) {
  * only one of them knows. What every release has written, and every figure that both have, stays.
  */
 static void keep_shared(json_t *ours, json_t *theirs) {
-    static const char *const wording[] = {"limitations", "reason", "detail", NULL};
+    static const char *const wording[] = {"limitations", "warnings", "reason",
+                                          "detail",      "shows",    NULL};
     static const char *const always[] = {
         "format",          "verdict",     "grade",  "labels", "overrides", "evidence_sha256",
         "protocol_sha256", "lock_sha256", "seal",   "claims", "holds",     "requirements",

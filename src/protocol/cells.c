@@ -75,11 +75,9 @@ int ee_column_find(const ee_protocol *protocol, const char *column) {
     return -1;
 }
 
-ee_metric ee_column_bounds(const ee_protocol *protocol, const ee_named_world *world,
-                           const ee_player *player, const char *column) {
-    const json_t *stated = json_object_get(json_object_get(protocol->resolved, "bounds"), column);
-    ee_metric bounds =
-        value_metric(world, player, (size_t)ee_value_position(world, player, column));
+ee_metric ee_stated_bounds(const ee_protocol *protocol, ee_metric bounds) {
+    const json_t *stated =
+        json_object_get(json_object_get(protocol->resolved, "bounds"), bounds.name);
     if (json_is_number(json_array_get(stated, 0))) {
         bounds.low = json_number_value(json_array_get(stated, 0));
     }
@@ -87,4 +85,10 @@ ee_metric ee_column_bounds(const ee_protocol *protocol, const ee_named_world *wo
         bounds.high = json_number_value(json_array_get(stated, 1));
     }
     return bounds;
+}
+
+ee_metric ee_column_bounds(const ee_protocol *protocol, const ee_named_world *world,
+                           const ee_player *player, const char *column) {
+    return ee_stated_bounds(
+        protocol, value_metric(world, player, (size_t)ee_value_position(world, player, column)));
 }

@@ -61,9 +61,8 @@ typedef struct ee_claim {
 /* How many paired units a Wilcoxon test has. */
 size_t ee_requirement_units(const ee_protocol *protocol, const ee_requirement *test);
 
-/* Whether a test's units are independent training runs, so that it is about the method: replicates,
- * or blocks that each train the arm's memory on seeds of their own. */
-bool ee_test_shows_method(const ee_protocol *protocol, const ee_requirement *test);
+/* Alpha, with room for a p-value that only rounding has put above its share of it. */
+double ee_claims_level(const ee_protocol *protocol, ee_result_format format);
 
 /* Whether the claim holds, given which of its requirements do. It fills in each "any". */
 bool ee_claim_holds(const ee_claim *claim, bool *holds);
@@ -74,8 +73,14 @@ ee_status ee_claim_check_power(const ee_protocol *protocol, const ee_claim *clai
 /* Adds the smallest p-value that each of the claim's tests can reach, before Holm's correction. */
 ee_status ee_claim_list_floors(json_t *list, const ee_protocol *protocol, const ee_claim *claim);
 
-/* report.json's "claims", and "green", "red" or "none". `checks` are a study's, or NULL. */
-ee_status ee_claims_judge(json_t **out, const char **verdict, const ee_tally *tally,
-                          const json_t *checks);
+typedef struct ee_judging {
+    const ee_tally *tally;
+    const json_t *checks;    /* a study's, or NULL */
+    ee_result_format format; /* whose rules apply */
+    ee_warnings *warnings;   /* or NULL */
+} ee_judging;
+
+/* report.json's "claims", and "green", "red" or "none". */
+ee_status ee_claims_judge(json_t **out, const char **verdict, const ee_judging *judging);
 
 #endif

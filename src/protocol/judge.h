@@ -13,7 +13,7 @@ typedef struct ee_judgement {
 } ee_judgement;
 
 ee_status ee_requirement_judge(ee_judgement *out, const ee_requirement *requirement,
-                               const ee_tally *tally, const json_t *checks);
+                               const ee_judging *judging);
 
 /* What a comparison rests on: one of its two arms' mean per episode in each unit, with failed
  * episodes scored against the claim. The caller frees *out. */

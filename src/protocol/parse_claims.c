@@ -312,6 +312,10 @@ ee_status ee_parse_claims(ee_protocol *protocol) {
         ee_claim *claim = &protocol->claims[protocol->claim_count++];
         EE_TRY(ee_at_index(i, parse_claim(claim, protocol, json_array_get(claims, i))));
         listed += count_listed(claim, protocol);
+        for (const ee_requirement *own = claim->requirements;
+             own < claim->requirements + claim->count; own++) {
+            protocol->claimed_less |= (uint64_t)(own->relation >= EE_LESS) << own->column;
+        }
     }
     if (listed > LISTED_LIMIT) {
         return ee_fail(EE_BAD_INPUT, "out_of_range",

@@ -6,31 +6,6 @@ size_t ee_requirement_units(const ee_protocol *protocol, const ee_requirement *t
     return test->unit == EE_UNIT_WORLD ? test->world_count : protocol->blocks;
 }
 
-static bool trains_apart(const ee_training *training) {
-    for (size_t i = 0; i < training->courses.count; i++) {
-        if (training->courses.items[i].seeds.block_stride < training->episodes) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool ee_test_shows_method(const ee_protocol *protocol, const ee_requirement *test) {
-    if (test->unit != EE_UNIT_BLOCK) {
-        return test->unit == EE_UNIT_REPLICATE;
-    }
-    for (size_t i = 0; i < test->arm->player_count; i++) {
-        const ee_player *player = &protocol->players[test->arm->first_player + i];
-        for (size_t world = 0; world < protocol->world_count; world++) {
-            if (test->worlds[world] &&
-                !(player->trainings && trains_apart(player->trainings[world]))) {
-                return false;
-            }
-        }
-    }
-    return true;
-}
-
 static double smallest_p(const ee_requirement *test, size_t units) {
     if (test->unit != EE_UNIT_REPLICATE) {
         return ee_wilcoxon_floor(units);
@@ -90,7 +65,7 @@ ee_status ee_claim_check_power(const ee_protocol *protocol, const ee_claim *clai
     }
     bool rejected[EE_REQUIREMENT_LIMIT];
     double adjusted[EE_REQUIREMENT_LIMIT];
-    ee_holm(rejected, adjusted, floors, tests, protocol->alpha);
+    ee_holm(rejected, adjusted, floors, tests, ee_claims_level(protocol, protocol->format));
     size_t weakest = 0;
     for (size_t i = 0; i < tests; i++) {
         holds[positions[i]] = rejected[i];

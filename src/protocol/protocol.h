@@ -98,6 +98,7 @@ typedef struct ee_protocol {
     /* steps, return, success, then the metrics of all worlds and agents */
     size_t column_count;
     const char *columns[EE_COLUMN_LIMIT];
+    uint64_t claimed_less; /* a bit for each column of which some claim wants less */
 
     const ee_study *study; /* or NULL */
     const json_t *study_entry;
@@ -145,6 +146,8 @@ int ee_value_position(const ee_named_world *world, const ee_player *player, cons
 size_t ee_value_count(const ee_named_world *world, const ee_player *player);
 /* The column's position in `columns`, or -1. */
 int ee_column_find(const ee_protocol *protocol, const char *column);
+/* The metric, with each bound that the protocol states in place of its own. */
+ee_metric ee_stated_bounds(const ee_protocol *protocol, ee_metric bounds);
 /* The protocol's bounds on a column that both have, or else their own. */
 ee_metric ee_column_bounds(const ee_protocol *protocol, const ee_named_world *world,
                            const ee_player *player, const char *column);

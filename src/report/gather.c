@@ -147,7 +147,7 @@ static ee_status gather_cell(pass *self, const ee_cell *cell) {
         for (size_t i = 0; i < columns; i++) {
             row[i] = positions[i] < 0 ? NAN : episode->values[positions[i]];
         }
-        ee_tally_add(&self->out->tally, cell->index, row, episode->failure[0],
+        ee_tally_add(&self->out->tally, cell, episode, row,
                      ee_starts_contain(&self->venue->starts[player], episode->start));
         if (player == 0) {
             count_start(self, episode->start);
@@ -159,8 +159,9 @@ static ee_status gather_cell(pass *self, const ee_cell *cell) {
     return ee_trace_expect_end(&self->reader);
 }
 
-ee_status ee_gather(ee_gathered *out, const ee_venue *venue, const json_t *locked,
+ee_status ee_gather(ee_gathered *out, const ee_venue *venue, const json_t *lock,
                     const ee_csv_sink *csv) {
+    const json_t *locked = json_object_get(lock, "model");
     const ee_protocol *protocol = venue->protocol;
     const size_t per_world = protocol->player_count * protocol->blocks;
     EE_AUTO(free_pass)
@@ -168,7 +169,7 @@ ee_status ee_gather(ee_gathered *out, const ee_venue *venue, const json_t *locke
     self.marked = !csv->unmarked && ee_is_scripted(protocol, NULL, locked);
     out->starts = json_object();
     out->failures = json_array();
-    EE_TRY(ee_tally_open(&out->tally, protocol));
+    EE_TRY(ee_tally_open(&out->tally, protocol, json_object_get(lock, "files")));
     EE_NEW(self.starts.items, (size_t)2 * COUNTED_STARTS);
     ee_hash_start_labelled(&self.hasher, "echoexam/v1/episodes");
     ee_csv_header(&self.rows, protocol, self.marked);

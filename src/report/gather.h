@@ -22,8 +22,7 @@ typedef struct ee_gathered {
     json_t *failures; /* by arm and code, how many there were and the first of them */
 } ee_gathered;
 
-/* `locked` is the lock's "model". */
-ee_status ee_gather(ee_gathered *out, const ee_venue *venue, const json_t *locked,
+ee_status ee_gather(ee_gathered *out, const ee_venue *venue, const json_t *lock,
                     const ee_csv_sink *csv);
 void ee_gathered_free(ee_gathered *gathered);
 

@@ -3,6 +3,7 @@
 #include "evidence/signature.h"
 #include "evidence/sums.h"
 #include "protocol/claims.h"
+#include "protocol/replicates.h"
 #include "report/ledgers.h"
 
 enum {
@@ -79,8 +80,7 @@ static bool tests_agents(const ee_protocol *protocol) {
     for (size_t i = 0; i < protocol->claim_count; i++) {
         for (size_t j = 0; j < protocol->claims[i].count; j++) {
             const ee_requirement *requirement = &protocol->claims[i].requirements[j];
-            if (requirement->kind == EE_REQUIRE_TEST &&
-                !ee_test_shows_method(protocol, requirement)) {
+            if (requirement->kind == EE_REQUIRE_TEST && requirement->unit != EE_UNIT_REPLICATE) {
                 return true;
             }
         }
@@ -124,6 +124,45 @@ static ee_status label_script(const ee_study_findings *findings, const json_t *l
                           "model, and the tokens are not a tokeniser's."));
 }
 
+static ee_status warn_of_public_seeds(ee_warnings *warnings, const ee_protocol *protocol) {
+    for (size_t i = 0; protocol->sealed && i < protocol->player_count; i++) {
+        const ee_player *player = &protocol->players[i];
+        if (player->has_public_seed && !player->adds_world_seed) {
+            EE_TRY(
+                ee_warn(warnings,
+                        "The seal does not cover the \"public_seed\" of %s, so a lucky one could "
+                        "have been chosen beforehand.",
+                        player->name));
+        }
+    }
+    return EE_OK;
+}
+
+/* Names each claim of an earlier format that today's rules would judge otherwise. */
+static ee_status warn_of_rules(const json_t *claims, ee_judging judging) {
+    if (judging.format == EE_FORMAT_CURRENT) {
+        return EE_OK;
+    }
+    if (judging.tally->protocol->sealed) {
+        EE_TRY(ee_warn(
+            judging.warnings,
+            "By the rules of an earlier release, the seal did not cover the agents' seeds."));
+    }
+    json_auto_t *today = NULL;
+    const char *verdict;
+    EE_TRY(ee_claims_judge(&today, &verdict, &(ee_judging){judging.tally, judging.checks}));
+    for (size_t i = 0; i < json_array_size(claims); i++) {
+        const bool holds = ee_json_bool(json_array_get(today, i), "holds", false);
+        if (holds != ee_json_bool(json_array_get(claims, i), "holds", false)) {
+            EE_TRY(ee_warn(judging.warnings,
+                           "This result was judged by the rules of an earlier release. By today's "
+                           "rules the claim \"%.100s\" would %shold, and the verdict would be %s.",
+                           judging.tally->protocol->claims[i].name, holds ? "" : "not ", verdict));
+        }
+    }
+    return EE_OK;
+}
+
 /* Our build and the outside software are left out, so that the same episodes give the same digest
  * on any release. The lock's digest covers those. */
 static ee_status digest_evidence(ee_digest *out, const ee_protocol *protocol,
@@ -146,7 +185,7 @@ ee_status ee_report_build(json_t **out, ee_tally *tally, const ee_venue *venue,
     const char *grade = ee_custody_grade(custody);
     const json_t *model = json_object_get(custody->lock, "model");
     EE_AUTO(ee_gathered_free) ee_gathered gathered = {0};
-    EE_TRY(ee_gather(&gathered, venue, model, csv));
+    EE_TRY(ee_gather(&gathered, venue, custody->lock, csv));
     EE_AUTO(ee_ledgers_free) ee_ledgers ledgers = {0};
     EE_TRY(ee_ledgers_gather(&ledgers, venue, model));
     EE_AUTO(free_findings)
@@ -157,7 +196,13 @@ ee_status ee_report_build(json_t **out, ee_tally *tally, const ee_venue *venue,
     json_auto_t *results = NULL;
     const char *verdict;
     ee_digest evidence;
-    EE_TRY(ee_claims_judge(&claims, &verdict, &gathered.tally, findings.checks));
+    EE_AUTO(ee_warnings_free) ee_warnings warnings = EE_WARNINGS_EMPTY;
+    warnings.sentences = json_deep_copy(json_object_get(custody->run, "warnings"));
+    const ee_judging judging = {&gathered.tally, findings.checks, protocol->format, &warnings};
+    EE_TRY(ee_replicates_warn(&warnings, protocol, gathered.tally.originals));
+    EE_TRY(warn_of_public_seeds(&warnings, protocol));
+    EE_TRY(ee_claims_judge(&claims, &verdict, &judging));
+    EE_TRY(warn_of_rules(claims, judging));
     EE_TRY(list_results(&results, &gathered.tally));
     EE_TRY(ee_is_scripted(protocol, NULL, model) ? label_script(&findings, model) : EE_OK);
     EE_TRY(add_limitations(findings.limitations, protocol, grade));
@@ -172,6 +217,7 @@ ee_status ee_report_build(json_t **out, ee_tally *tally, const ee_venue *venue,
         {"verdict", json_string(verdict)},
         {"grade", json_string(grade)},
         {"labels", json_incref(findings.labels)},
+        {"warnings", warnings.sentences ? json_incref(warnings.sentences) : json_array()},
         {"overrides", json_incref(json_object_get(custody->lock, "overrides"))},
         {"evidence_sha256", ee_json_hex(&evidence)},
         {"protocol_sha256", ee_json_hex(&protocol->digest)},

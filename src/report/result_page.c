@@ -1,5 +1,6 @@
 #include "base/c_locale.h"
 #include "report/parts/parts.h"
+#include "report/scores.h"
 
 size_t ee_shown_columns(size_t *out, const ee_page_source *result) {
     const json_t *show = json_object_get(result->report, "show");
@@ -7,7 +8,12 @@ size_t ee_shown_columns(size_t *out, const ee_page_source *result) {
     for (size_t i = 0; i < json_array_size(show) && count < EE_SHOWN_METRICS; i++) {
         const int column =
             ee_column_find(result->venue->protocol, json_string_value(json_array_get(show, i)));
-        if (column >= 0) {
+        bool measured = false;
+        for (size_t world = 0; column >= 0 && world < result->venue->protocol->world_count;
+             world++) {
+            measured = measured || ee_is_measured(result->tally, (size_t)column, world);
+        }
+        if (measured) {
             out[count++] = (size_t)column;
         }
     }

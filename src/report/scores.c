@@ -13,6 +13,42 @@ size_t ee_arm_runs(const ee_protocol *protocol, const ee_arm *arm) {
     return arm->replicated ? arm->player_count : protocol->blocks;
 }
 
+/* NaN unless less of the metric is surely worse, and it has a true lower bound. */
+static double score_failure(const ee_tally *tally, size_t index, size_t column) {
+    const ee_protocol *protocol = tally->protocol;
+    if (column != EE_VALUE_RETURN && column != EE_VALUE_SUCCESS) {
+        return NAN;
+    }
+    const ee_cell cell = ee_cell_at(protocol, index);
+    const double low = ee_tally_bounds(tally, &cell, column).low;
+    return isfinite(low) && !(protocol->claimed_less >> column & 1) ? low : NAN;
+}
+
+double ee_cell_total(const ee_tally *tally, size_t cell, size_t column) {
+    const uint32_t failures = tally->counts[cell].failures;
+    return ee_tally_at(tally, cell, column)->scored.value +
+           (failures ? failures * score_failure(tally, cell, column) : 0);
+}
+
+size_t ee_arm_failures(const ee_tally *tally, size_t world, const ee_arm *arm) {
+    const size_t first = ee_cell_index(tally->protocol, world, arm->first_player, 0);
+    size_t failures = 0;
+    for (size_t i = 0; i < arm->player_count * tally->protocol->blocks; i++) {
+        failures += tally->counts[first + i].failures;
+    }
+    return failures;
+}
+
+bool ee_is_measured(const ee_tally *tally, size_t column, size_t world) {
+    const size_t cells = tally->protocol->player_count * tally->protocol->blocks;
+    for (size_t cell = world * cells; cell < (world + 1) * cells; cell++) {
+        if (isfinite(ee_tally_at(tally, cell, column)->lowest.value)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Over neighbouring cells, from the arm's `first`. */
 static double mean_of(const ee_tally *tally, size_t column, size_t world, const ee_arm *arm,
                       size_t first, size_t count) {
@@ -24,7 +60,7 @@ static double mean_of(const ee_tally *tally, size_t column, size_t world, const 
     first += ee_cell_index(protocol, world, arm->first_player, 0);
     double total = 0;
     for (size_t cell = first; cell < first + count; cell++) {
-        total += ee_tally_at(tally, cell, column)->total;
+        total += ee_cell_total(tally, cell, column);
     }
     return fabs(total) < 1e150 ? total / (double)(count * protocol->episodes) : NAN;
 }
@@ -48,7 +84,7 @@ static void choose_worlds(ee_scores *out, ee_metric *bounds, const ee_tally *tal
                isnan(ee_arm_score(tally, column, world, arm))) {
             arm++;
         }
-        if (arm < protocol->arms + protocol->arm_count) {
+        if (arm < protocol->arms + protocol->arm_count && ee_is_measured(tally, column, world)) {
             const ee_metric own =
                 ee_column_bounds(protocol, &protocol->worlds[world],
                                  &protocol->players[arm->first_player], protocol->columns[column]);
@@ -149,6 +185,15 @@ ee_status ee_scores_document(json_t **out, const ee_tally *tally, size_t column,
     for (const ee_arm *arm = protocol->arms; arm < protocol->arms + protocol->arm_count; arm++) {
         const double *matrix = scores.matrices[arm - protocol->arms];
         const size_t runs = ee_arm_runs(protocol, arm);
+        size_t failures = 0;
+        for (size_t world = 0; world < protocol->world_count; world++) {
+            failures += ee_arm_failures(tally, world, arm);
+        }
+        if (failures) {
+            json_object_update_missing_new(*out, json_pack("{s:{}}", "failures"));
+            EE_TRY(ee_json_set(json_object_get(*out, "failures"), arm->name,
+                               json_integer((json_int_t)failures)));
+        }
         if (!matrix) {
             continue;
         }

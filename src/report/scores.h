@@ -1,5 +1,6 @@
 /* One metric as a matrix of runs by worlds for each arm. A run is one of the arm's replicates if it
- * has any, and otherwise a block. A score is the run's mean per episode, as it was measured. */
+ * has any, and otherwise a block. A score is the run's mean per episode. A failed episode never
+ * helps it: it gets the worst return or success, and leaves any other metric with no score. */
 #ifndef EE_REPORT_SCORES_H
 #define EE_REPORT_SCORES_H
 
@@ -10,7 +11,11 @@ enum {
 };
 
 size_t ee_arm_runs(const ee_protocol *protocol, const ee_arm *arm);
-/* NaN if that world and arm lack the metric. */
+size_t ee_arm_failures(const ee_tally *tally, size_t world, const ee_arm *arm);
+/* Whether any episode in that world gave the metric a value. */
+bool ee_is_measured(const ee_tally *tally, size_t column, size_t world);
+/* NaN where there is no score. */
+double ee_cell_total(const ee_tally *tally, size_t cell, size_t column);
 double ee_run_score(const ee_tally *tally, size_t column, size_t world, const ee_arm *arm,
                     size_t run);
 double ee_arm_score(const ee_tally *tally, size_t column, size_t world, const ee_arm *arm);

@@ -91,6 +91,9 @@ static void say_test(ee_buffer *out, const json_t *test, double alpha) {
     ee_buffer_printf(out, "p = %.3g (Holm %.3g, alpha %g) over %.0f %ss, so about the %s",
                      number(test, "p_value"), number(test, "p_holm"), alpha, number(test, "units"),
                      text(test, "unit"), text(test, "shows"));
+    if (number(test, "repeats") > 0) {
+        ee_buffer_printf(out, "; %.0f more only repeat those", number(test, "repeats"));
+    }
 }
 
 static void say_margins(ee_buffer *out, const json_t *margins) {

@@ -250,6 +250,11 @@ static void write_models(ee_buffer *out, const json_t *models) {
 }
 
 void ee_summary_verdict(ee_buffer *out, const json_t *report) {
+    const json_t *warnings = json_object_get(report, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        add_line(out, "Warning: ", json_string_value(json_array_get(warnings, i)));
+        ee_buffer_text(out, "\n");
+    }
     ee_buffer_printf(out, "Verdict: %s (%s", ee_json_text(report, "verdict", ""),
                      ee_json_text(report, "grade", ""));
     add_lines(out, ", ", json_object_get(report, "labels"));

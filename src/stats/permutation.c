@@ -26,6 +26,7 @@ typedef struct swaps {
     size_t most;    /* that can be swapped */
     double splits;  /* how many there are, the observed one included */
     double largest; /* magnitude of any value */
+    double tolerance;
 } swaps;
 
 static size_t smaller(size_t a, size_t b) {
@@ -132,7 +133,7 @@ static double lower_bound(const swaps *all, double alpha) {
     if (1 / all->splits > alpha) {
         return -INFINITY;
     }
-    const double tolerance = all->largest * TIE_TOLERANCE;
+    const double tolerance = all->tolerance;
     double gap;
     /* Starting from the test itself keeps the bound on the same side of 0. */
     const bool rejected = p_at(&gap, all, tolerance) <= alpha;
@@ -160,7 +161,7 @@ static double largest_magnitude(const double *values, size_t count, double large
 }
 
 ee_status ee_permutation(ee_test_result *out, const double *a, size_t a_count, const double *b,
-                         size_t b_count, double alpha) {
+                         size_t b_count, double slack, double alpha) {
     if (!ee_permutation_fits(a_count, b_count)) {
         return ee_fail(EE_BAD_INPUT, "sample_too_large",
                        "the exact permutation test cannot count %zu replicates against %zu; use "
@@ -180,10 +181,12 @@ ee_status ee_permutation(ee_test_result *out, const double *a, size_t a_count, c
     EE_TRY(list_subsets(&first, a, a_count, most, scale));
     EE_TRY(list_subsets(&second, b, b_count, most, scale));
 
-    const swaps all = {&first, &second, most, choose(a_count + b_count, most), largest * scale};
-    const swaps opposite = {&second, &first, most, all.splits, all.largest};
+    const double tolerance = fmax(largest * scale * TIE_TOLERANCE, slack * scale);
+    const swaps all = {&first,          &second,  most, choose(a_count + b_count, most),
+                       largest * scale, tolerance};
+    const swaps opposite = {&second, &first, most, all.splits, all.largest, tolerance};
     double gap;
-    out->p = p_at(&gap, &all, all.largest * TIE_TOLERANCE);
+    out->p = p_at(&gap, &all, tolerance);
     out->effect = (first.mean - second.mean) / scale;
     out->statistic = out->effect;
     out->low = lower_bound(&all, alpha) / scale;

@@ -27,13 +27,14 @@ ee_status ee_wilcoxon(ee_test_result *out, const double *differences, size_t cou
 
 /* The unpaired permutation test of mean(a) - mean(b), which is also the statistic and the effect.
  * ee_permutation_fits says beforehand whether samples of these sizes can be counted exactly;
- * others are refused (sample_too_large). Means that are equal but for rounding tie. */
+ * others are refused (sample_too_large). Means tie if they are equal but for rounding, or
+ * within `slack`. */
 enum {
     EE_PERMUTATION_LIMIT = 22 /* in the smaller sample */
 };
 bool ee_permutation_fits(size_t a_count, size_t b_count);
 ee_status ee_permutation(ee_test_result *out, const double *a, size_t a_count, const double *b,
-                         size_t b_count, double alpha);
+                         size_t b_count, double slack, double alpha);
 
 /* The smallest p that each test can give. */
 double ee_wilcoxon_floor(size_t count);

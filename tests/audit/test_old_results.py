@@ -95,7 +95,7 @@ def test_changed_rules_and_a_later_format_are_named(tmp_path):
     assert "release 0.0.1" in done.stderr
     levels = json.loads(done.stdout)["levels"]
     assert (levels["figures"], levels["replay"]) == (True, False)
-    relock(out, '"format": 1', '"format": 2')
+    relock(out, '"format": 2', '"format": 3')
     refused("format_unknown", "audit", out, status=4)
 
 

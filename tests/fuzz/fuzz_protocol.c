@@ -7,8 +7,8 @@ static void judge_blank_result(const ee_protocol *protocol) {
     EE_AUTO(ee_tally_free) ee_tally tally = {0};
     json_auto_t *claims = NULL;
     const char *verdict;
-    if (ee_cell_count(protocol) < 1000 && ee_tally_open(&tally, protocol) == EE_OK &&
-        ee_claims_judge(&claims, &verdict, &tally, NULL) != EE_OK) {
+    if (ee_cell_count(protocol) < 1000 && ee_tally_open(&tally, protocol, NULL) == EE_OK &&
+        ee_claims_judge(&claims, &verdict, &(ee_judging){&tally}) != EE_OK) {
         __builtin_trap();
     }
 }

@@ -1,6 +1,5 @@
 /* Claims on tallies whose answers can be worked out on paper. */
-#include "protocol/claims.h"
-#include "support/check.h"
+#include "support/tallies.h"
 
 #include <math.h>
 
@@ -28,16 +27,15 @@ static json_t *judge_protocol(const char **verdict, const char *members, scorer 
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
     EE_AUTO(ee_tally_free) ee_tally tally = {0};
     assert_ok(load(&protocol, members));
-    assert_ok(ee_tally_open(&tally, protocol));
+    assert_ok(ee_tally_open(&tally, protocol, NULL));
     for (size_t i = 0; i < ee_cell_count(protocol) * EPISODES; i++) {
         const ee_cell cell = ee_cell_at(protocol, i / EPISODES);
         const double value = score((size_t)(cell.world - protocol->worlds), cell.player->arm,
                                    cell.block, i % EPISODES);
-        const double row[EE_COLUMN_LIMIT] = {4, isnan(value) ? 0 : value};
-        ee_tally_add(&tally, cell.index, row, isnan(value), false);
+        tally_episode(&tally, cell.index, cell.block, &value, !isnan(value), isnan(value));
     }
     json_t *claims = NULL;
-    assert_ok(ee_claims_judge(&claims, verdict, &tally, NULL));
+    assert_ok(ee_claims_judge(&claims, verdict, &(ee_judging){&tally}));
     return claims;
 }
 
@@ -136,8 +134,56 @@ TEST(a_failure_counts_against_the_claim_on_either_side) {
     require(!green("{'range': [null, null], 'metric': 'return', 'arm': 'ours'}", ours_fails_once));
 }
 
-TEST(a_bound_that_an_episode_passed_gives_way) {
-    require(first_margin("greater", "'bounds': {'return': [5, 10]},", ours_fails_once) == 6);
+static double theirs_falls_on_b(size_t world, size_t arm, size_t block, size_t episode) {
+    return world == 2 && arm ? -11 : ours_fails_once(world, arm, block, episode);
+}
+
+TEST(bounds_that_any_episode_contradicts_score_no_failure) {
+    require(first_margin("greater", "'bounds': {'return': [2, 3]},", ours_fails_once) == 5);
+    require(isnan(first_margin("greater", "'bounds': {'return': [2.5, 3]},", ours_fails_once)));
+    require(isnan(first_margin("greater", "'bounds': {'return': [2, 2.5]},", ours_fails_once)));
+    require(first_margin("greater", "'bounds': {'return': [2.5, 3]},", three_to_two) == 6);
+    const char *on_a1 = "{'margin': -99, 'worlds': ['a1'], " OURS("greater") "}";
+    require(green(on_a1, ours_fails_once) && !green(on_a1, theirs_falls_on_b));
+}
+
+/* Set by the test in hand: every episode of the arm, and of the control. */
+static double constants[2];
+
+static double constant(size_t world, size_t arm, size_t block, size_t episode) {
+    (void)world, (void)block, (void)episode;
+    return constants[arm];
+}
+
+static bool holds_for(const char *requirement, double ours, double theirs) {
+    constants[0] = ours;
+    constants[1] = theirs;
+    return green(requirement, constant);
+}
+
+TEST(a_ratio_needs_totals_that_are_not_negative_nor_both_0) {
+    const char *more = "{'ratio': 1.5, " OURS("at_least") "}";
+    const char *less = "{'ratio': 0.5, " OURS("at_most") "}";
+    require(holds_for(more, 3, 2) && holds_for(more, 3, 0) && holds_for(less, 0, 2));
+    require(!holds_for(more, -4.8, -4) && !holds_for(more, 0, 0) && !holds_for(more, 1, -4));
+    require(!holds_for(less, -1, 2) && !holds_for(less, 0, 0) && !holds_for(less, -4, -4));
+}
+
+#define MEAN(relation) "{'mean': 0.3, 'metric': 'return', 'arm': 'ours', 'is': '" relation "'}"
+
+TEST(rounding_decides_in_neither_direction) {
+    const double same[] = {0.3, 0.1 + 0.2, 0.7 - 0.4, (double)0.3F};
+    for (size_t i = 0; i < EE_COUNT(same); i++) {
+        require(holds_for(MEAN("at_least"), same[i], 0) && holds_for(MEAN("at_most"), same[i], 0));
+        require(!holds_for(MEAN("greater"), same[i], 0) && !holds_for(MEAN("less"), same[i], 0));
+        require(holds_for("{'range': [0.3, 0.3], 'metric': 'return', 'arm': 'ours'}", same[i], 0));
+        require(holds_for("{'ratio': 3, " OURS("at_least") "}", same[i], 0.1));
+        require(!holds_for("{'ratio': 3, " OURS("greater") "}", same[i], 0.1));
+        require(!holds_for("{'margin': 1.2, " OURS("greater") "}", same[i], 0.1));
+        require(!holds_for(WINS, same[i], 0.3) && !holds_for(WINS, 0.3, same[i]));
+    }
+    require(holds_for(MEAN("greater"), 0.3 + 1e-12, 0) && holds_for(WINS, 3e-300, 2e-300));
+    require(holds_for(WINS, 1e13 + 1, 1e13));
 }
 
 TEST(a_failure_with_no_bound_fails_the_requirement) {
@@ -174,7 +220,9 @@ int main(void) {
         cmocka_unit_test(holm_covers_all_tests_of_a_claim),
         cmocka_unit_test(thresholds_are_met_exactly),
         cmocka_unit_test(a_failure_counts_against_the_claim_on_either_side),
-        cmocka_unit_test(a_bound_that_an_episode_passed_gives_way),
+        cmocka_unit_test(bounds_that_any_episode_contradicts_score_no_failure),
+        cmocka_unit_test(a_ratio_needs_totals_that_are_not_negative_nor_both_0),
+        cmocka_unit_test(rounding_decides_in_neither_direction),
         cmocka_unit_test(a_failure_with_no_bound_fails_the_requirement),
         cmocka_unit_test(any_needs_one_option_and_the_claim_needs_the_rest),
         cmocka_unit_test(a_claim_that_only_reports_leaves_the_verdict_alone),

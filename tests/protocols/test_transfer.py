@@ -26,7 +26,7 @@ def test_the_exam_is_green_and_audits(tmp_path):
     assert totals(result, "relational", "success", "-a2") == 200
     assert totals(result, "relational", "harm", "-a2") == 0
     assert totals(result, "opposite", "harm", ("-12", "-16")) == 800
-    assert result["claims"][0]["requirements"][2]["shows"] == "method"
+    assert result["claims"][0]["requirements"][2]["shows"] == "agent"
     echoexam("audit", tmp_path / "run")
 
 

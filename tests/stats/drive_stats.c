@@ -81,8 +81,8 @@ static json_t *permutation(const json_t *request) {
     const ee_run_scores a = list_at(request, "a");
     const ee_run_scores b = list_at(request, "b");
     ee_test_result result;
-    assert_ok(
-        ee_permutation(&result, a.scores, a.count, b.scores, b.count, real_at(request, "alpha")));
+    assert_ok(ee_permutation(&result, a.scores, a.count, b.scores, b.count, 0,
+                             real_at(request, "alpha")));
     return test_result(&result);
 }
 

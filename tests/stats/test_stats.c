@@ -17,7 +17,7 @@ TEST(the_best_result_is_the_floor) {
         assert_ok(ee_wilcoxon(&result, high, count, 0.01));
         require(result.p == ee_wilcoxon_floor(count));
         require((result.low > 0) == (count >= 7));
-        assert_ok(ee_permutation(&result, high, count, low, 3, 0.01));
+        assert_ok(ee_permutation(&result, high, count, low, 3, 0, 0.01));
         require(result.p == ee_permutation_floor(count, 3));
     }
     require(ee_wilcoxon_floor(10) == 1.0 / 1024);
@@ -37,7 +37,7 @@ TEST(limits_are_refused_and_p_never_reaches_zero) {
                    "sample_too_large");
     require(ee_permutation_fits(22, 22) && ee_permutation_fits(10, 25));
     require(ee_permutation_fits(5, 60) && ee_permutation_fits(1000, 2));
-    assert_refused(ee_permutation(&result, ones, 22, ones, 23, 0.01), EE_BAD_INPUT,
+    assert_refused(ee_permutation(&result, ones, 22, ones, 23, 0, 0.01), EE_BAD_INPUT,
                    "sample_too_large");
 }
 
@@ -61,7 +61,7 @@ TEST(the_size_of_values_changes_no_p_value) {
         ee_test_result result;
         assert_ok(ee_wilcoxon(&result, a, EE_COUNT(a), 0.1));
         require(result.p == 2.0 / 32 && isfinite(result.low) && isfinite(result.effect));
-        assert_ok(ee_permutation(&result, a, 4, b, 4, 0.1));
+        assert_ok(ee_permutation(&result, a, 4, b, 4, 0, 0.1));
         require(result.p == 1.0 / 70 && isfinite(result.low) && isfinite(result.effect));
     }
 }
@@ -101,7 +101,7 @@ static greens simulate(double advantage, double alpha) {
             }
         }
         ee_test_result result;
-        assert_ok(ee_permutation(&result, means[0], REPLICATES, means[1], REPLICATES, alpha));
+        assert_ok(ee_permutation(&result, means[0], REPLICATES, means[1], REPLICATES, 0, alpha));
         found.by_replicate += result.p <= alpha;
         assert_ok(ee_wilcoxon(&result, first_checkpoints, BLOCKS, alpha));
         found.by_block += result.p <= alpha;

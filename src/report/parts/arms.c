@@ -36,8 +36,10 @@ static void draw_table(ee_page *page, const ee_tally *tally, size_t column) {
         ee_page_cell(page, EE_CELL_TEXT, "%s", protocol->worlds[world].name);
         for (size_t arm = 0; arm < arms; arm++) {
             const double shade = arms > 1 ? (means[arm] - lowest) / (highest - lowest) : 0;
-            ee_page_add(page, EE_ITEM_CELL, EE_CELL_NUMBER,
-                        (const char *[4]){ee_figure(means[arm]).text},
+            const size_t failures = ee_arm_failures(tally, world, &protocol->arms[arm]);
+            const ee_path text = ee_path_of(failures ? "%s (%zu failed)" : "%s",
+                                            ee_figure(means[arm]).text, failures);
+            ee_page_add(page, EE_ITEM_CELL, EE_CELL_NUMBER, (const char *[4]){text.text},
                         (double[4]){isnan(shade) ? 0 : shade});
         }
     }
@@ -72,7 +74,9 @@ ee_status ee_part_arms(ee_page *page, const ee_page_source *result) {
         return EE_OK;
     }
     ee_page_section(page, "Arms by world");
-    ee_page_text(page, "Means of the episodes as they were measured, failed ones included.%s",
+    ee_page_text(page,
+                 "A failed episode gets the worst return and success, and leaves any other metric "
+                 "with no mean.%s",
                  protocol->arm_count > 1 ? " Within a row, more colour means more." : "");
     if (protocol->world_count > EE_SHOWN_WORLDS || protocol->arm_count > EE_SHOWN_ARMS) {
         ee_page_note(page, "This page shows the first %d worlds and %d arms; report.json has all.",
@@ -93,7 +97,9 @@ ee_status ee_part_arms(ee_page *page, const ee_page_source *result) {
     for (size_t i = 0; i < count && (i == 0 || (i + 1) * protocol->world_count <= CHART_LIMIT);
          i++) {
         for (size_t world = 0; world < ee_at_most(protocol->world_count, CHART_LIMIT); world++) {
-            draw_world(page, result->tally, columns[i], world);
+            if (ee_is_measured(result->tally, columns[i], world)) {
+                draw_world(page, result->tally, columns[i], world);
+            }
         }
     }
     return EE_OK;

@@ -171,6 +171,10 @@ static void add_tags(ee_page *page, const json_t *report) {
         }
         add_tag(page, tag, meaning);
     }
+    const json_t *warnings = json_object_get(report, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        add_tag(page, "Warning", json_string_value(json_array_get(warnings, i)));
+    }
     const json_t *overrides = json_object_get(report, "overrides");
     const size_t count = json_array_size(overrides);
     for (size_t i = 0; i < ee_at_most(count, OVERRIDES_SHOWN); i++) {

@@ -64,7 +64,7 @@ static ee_status find_worst(pick *out, const ee_page_source *result, const subje
         const ee_figures *figures = ee_tally_at(result->tally, i, about->column);
         const double badness = result->tally->counts[i].failures
                                    ? INFINITY
-                                   : sign * (sign > 0 ? figures->highest : figures->lowest);
+                                   : sign * (sign > 0 ? figures->highest : figures->lowest).value;
         if (&protocol->arms[cell.player->arm] == about->arm && badness > worst) {
             worst = badness;
             out->cell = cell;
@@ -102,9 +102,13 @@ static ee_status read_pick(ee_episode *out, ee_cell *cell, const ee_venue *venue
 }
 
 static const char *outcome_of(const ee_episode *episode) {
-    return episode->failure[0]                      ? episode->failure
-           : episode->values[EE_VALUE_SUCCESS] != 0 ? "success"
-                                                    : "no success";
+    if (episode->failure[0]) {
+        return episode->failure;
+    }
+    if (isnan(episode->values[EE_VALUE_SUCCESS])) {
+        return episode->ending & EE_ENDED_TRUNCATED ? "truncated" : "ended";
+    }
+    return episode->values[EE_VALUE_SUCCESS] != 0 ? "success" : "no success";
 }
 
 /* The claim's metric, unless that is shown anyway. */

@@ -1,5 +1,6 @@
 /* A shown metric WHOLE is split when the metrics named WHOLE_PART add up to it. */
 #include "report/parts/parts.h"
+#include "report/scores.h"
 
 #include <math.h>
 
@@ -18,7 +19,7 @@ static double arm_total(const ee_tally *tally, size_t column, const ee_arm *arm)
     for (size_t world = 0; world < protocol->world_count; world++) {
         const size_t first = ee_cell_index(protocol, world, arm->first_player, 0);
         for (size_t i = 0; i < arm->player_count * protocol->blocks; i++) {
-            total += ee_tally_at(tally, first + i, column)->total;
+            total += ee_cell_total(tally, first + i, column);
         }
     }
     return total / (double)arm->player_count;
