@@ -53,16 +53,14 @@ def test_copies_of_a_checkpoint_are_one_training_run(tmp_path, spelling):
 
 
 def test_blocks_that_repeat_count_as_one(tmp_path):
-    def blocks(name, stride, status):
-        seeds = {"first": 3, "block_stride": stride}
-        arms = {"one": {**CHANCE, "public_seed": seeds}, "still": {"python": "agent.py:Agent"}}
-        test = claim(beats(*arms, test="wilcoxon"))
-        files = {"agent.py": own_code.agent()}
+    def blocks(name, world, status):
+        arms = {"one": {"agent": "explorer"}, "other": {"agent": "prior"}}
+        test = claim(beats(*arms, test="wilcoxon", metric="steps"))
         members = {"blocks": 8, "episodes": 10, "alpha": 0.05, "claims": test}
-        return first(run(tmp_path / name, arms, status, files, **members))
+        return first(run(tmp_path / name, arms, status, world={"board": world}, **members))
 
-    assert blocks("apart", 1, 0)["units"] == 8
-    repeated = blocks("same", 0, 1)
+    assert blocks("apart", "MiniGrid-Empty-Random-6x6-v0", 0)["units"] == 8
+    repeated = blocks("same", "MiniGrid-Empty-6x6-v0", 1)
     assert (repeated["units"], repeated["repeats"], repeated["p_value"]) == (1, 7, 0.5)
 
 
