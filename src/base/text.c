@@ -2,8 +2,18 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+ee_phrase ee_phrase_of(const char *format, ...) {
+    ee_phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
 
 void ee_text_u64(ee_buffer *out, uint64_t value) {
     char digits[20];

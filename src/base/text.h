@@ -4,6 +4,13 @@
 
 #include "base/buffer.h"
 
+/* A short text by value, so ee_phrase_of(...).text serves as an argument. A longer one is cut. */
+typedef struct ee_phrase {
+    char text[2048];
+} ee_phrase;
+
+EE_PRINTF(1, 2) ee_phrase ee_phrase_of(const char *format, ...);
+
 void ee_text_u64(ee_buffer *out, uint64_t value);
 
 /* The fewest of 15 to 17 digits that read back as the same double; whole numbers without a
