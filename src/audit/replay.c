@@ -31,17 +31,24 @@ static bool same_values(const ee_episode *a, const ee_episode *b) {
     return true;
 }
 
+/* The first thing in which two episodes differ, or NULL. */
+static const char *difference(const ee_episode *recorded, const ee_episode *played) {
+    if (recorded->turns != played->turns || recorded->start != played->start ||
+        !ee_digest_equal(&recorded->observations, &played->observations)) {
+        return "observation";
+    }
+    if (memcmp(ee_buffer_string(&recorded->rewards), ee_buffer_string(&played->rewards),
+               played->rewards.size) != 0) {
+        return "reward";
+    }
+    if (recorded->ending != played->ending || strcmp(recorded->failure, played->failure) != 0) {
+        return "ending";
+    }
+    return same_values(recorded, played) ? NULL : "metric";
+}
+
 static ee_status compare(const ee_episode *recorded, const ee_episode *played) {
-    const bool same_length = recorded->turns == played->turns;
-    const char *what = !same_length || recorded->start != played->start ||
-                               !ee_digest_equal(&recorded->observations, &played->observations)
-                           ? "observation"
-                       : memcmp(ee_buffer_string(&recorded->rewards),
-                                ee_buffer_string(&played->rewards), played->rewards.size) != 0
-                           ? "reward"
-                       : recorded->ending != played->ending ? "ending"
-                       : !same_values(recorded, played)     ? "metric"
-                                                            : NULL;
+    const char *what = difference(recorded, played);
     if (!what) {
         return EE_OK;
     }

@@ -147,6 +147,10 @@ ee_status ee_fields_check_keys(const json_t *object, const ee_field *const *tabl
     json_object_foreach ((json_t *)object, key, value) {
         if (!find_in_tables(tables, key) && strcmp(key, "note") != 0) {
             ee_nearest nearest = {.word = key};
+            if (strstr(key, "args") && find_in_tables(tables, "arguments")) {
+                nearest.best = "arguments"; /* as for "kwargs", whose letters are far from it */
+                return ee_at(key, ee_fail_unknown("key", &nearest));
+            }
             for (; *tables; tables++) {
                 offer_keys(&nearest, *tables);
             }

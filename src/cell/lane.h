@@ -8,6 +8,9 @@ typedef struct ee_lane {
     void *state;
     ee_step step;
     ee_turn turn;
+    void *clipped; /* room for an action, as the world gets it */
+    uint32_t illegal_actions;
+    ee_buffer info, error; /* the step's */
     ee_hasher observations;
     ee_episode *episode;
     const ee_episode *script;
@@ -17,6 +20,8 @@ typedef struct ee_lane {
 uint64_t ee_loop_agent_seed(const ee_loop *loop, size_t episode);
 void ee_loop_close_service(ee_loop *loop);
 
+/* Readies the lane's step for a call on the world. */
+void ee_lane_clear(ee_lane *lane);
 /* Resets a lane's world. After ee_loop_settle, ee_lane_start can be asked. */
 ee_status ee_lane_reset(const ee_loop *loop, ee_lane *lane, uint64_t seed);
 ee_status ee_loop_settle(const ee_loop *loop);

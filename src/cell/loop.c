@@ -5,8 +5,12 @@
 #include <math.h>
 #include <stdio.h>
 
+static bool is_agents_failure(const ee_episode *episode) {
+    return episode->failure[0] && strcmp(episode->failure, EE_WORLD_RAISED) != 0;
+}
+
 static bool is_fatal(const ee_episode *episode) {
-    return episode->failure[0] && strcmp(episode->failure, EE_ILLEGAL_ACTION) != 0;
+    return is_agents_failure(episode) && strcmp(episode->failure, EE_ILLEGAL_ACTION) != 0;
 }
 
 static bool script_has_fatal(const ee_round *round) {
@@ -52,7 +56,41 @@ static ee_status absorb(ee_loop *loop, ee_status status) {
 }
 
 static ee_status watch(const ee_loop *loop) {
-    return loop->watch ? loop->watch(loop->watch_context, loop, loop->lanes[0].state) : EE_OK;
+    if (!loop->watch || loop->lanes[0].error.size) {
+        return EE_OK;
+    }
+    return loop->watch(loop->watch_context, loop, loop->lanes[0].state);
+}
+
+/* Yields the status of a call on the world. If it is a failure, says where play stood. */
+static ee_status locate(const ee_loop *loop, const ee_lane *lane, ee_status status) {
+    if (status == EE_LACKING) {
+        ee_error_prefix(
+            "%s episode %u, after %u actions: ", loop->active_count > 1 ? "the batch with" : "in",
+            lane->episode->index, lane->episode->turns);
+    }
+    return status;
+}
+
+/* Takes in what the world's last call has shown, or that it raised. */
+static void observe(const ee_loop *loop, ee_lane *lane) {
+    if (lane->error.size) {
+        fail_lane(lane, EE_WORLD_RAISED, ee_buffer_string(&lane->error));
+        return;
+    }
+    ee_hash_add(&lane->observations, lane->step.observation, loop->world->observation_space->size);
+    if (lane->info.size) {
+        ee_hash_add(&lane->observations, lane->info.data, lane->info.size);
+    }
+}
+
+static void drop_stopped_lanes(ee_loop *loop) {
+    size_t count = 0;
+    for (size_t i = 0; i < loop->active_count; i++) {
+        loop->active[count] = loop->active[i];
+        count += !loop->active[i]->stopped;
+    }
+    loop->active_count = count;
 }
 
 static ee_status prepare_lane(ee_loop *loop, size_t number) {
@@ -61,6 +99,7 @@ static ee_status prepare_lane(ee_loop *loop, size_t number) {
     ee_episode *episode = lane->episode;
     lane->script = round->script ? &round->script[number] : NULL;
     lane->stopped = false;
+    lane->illegal_actions = 0;
     episode->index = (uint32_t)(round->first + number);
     episode->turns = 0;
     episode->action_size = (uint32_t)loop->world->action_space->size;
@@ -88,7 +127,7 @@ static ee_status prepare_lane(ee_loop *loop, size_t number) {
     lane->turn.seed = ee_loop_agent_seed(loop, episode->index) +
                       (loop->cell.player->adds_world_seed ? episode->seed : 0);
     lane->turn.metrics = episode->values + EE_VALUE_OWN + loop->cell.world->facts.metrics.count;
-    return ee_lane_reset(loop, lane, episode->seed);
+    return locate(loop, lane, ee_lane_reset(loop, lane, episode->seed));
 }
 
 static ee_status begin_round(ee_loop *loop) {
@@ -99,20 +138,20 @@ static ee_status begin_round(ee_loop *loop) {
     for (size_t i = 0; i < loop->active_count; i++) {
         EE_TRY(prepare_lane(loop, i));
     }
-    EE_TRY(ee_loop_settle(loop));
+    EE_TRY(locate(loop, loop->active[0], ee_loop_settle(loop)));
     for (size_t i = 0; i < loop->active_count; i++) {
         ee_lane *lane = loop->active[i];
         lane->episode->start = ee_lane_start(loop, lane);
         ee_hash_start(&lane->observations);
-        ee_hash_add(&lane->observations, lane->step.observation,
-                    loop->world->observation_space->size);
+        observe(loop, lane);
     }
     EE_TRY(watch(loop));
     if (loop->round->without_agent) {
         ee_agent_close(&loop->agent);
     } else if (!loop->agent) {
-        return absorb(loop, ee_loop_open_agent(loop, loop->round->first));
+        EE_TRY(absorb(loop, ee_loop_open_agent(loop, loop->round->first)));
     }
+    drop_stopped_lanes(loop);
     return EE_OK;
 }
 
@@ -133,15 +172,48 @@ static ee_status ask_agent(ee_loop *loop) {
     return absorb(loop, loop->agent->methods->act(loop->agent, loop->turns, loop->active_count));
 }
 
-static const char *objection(const ee_loop *loop, const ee_lane *lane) {
-    const ee_world *world = loop->world;
-    const char *outside = ee_space_objection(world->action_space, lane->turn.action);
-    return outside || !world->methods->veto
-               ? outside
-               : world->methods->veto(world, lane->state, lane->turn.action);
+static const char *objection(const ee_world *world, const ee_lane *lane, const void *action) {
+    const char *outside = ee_space_objection(world->action_space, action);
+    return outside || !world->methods->veto ? outside
+                                            : world->methods->veto(world, lane->state, action);
 }
 
-static ee_status follow_script(ee_loop *loop, ee_lane *lane) {
+/* What the world gets for the lane's action under its rule for illegal ones, or NULL for nothing.
+ */
+static const void *admit(const ee_loop *loop, ee_lane *lane) {
+    const ee_world *world = loop->world;
+    const ee_space *space = world->action_space;
+    const void *action = lane->turn.action;
+    if (!objection(world, lane, action)) {
+        return action;
+    }
+    bool admitted = false;
+    if (loop->cell.world->facts.illegal == EE_ILLEGAL_CLIP) {
+        action = memcpy(lane->clipped, action, space->size);
+        ee_space_clip(space, lane->clipped);
+        admitted = !objection(world, lane, action);
+    } else if (loop->cell.world->facts.illegal == EE_ILLEGAL_PASS) {
+        admitted = world->takes_any_action ? ee_value_is_well_formed(space, action)
+                                           : !ee_space_objection(space, action);
+    }
+    lane->illegal_actions += admitted;
+    return admitted ? action : NULL;
+}
+
+static ee_status refuse_action(const ee_loop *loop, ee_lane *lane) {
+    const ee_world *world = loop->world;
+    const char *why = objection(world, lane, lane->turn.action);
+    if (lane->script) {
+        return ee_fail(EE_BAD_EVIDENCE, "action_illegal", "action %u of episode %u is illegal: %s",
+                       lane->episode->turns, lane->episode->index, why);
+    }
+    EE_AUTO(ee_buffer_free) ee_buffer words = {0};
+    ee_space_explain(&words, world->action_space, lane->turn.action, "action");
+    fail_lane(lane, EE_ILLEGAL_ACTION, words.size ? words.data : why);
+    return EE_OK;
+}
+
+static void follow_script(ee_loop *loop, ee_lane *lane) {
     ee_episode *episode = lane->episode;
     const bool over = episode->turns == lane->script->turns;
     const bool resigned = over && lane->script->ending == EE_ENDED_RESIGNED;
@@ -151,7 +223,7 @@ static ee_status follow_script(ee_loop *loop, ee_lane *lane) {
     if (over) {
         episode->ending = resigned ? EE_ENDED_RESIGNED : 0;
         lane->stopped = true;
-        return EE_OK;
+        return;
     }
     const char *recorded =
         ee_buffer_string(&lane->script->actions) + (size_t)episode->turns * episode->action_size;
@@ -163,31 +235,27 @@ static ee_status follow_script(ee_loop *loop, ee_lane *lane) {
                     lane->turn.illegal ? 0 : episode->action_size);
     }
     memcpy(lane->turn.action, recorded, episode->action_size);
-    const char *why = objection(loop, lane);
-    if (why) {
-        return ee_fail(EE_BAD_EVIDENCE, "action_illegal", "action %u of episode %u is illegal: %s",
-                       episode->turns, episode->index, why);
-    }
-    return EE_OK;
 }
 
 static ee_status take_action(ee_loop *loop, ee_lane *lane) {
     if (lane->script) {
-        EE_TRY(follow_script(loop, lane));
+        follow_script(loop, lane);
     } else if (!lane->stopped && lane->turn.resigned) {
         lane->episode->ending = EE_ENDED_RESIGNED;
         lane->stopped = true;
-    } else if (!lane->stopped) {
-        const char *why = lane->turn.illegal ? lane->turn.illegal : objection(loop, lane);
-        if (why) {
-            fail_lane(lane, EE_ILLEGAL_ACTION, why);
-        }
+    } else if (!lane->stopped && lane->turn.illegal) {
+        fail_lane(lane, EE_ILLEGAL_ACTION, lane->turn.illegal);
     }
     if (lane->stopped) {
         return EE_OK;
     }
-    lane->step = (ee_step){.observation = lane->step.observation, .cost = 1};
-    return loop->world->methods->step(loop->world, lane->state, &lane->step, lane->turn.action);
+    const void *action = admit(loop, lane);
+    if (!action) {
+        return refuse_action(loop, lane);
+    }
+    ee_lane_clear(lane);
+    return locate(loop, lane,
+                  loop->world->methods->step(loop->world, lane->state, &lane->step, action));
 }
 
 static ee_status record_step(ee_loop *loop, ee_lane *lane) {
@@ -195,18 +263,18 @@ static ee_status record_step(ee_loop *loop, ee_lane *lane) {
     const ee_step *step = &lane->step;
     ee_buffer_add(&episode->actions, lane->turn.action, episode->action_size);
     ee_buffer_add(&episode->rewards, &step->reward, sizeof step->reward);
-    ee_hash_add(&lane->observations, step->observation, loop->world->observation_space->size);
     episode->values[EE_VALUE_STEPS] += step->cost;
     episode->values[EE_VALUE_RETURN] += step->reward;
     episode->turns++;
     lane->turn.first = false;
     lane->turn.reward = step->reward;
     lane->turn.terminated = step->terminated;
-    lane->turn.truncated = step->truncated || (!step->terminated &&
-                                               episode->turns == loop->venue->protocol->step_limit);
+    lane->turn.truncated = step->truncated || (!step->terminated && !lane->error.size &&
+                                               episode->turns == loop->host.step_limit);
     episode->ending = (lane->turn.terminated ? EE_ENDED_TERMINATED : 0) |
                       (lane->turn.truncated ? EE_ENDED_TRUNCATED : 0);
     lane->stopped = episode->ending != 0;
+    observe(loop, lane);
     loop->recorded_size += episode->action_size + sizeof step->reward;
     if (!isfinite(episode->values[EE_VALUE_RETURN])) {
         return ee_fail(
@@ -237,12 +305,7 @@ static ee_status retire_lanes(ee_loop *loop) {
     if (loop->agent && loop->agent->methods->end) {
         EE_TRY(absorb(loop, loop->agent->methods->end(loop->agent, loop->turns, count)));
     }
-    count = 0;
-    for (size_t i = 0; i < loop->active_count; i++) {
-        loop->active[count] = loop->active[i];
-        count += !loop->active[i]->stopped;
-    }
-    loop->active_count = count;
+    drop_stopped_lanes(loop);
     return EE_OK;
 }
 
@@ -254,7 +317,7 @@ static ee_status play_step(ee_loop *loop) {
     for (size_t i = 0; i < loop->active_count; i++) {
         EE_TRY(take_action(loop, loop->active[i]));
     }
-    EE_TRY(ee_loop_settle(loop));
+    EE_TRY(locate(loop, loop->active[0], ee_loop_settle(loop)));
     for (size_t i = 0; i < loop->active_count; i++) {
         EE_TRY(loop->active[i]->stopped ? EE_OK : record_step(loop, loop->active[i]));
     }
@@ -266,7 +329,12 @@ static ee_status finish_episode(const ee_loop *loop, ee_lane *lane) {
     const ee_episode *script = lane->script;
     episode->observations = ee_hash_finish(&lane->observations);
     loop->world->methods->measure(loop->world, lane->state, &episode->values[EE_VALUE_SUCCESS]);
-    if (script && script->failure[0]) {
+    const ee_world_facts *facts = &loop->cell.world->facts;
+    if (facts->illegal != EE_ILLEGAL_FAIL) {
+        episode->values[EE_VALUE_OWN + facts->metrics.count - 1] = lane->illegal_actions;
+    }
+    /* A world must raise again, but an agent's failure is taken from the record. */
+    if (script && is_agents_failure(script)) {
         fail_lane(lane, script->failure, ee_buffer_string(&script->detail));
     }
     if (episode->failure[0]) {

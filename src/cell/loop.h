@@ -27,6 +27,7 @@ struct ee_loop {
     /* Unless it is NULL, this is called after each reset and step of the first lane. */
     ee_status (*watch)(void *context, const ee_loop *loop, const void *state);
     void *watch_context;
+    bool pictures; /* see ee_host; set it before the loop is opened */
 
     /* What the last round left. */
     ee_episodes played;
@@ -35,6 +36,7 @@ struct ee_loop {
     ee_hasher strayed;    /* of all that it has chosen, or asked a model, in place of the record */
 
     /* The loop's own. */
+    ee_host host; /* the world's */
     struct ee_clerk *clerk;
     const ee_round *round;
     ee_path logs;

@@ -17,8 +17,8 @@ static size_t aligned(size_t size) {
 static ee_status lay_out_lanes(ee_loop *loop, size_t width) {
     const size_t state_size = aligned(loop->world->state_size);
     const size_t observation_size = aligned(loop->world->observation_space->size);
-    const size_t lane_size =
-        state_size + observation_size + aligned(loop->world->action_space->size);
+    const size_t action_size = aligned(loop->world->action_space->size);
+    const size_t lane_size = state_size + observation_size + 2 * action_size;
     if (lane_size > STORAGE_LIMIT / width) {
         return ee_fail(EE_BAD_INPUT, "batch_too_large",
                        "%zu episodes of this world at once would take over 1 GiB; lower \"batch\"",
@@ -35,7 +35,9 @@ static ee_status lay_out_lanes(ee_loop *loop, size_t width) {
                                    .step.observation = at + state_size,
                                    .turn = {.lane = (uint32_t)i,
                                             .observation = at + state_size,
+                                            .info = &loop->lanes[i].info,
                                             .action = at + state_size + observation_size},
+                                   .clipped = at + state_size + observation_size + action_size,
                                    .episode = &loop->played.items[i]};
     }
     return EE_OK;
@@ -85,11 +87,22 @@ ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell) {
     ee_hash_start(&loop->strayed);
     loop->entry = json_incref(cell->player->entry);
     EE_TRY(find_agent_seeds(&loop->agent_seeds, venue, cell));
-    EE_TRY(cell->world->kind->open(&loop->world, cell->world->entry, &venue->host));
+    loop->host = venue->host;
+    loop->host.step_limit = venue->protocol->step_limit;
+    loop->host.pictures = loop->pictures;
+    EE_TRY(cell->world->kind->open(&loop->world, cell->world->entry, &loop->host));
+    if (cell->world->facts.illegal == EE_ILLEGAL_CLIP &&
+        !ee_space_has_box(loop->world->action_space)) {
+        return ee_fail(
+            EE_BAD_INPUT, "world_unsuited",
+            "\"illegal\": \"clip\" serves actions of a Box, and this world has none; use "
+            "\"fail\" or \"pass\"");
+    }
     loop->setup = (ee_agent_setup){.host = &venue->host,
                                    .observation_space = loop->world->observation_space,
                                    .action_space = loop->world->action_space,
                                    .width = cell->player->width,
+                                   .informed = json_object_get(cell->world->entry, "info"),
                                    .memory = memory_of(venue, cell)};
     return lay_out_lanes(loop, cell->player->width);
 }
@@ -112,8 +125,19 @@ ee_status ee_loop_open_agent(ee_loop *loop, size_t episode) {
     return loop->cell.player->kind->open(&loop->agent, loop->entry, &loop->setup);
 }
 
+void ee_lane_clear(ee_lane *lane) {
+    if (lane->info.size || lane->error.size) {
+        ee_buffer_resize(&lane->info, 0);
+        ee_buffer_resize(&lane->error, 0);
+    }
+    lane->step = (ee_step){.observation = lane->step.observation,
+                           .cost = 1,
+                           .info = &lane->info,
+                           .error = &lane->error};
+}
+
 ee_status ee_lane_reset(const ee_loop *loop, ee_lane *lane, uint64_t seed) {
-    lane->step = (ee_step){.observation = lane->step.observation, .cost = 1};
+    ee_lane_clear(lane);
     return loop->world->methods->reset(loop->world, lane->state, &lane->step, seed);
 }
 
@@ -125,6 +149,9 @@ uint64_t ee_lane_start(const ee_loop *loop, const ee_lane *lane) {
     const ee_world *world = loop->world;
     ee_hasher hasher;
     ee_hash_start(&hasher);
+    if (lane->error.size) {
+        return 0; /* the world raised, and so has no start */
+    }
     if (world->methods->hash_start) {
         world->methods->hash_start(world, lane->state, &hasher);
     } else {
@@ -145,6 +172,10 @@ void ee_loop_close(ee_loop *loop) {
     ee_agent_close(&loop->agent);
     ee_loop_close_service(loop);
     ee_world_close(&loop->world);
+    for (size_t i = 0; loop->lanes && i < loop->played.count; i++) {
+        ee_buffer_free(&loop->lanes[i].info);
+        ee_buffer_free(&loop->lanes[i].error);
+    }
     ee_episodes_free(&loop->played);
     ee_buffer_free(&loop->divergence);
     json_decref(loop->entry);

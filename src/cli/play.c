@@ -141,10 +141,37 @@ static ee_status view(void *context, const ee_loop *loop, const void *state) {
     if (!methods->draw_rgb) {
         return ee_fail(EE_BAD_INPUT, "usage", "this world cannot be drawn; leave out --gif");
     }
+    self->gif.frame_rate = loop->world->frame_rate;
     EE_AUTO_FREE uint8_t *pixels = NULL;
     size_t width, height;
     EE_TRY(methods->draw_rgb(loop->world, state, &pixels, &width, &height));
     return ee_gif_add(&self->gif, pixels, width, height);
+}
+
+/* A number, a text, or a list or object of the parts. An array is one flat list. */
+static json_t *value_json(const ee_space *space, const char *value) {
+    if (space->type == EE_SPACE_TEXT) {
+        uint32_t size;
+        memcpy(&size, value, sizeof size);
+        return json_stringn(value + sizeof size, size);
+    }
+    if (space->type == EE_SPACE_DISCRETE) {
+        return ee_json_number(ee_element_get(space->dtype, value, 0));
+    }
+    json_t *parts = space->type == EE_SPACE_DICT ? json_object() : json_array();
+    for (size_t i = 0; i < space->child_count; i++) {
+        const ee_space *child = space->children[i];
+        json_t *part = value_json(child, value + child->offset);
+        if (child->name) {
+            json_object_set_new(parts, child->name, part);
+        } else {
+            json_array_append_new(parts, part);
+        }
+    }
+    for (size_t i = 0; i < space->elements; i++) {
+        json_array_append_new(parts, ee_json_number(ee_element_get(space->dtype, value, i)));
+    }
+    return parts;
 }
 
 static ee_status describe(ee_call *call, const ee_loop *loop, const viewer *seen) {
@@ -160,13 +187,15 @@ static ee_status describe(ee_call *call, const ee_loop *loop, const viewer *seen
                                ee_json_u64(episode->seed), "ending", ending, "actions", actions);
     ee_buffer_printf(&call->text, seen->first.size ? "At the start:\n%s\n" : "", seen->first.data);
     ee_buffer_printf(&call->text, seen->last.size ? "At the end:\n%s\n" : "", seen->last.data);
-    for (size_t i = 0; call->document && loop->world->action_space->type == EE_SPACE_DISCRETE &&
-                       i < episode->turns;
-         i++) {
-        const double action = ee_element_get(EE_INT64, episode->actions.data, i);
-        ee_buffer_printf(&call->text, "%s%.0f%s", i ? "," : "actions ", action,
-                         i + 1 == episode->turns ? "\n" : "");
-        EE_TRY(ee_json_push(actions, ee_json_number(action)));
+    const ee_space *space = loop->world->action_space;
+    for (size_t i = 0; call->document && i < episode->turns; i++) {
+        const char *action = episode->actions.data + i * space->size;
+        EE_TRY(ee_json_push(actions, value_json(space, action)));
+        if (space->type == EE_SPACE_DISCRETE) {
+            ee_buffer_printf(&call->text, "%s%.0f%s", i ? "," : "actions ",
+                             ee_element_get(EE_INT64, action, 0),
+                             i + 1 == episode->turns ? "\n" : "");
+        }
     }
     ee_buffer_text(&call->text, ending);
     for (size_t i = 0; i < protocol->column_count; i++) {
@@ -192,7 +221,8 @@ static ee_status play_episode(ee_call *call, ee_venue *venue) {
     const ee_cell cell = ee_cell_at(protocol, ee_cell_index(protocol, world, 0, 0));
     EE_AUTO(free_viewer) viewer seen = {.gif_path = ee_call_text(call, "gif")};
     EE_AUTO(ee_episode_free) ee_episode script = {0};
-    EE_AUTO(ee_loop_close) ee_loop loop = {.watch = view, .watch_context = &seen};
+    EE_AUTO(ee_loop_close)
+    ee_loop loop = {.watch = view, .watch_context = &seen, .pictures = seen.gif_path};
     EE_TRY(ee_loop_open(&loop, venue, &cell));
     const char *actions = ee_call_text(call, "actions");
     const bool scripted = !ee_call_flag(call, "agent");
@@ -265,6 +295,9 @@ static ee_status refuse_agent(const request *wanted) {
 /* Some agents play only boards, and some worlds exist only as one. */
 static ee_status play_plain_or_board(ee_call *call, const request *wanted) {
     const ee_status plain = play_as(call, wanted, "id");
+    if (failed_with(plain, "unknown_world") && ee_world_name_is_gymnasiums(wanted->world)) {
+        return play_as(call, wanted, "gymnasium");
+    }
     if (!failed_with(plain, "agent_unsuited") && !failed_with(plain, "unknown_world")) {
         return plain;
     }

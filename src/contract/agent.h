@@ -21,8 +21,9 @@ typedef struct ee_turn {
     bool first;    /* the episode starts here, and the reward is 0 */
     uint64_t seed; /* the agent's own for this episode; see ee_agent_setup */
     const void *observation;
+    const ee_buffer *info; /* a JSON object; empty unless the world's entry has "info" */
     double reward;
-    bool terminated, truncated; /* for `end`; neither is set after an illegal action */
+    bool terminated, truncated; /* for `end`; neither is set after a failure */
 
     void *action; /* `act` fills it; the engine checks that it is legal */
     const char
@@ -74,7 +75,8 @@ typedef struct ee_agent_setup {
     const ee_host *host;
     const ee_space *observation_space;
     const ee_space *action_space;
-    size_t width; /* lanes; 1 for a built-in agent */
+    size_t width;  /* lanes; 1 for a built-in agent */
+    bool informed; /* the world fills ee_turn.info */
 
     /* Below 2^32, and unrelated to any world's seed. Where the arm has a "public_seed", which only
      * built-in agents may, this is that formula's value for the block, and each turn's seed is the

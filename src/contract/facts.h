@@ -49,6 +49,9 @@ typedef struct ee_host {
     ee_memo *memo;            /* lasts as long as the run; or NULL, which is slower */
     ee_warnings *warnings;    /* or NULL */
     ee_result_format format;
+    uint32_t step_limit; /* the loop truncates an episode at this step; 0 if there is no loop */
+    bool pictures;       /* the world will be drawn. One that must prepare for that, and cannot,
+                            does not open. */
 
     /* The protocol is a stranger's, so no program that it names may run outside a sandbox. For an
      * interpreter that it names, `stand_in` runs, or `python` if that is NULL. */

@@ -9,6 +9,7 @@
 #ifndef EE_CONTRACT_SPACE_H
 #define EE_CONTRACT_SPACE_H
 
+#include "base/buffer.h"
 #include "base/mt19937.h"
 #include "base/status.h"
 
@@ -96,6 +97,16 @@ bool ee_text_value_set(const ee_space *space, void *value, const char *text, siz
 
 /* NULL if the value lies in the space; otherwise a static phrase that says why not. */
 const char *ee_space_objection(const ee_space *space, const void *value);
+
+/* Adds the objection to a value, with the part that it is about, what that is and what is due. */
+void ee_space_explain(ee_buffer *out, const ee_space *space, const void *value, const char *name);
+
+/* Whether its numbers are finite and its texts fit their room, wherever they lie. */
+bool ee_value_is_well_formed(const ee_space *space, const void *value);
+
+/* Moves each finite number of each Box to the nearest within its bounds. */
+void ee_space_clip(const ee_space *space, void *value);
+bool ee_space_has_box(const ee_space *space);
 
 /* Draws uniformly. A Discrete takes exactly one ee_mt19937_below. An unbounded side of a Box lies
  * 2 from the other, or at -1 or 1 if both are unbounded. */

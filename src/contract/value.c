@@ -1,6 +1,8 @@
 /* Reading, checking and drawing the values of a space. */
 #include "contract/space.h"
 
+#include "base/text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -123,6 +125,18 @@ static const char *text_objection(const ee_space *space, const char *value) {
                                         : NULL;
 }
 
+static const char *element_objection(const ee_space *space, const void *value, size_t index) {
+    const double number = ee_element_get(space->dtype, value, index);
+    const size_t bound = space->bounds > 1 ? index : 0;
+    if (!isfinite(number)) {
+        return "a number is NaN or infinite";
+    }
+    if (number < space->low[bound] || number > space->high[bound]) {
+        return "a number lies outside the space's bounds";
+    }
+    return NULL;
+}
+
 const char *ee_space_objection(const ee_space *space, const void *value) {
     if (space->type == EE_SPACE_TEXT) {
         return text_objection(space, value);
@@ -134,17 +148,109 @@ const char *ee_space_objection(const ee_space *space, const void *value) {
             return objection;
         }
     }
-    for (size_t i = 0; i < space->elements; i++) {
+    const char *objection = NULL;
+    for (size_t i = 0; i < space->elements && !objection; i++) {
+        objection = element_objection(space, value, i);
+    }
+    return objection;
+}
+
+static void explain_element(ee_buffer *out, const ee_space *space, const void *value) {
+    size_t index = 0;
+    while (!element_objection(space, value, index)) {
+        index++;
+    }
+    size_t stride = space->elements;
+    for (size_t axis = 0; axis < space->rank; axis++) {
+        stride /= space->shape[axis];
+        ee_buffer_printf(out, "[%zu]", index / stride % space->shape[axis]);
+    }
+    const size_t bound = space->bounds > 1 ? index : 0;
+    const double number = ee_element_get(space->dtype, value, index);
+    ee_buffer_printf(out, " is %.9g; %.9g to %.9g is due", isnan(number) ? NAN : number,
+                     space->low[bound], space->high[bound]);
+    if (space->type == EE_SPACE_BOX && isfinite(number)) {
+        ee_buffer_text(out, ". A world with \"illegal\": \"clip\" would clip it");
+    }
+}
+
+static void explain_part(ee_buffer *out, const ee_space *space, const char *value) {
+    for (size_t i = 0; i < space->child_count; i++) {
+        const ee_space *child = space->children[i];
+        if (!ee_space_objection(child, value + child->offset)) {
+            continue;
+        }
+        if (child->name) {
+            ee_buffer_text(out, "['");
+            ee_text_printable(out, child->name, strlen(child->name), false);
+            ee_buffer_text(out, "']");
+        } else {
+            ee_buffer_printf(out, "[%zu]", i);
+        }
+        explain_part(out, child, value + child->offset);
+        return;
+    }
+    if (space->type != EE_SPACE_TEXT) {
+        explain_element(out, space, value);
+        return;
+    }
+    const char *text = value + sizeof(uint32_t);
+    const size_t room = space->size - sizeof(uint32_t);
+    ee_buffer_text(out, " is \"");
+    ee_text_printable(out, text, strnlen(text, room < 100 ? room : 100), false);
+    ee_buffer_printf(out, "\"; %zu to %zu characters are due", space->min_length,
+                     space->max_length);
+    if (space->charset) {
+        ee_buffer_text(out, ", from ");
+        ee_text_printable(out, space->charset, strnlen(space->charset, 100), false);
+    }
+}
+
+void ee_space_explain(ee_buffer *out, const ee_space *space, const void *value, const char *name) {
+    const char *objection = ee_space_objection(space, value);
+    if (objection) {
+        ee_buffer_printf(out, "%s: %s", objection, name);
+        explain_part(out, space, value);
+    }
+}
+
+bool ee_value_is_well_formed(const ee_space *space, const void *value) {
+    if (space->type == EE_SPACE_TEXT) {
+        uint32_t size;
+        memcpy(&size, value, sizeof size);
+        return size <= space->size - sizeof size;
+    }
+    bool formed = true;
+    for (size_t i = 0; formed && i < space->child_count; i++) {
+        const ee_space *child = space->children[i];
+        formed = ee_value_is_well_formed(child, (const char *)value + child->offset);
+    }
+    for (size_t i = 0; formed && i < space->elements; i++) {
+        formed = isfinite(ee_element_get(space->dtype, value, i));
+    }
+    return formed;
+}
+
+void ee_space_clip(const ee_space *space, void *value) {
+    for (size_t i = 0; i < space->child_count; i++) {
+        ee_space_clip(space->children[i], (char *)value + space->children[i]->offset);
+    }
+    for (size_t i = 0; space->type == EE_SPACE_BOX && i < space->elements; i++) {
         const double number = ee_element_get(space->dtype, value, i);
         const size_t bound = space->bounds > 1 ? i : 0;
-        if (!isfinite(number)) {
-            return "a number is NaN or infinite";
-        }
-        if (number < space->low[bound] || number > space->high[bound]) {
-            return "a number lies outside the space's bounds";
+        const double clipped = fmin(fmax(number, space->low[bound]), space->high[bound]);
+        if (isfinite(number) && clipped != number) {
+            ee_element_set(space->dtype, value, i, clipped);
         }
     }
-    return NULL;
+}
+
+bool ee_space_has_box(const ee_space *space) {
+    bool found = space->type == EE_SPACE_BOX;
+    for (size_t i = 0; !found && i < space->child_count; i++) {
+        found = ee_space_has_box(space->children[i]);
+    }
+    return found;
 }
 
 static void sample_text(const ee_space *space, char *value, ee_mt19937 *generator) {

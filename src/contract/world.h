@@ -17,14 +17,33 @@ typedef struct ee_step {
     double reward;
     uint32_t cost; /* what this adds to the episode's `steps` */
     bool terminated, truncated;
+
+    /* The caller's, empty before each call. Only a world whose entry asks for them fills them. */
+    ee_buffer *info;  /* a JSON object for the agent */
+    ee_buffer *error; /* what the world raised, which ends the episode; the rest is left as it is */
 } ee_step;
+
+/* What becomes of an action that lies outside the space, or that the world vetoes. */
+typedef enum ee_illegal_rule {
+    EE_ILLEGAL_FAIL,
+    EE_ILLEGAL_CLIP,
+    EE_ILLEGAL_PASS
+} ee_illegal_rule;
+
+/* For the fields of a kind that can fill ee_step.error. */
+#define EE_ON_ERROR_FIELD                                                                          \
+    {                                                                                              \
+        "on_error", EE_FIELD_TEXT, .choices = (const char *const[]) {                              \
+            "stop", "fail", NULL                                                                   \
+        }                                                                                          \
+    }
 
 typedef struct ee_world ee_world;
 
 /* A failure of any method is ours, not the agent's, and stops the run. */
 typedef struct ee_world_methods {
     ee_status (*reset)(ee_world *world, void *state, ee_step *out, uint64_t seed);
-    /* The action lies in the action space, and the episode has not ended. */
+    /* The episode has not ended. The action lies in the action space, unless `takes_any_action`. */
     ee_status (*step)(ee_world *world, void *state, ee_step *out, const void *action);
     /* Writes success, then the world's own metrics in the order of its facts. NaN stands for no
      * value. It is called when the episode stops, which may be before the world ended it. */
@@ -59,12 +78,15 @@ struct ee_world {
     ee_space *observation_space;
     ee_space *action_space;
     size_t state_size;
+    bool takes_any_action; /* it can be passed one outside its space's bounds and characters */
+    double frame_rate;     /* of its pictures, a second; 0 if it has none of its own */
 };
 
 /* `describe` finds it with no metrics, no bounds and an empty array of inputs. */
 typedef struct ee_world_facts {
     ee_metric steps, episode_return; /* only their bounds are read */
     ee_metrics metrics;
+    ee_illegal_rule illegal; /* but for "fail", the last metric is the loop's count of them */
     uint64_t cases; /* if not 0, the world lists its cases, and a seed is the number of one */
     json_t *inputs; /* see ee_inputs_add */
 } ee_world_facts;

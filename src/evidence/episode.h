@@ -26,8 +26,9 @@ enum {
     EE_ENDED_RESIGNED = 4 /* never with the others */
 };
 
-/* The one failure that an agent outlives. */
+/* The failures that an agent outlives. */
 #define EE_ILLEGAL_ACTION "illegal_action"
+#define EE_WORLD_RAISED "world_raised"
 
 /* Starts zeroed, and can be filled again and again. */
 typedef struct ee_episode {

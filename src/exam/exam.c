@@ -253,6 +253,20 @@ static ee_status sit(json_t **out, ee_exam *exam) {
     return ee_exam_finish(out, exam);
 }
 
+static void advise_after(const ee_error *cause) {
+    if (strcmp(cause->code, "world_crashed") != 0 && strcmp(cause->code, "backend_crashed") != 0) {
+        ee_error_append(
+            "; finished episodes are kept, so go on with the same command and --resume");
+        return;
+    }
+    ee_error_append(
+        "\nAn episode depends on its seed and actions alone, so this will recur at the same step, "
+        "and --resume helps only if the cause lay outside the world. Start a new run with the "
+        "world "
+        "mended, or, for a Gymnasium or ARC world that raised, with \"on_error\": \"fail\" in its "
+        "entry, which counts such an episode against the claim");
+}
+
 ee_status ee_exam_run(json_t **out, ee_exam *exam) {
     const ee_run_options *options = exam->options;
     json_auto_t *terms = NULL;
@@ -271,8 +285,7 @@ ee_status ee_exam_run(json_t **out, ee_exam *exam) {
         const ee_error cause = *ee_last_error();
         ee_folder_book_time(exam);
         *ee_last_error() = cause;
-        ee_error_append(
-            "; finished episodes are kept, so go on with the same command and --resume");
+        advise_after(&cause);
     }
     return status;
 }

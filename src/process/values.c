@@ -198,6 +198,9 @@ static ee_status fault_all(column batch, const char *fault) {
 }
 
 static const char *read_one(char *value, const ee_space *space, const json_t *json) {
+    if (json_is_object(json) && ee_json_text(json, "misfit", NULL)) {
+        return ee_json_text(json, "misfit", NULL);
+    }
     if (space->type != EE_SPACE_TEXT) {
         return ee_array_read(value, space->dtype, space->rank, space->shape, json);
     }

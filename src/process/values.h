@@ -26,8 +26,8 @@ const char *ee_array_read(void *elements, ee_dtype dtype, size_t rank, const siz
 void ee_values_write(ee_buffer *out, const ee_space *space, const void *const *values, size_t count,
                      ee_buffer *scratch);
 
-/* The reverse. It checks form and type, not bounds. faults[i] is set to NULL, or to a static
- * phrase that says why values[i] could not be read. */
+/* The reverse. It checks form and type, not bounds. faults[i] is set to NULL, or to a phrase that
+ * says why values[i] could not be read. It may be the sender's own, which lasts as `batch` does. */
 ee_status ee_values_read(void *const *values, const char **faults, size_t count,
                          const ee_space *space, const json_t *batch, ee_buffer *scratch);
 

@@ -27,7 +27,7 @@ static ee_status add_entry(json_t *worlds, const char *name, json_t *entry, cons
         return add_world(worlds, name, entry);
     }
     json_auto_t *suite = NULL;
-    EE_TRY(ee_fields_check(filled, kind->fields, NULL));
+    EE_TRY(ee_fields_check(filled, kind->fields, ee_world_fields));
     EE_TRY(kind->list_suite(&suite, filled, base));
     json_t *value;
     json_object_foreach (suite, name, value) {

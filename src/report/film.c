@@ -68,16 +68,24 @@ static ee_status watch(void *context, const ee_loop *loop, const void *state) {
 }
 
 ee_status ee_film_can_draw(bool *out, const ee_venue *venue, const ee_named_world *world) {
-    EE_AUTO(ee_world_close) ee_world *opened = NULL;
-    EE_TRY(world->kind->open(&opened, world->entry, &venue->host));
-    *out = opened->methods->draw_rgb || opened->methods->draw_text;
-    return EE_OK;
+    ee_world *opened = NULL;
+    ee_host host = venue->host;
+    host.pictures = true;
+    const ee_status status = world->kind->open(&opened, world->entry, &host);
+    *out = status == EE_OK && (opened->methods->draw_rgb || opened->methods->draw_text);
+    ee_world_close(&opened);
+    if (status == EE_BAD_INPUT && world->kind->foreign) {
+        return ee_warn(host.warnings, "the world %s cannot be drawn: %s", world->name,
+                       ee_last_error()->message);
+    }
+    return status;
 }
 
 ee_status ee_film_stills(ee_page *page, ee_venue *venue, const ee_cell *cell,
                          const ee_episode *episode) {
     camera self = {page, episode->turns};
-    EE_AUTO(ee_loop_close) ee_loop loop = {.watch = watch, .watch_context = &self};
+    EE_AUTO(ee_loop_close)
+    ee_loop loop = {.watch = watch, .watch_context = &self, .pictures = true};
     EE_TRY(ee_loop_open(&loop, venue, cell));
     self.frames = loop.world->methods->draw_rgb ? STILLS : SCREENS;
     self.frames = self.turns < self.frames ? self.turns + 1 : self.frames;

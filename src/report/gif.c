@@ -3,11 +3,12 @@
 #include "base/files.h"
 
 #include <gif_lib.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum {
     COLOURS = 256,
-    HUNDREDTHS_A_FRAME = 20,
+    PLACES = 4 * COLOURS,
     SIDE_LIMIT = 65535
 };
 
@@ -34,35 +35,59 @@ static ee_status begin(ee_gif *gif, size_t width, size_t height) {
     return checked(EGifPutExtensionTrailer(gif->file));
 }
 
-static GifPixelType colour_number(GifColorType *palette, int *used, const uint8_t *pixel) {
-    int best = 0;
-    int least = INT_MAX;
-    for (int i = 0; i < *used && least; i++) {
-        const int distance = abs(palette[i].Red - pixel[0]) + abs(palette[i].Green - pixel[1]) +
-                             abs(palette[i].Blue - pixel[2]);
-        best = distance < least ? i : best;
-        least = distance < least ? distance : least;
+/* Gives one number to all colours that agree in the bits of `mask`, and their mean to the palette.
+ * False if that takes too many numbers. */
+static bool number_colours(GifPixelType *numbers, GifColorType *palette, const uint8_t *pixel,
+                           size_t count, uint32_t mask) {
+    struct {
+        uint32_t key;
+        int number; /* from 1 */
+    } table[PLACES] = {{0}};
+    uint64_t sums[COLOURS][4] = {{0}};
+    int used = 0;
+    for (size_t i = 0; i < count; i++, pixel += 3) {
+        const uint32_t key = (uint32_t)(pixel[0] << 16 | pixel[1] << 8 | pixel[2]) & mask;
+        size_t place = (key * 2654435761U >> 22) % PLACES;
+        while (table[place].number && table[place].key != key) {
+            place = (place + 1) % PLACES;
+        }
+        if (!table[place].number) {
+            if (used == COLOURS) {
+                return false;
+            }
+            table[place].key = key;
+            table[place].number = ++used;
+        }
+        numbers[i] = (GifPixelType)(table[place].number - 1);
+        for (size_t channel = 0; channel < 3; channel++) {
+            sums[numbers[i]][channel] += pixel[channel];
+        }
+        sums[numbers[i]][3]++;
     }
-    if (least && *used < COLOURS) {
-        best = (*used)++;
-        palette[best] = (GifColorType){pixel[0], pixel[1], pixel[2]};
+    for (int i = 0; i < used; i++) {
+        const uint64_t *sum = sums[i];
+        palette[i] = (GifColorType){(GifByteType)(sum[0] / sum[3]), (GifByteType)(sum[1] / sum[3]),
+                                    (GifByteType)(sum[2] / sum[3])};
     }
-    return (GifPixelType)best;
+    return true;
 }
 
 /* Writes the rows from `top` up to `bottom` over what is already shown. */
 static ee_status put_rows(ee_gif *gif, const uint8_t *pixels, size_t top, size_t bottom) {
     const size_t count = (bottom - top) * gif->width;
     GifColorType palette[COLOURS] = {{0}};
-    int used = 0;
     EE_AUTO_FREE GifPixelType *numbers = NULL;
     EE_NEW(numbers, count);
-    const uint8_t *pixel = pixels + 3 * top * gif->width;
-    for (size_t i = 0; i < count; i++, pixel += 3) {
-        numbers[i] = i && memcmp(pixel, pixel - 3, 3) == 0 ? numbers[i - 1]
-                                                           : colour_number(palette, &used, pixel);
+    /* Blue, red and green give up their lowest bit in turn. */
+    static const int shifts[] = {0, 16, 8};
+    uint32_t mask = 0xffffff;
+    for (int lost = 0;
+         !number_colours(numbers, palette, pixels + 3 * top * gif->width, count, mask); lost++) {
+        mask &= ~(1U << (shifts[lost % 3] + lost / 3));
     }
-    const GraphicsControlBlock control = {DISPOSE_DO_NOT, false, HUNDREDTHS_A_FRAME,
+    /* Browsers slow down a frame of less than two hundredths of a second. */
+    const double hundredths = gif->frame_rate > 0 ? fmin(fmax(100 / gif->frame_rate, 2), 100) : 20;
+    const GraphicsControlBlock control = {DISPOSE_DO_NOT, false, (int)hundredths,
                                           NO_TRANSPARENT_COLOR};
     GifByteType extension[4];
     const ColorMapObject colours = {COLOURS, 8, false, palette};

@@ -10,10 +10,11 @@ typedef struct ee_gif {
     ee_buffer bytes;
     ee_buffer previous; /* the last frame's pixels */
     size_t width, height;
+    double frame_rate; /* a second; 0 for 5 */
 } ee_gif;
 
 /* `pixels` are RGB, row by row, and all frames have one size. A frame keeps up to 256 colours
- * exactly; further ones take the nearest of those. */
+ * exactly; if it has more, neighbouring ones are merged. */
 ee_status ee_gif_add(ee_gif *gif, const uint8_t *pixels, size_t width, size_t height);
 /* Ends the animation, which leaves it in `bytes`. */
 ee_status ee_gif_end(ee_gif *gif);

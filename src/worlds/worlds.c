@@ -11,12 +11,29 @@
 #include "worlds/room/flight.h"
 #include "worlds/safety/safety.h"
 
+#include <fnmatch.h>
 #include <math.h>
+#include <strings.h>
 
 const ee_world_kind *const ee_world_kinds[] = {
     &ee_minigrid_kind,  &ee_body_world,     &ee_safety_world, &ee_board_world, &ee_gymnasium_world,
     &ee_corridor_world, &ee_arc_game_world, &ee_room_world,   &ee_drop_world,  NULL,
 };
+
+static const char *const illegal_rules[] = {
+    [EE_ILLEGAL_FAIL] = "fail", [EE_ILLEGAL_CLIP] = "clip", [EE_ILLEGAL_PASS] = "pass", NULL};
+
+const ee_field ee_world_fields[] = {{"illegal", EE_FIELD_TEXT, .choices = illegal_rules}, {0}};
+
+bool ee_world_name_is_gymnasiums(const char *name) {
+    static const char *const ours[] = {"MiniGrid-", "Safety-", "Universe-", "DreamBody"};
+    for (size_t i = 0; i < EE_COUNT(ours); i++) {
+        if (strncasecmp(name, ours[i], strlen(ours[i])) == 0) {
+            return false;
+        }
+    }
+    return strpbrk(name, ":/") || fnmatch("*-v[0-9]*", name, 0) == 0;
+}
 
 static bool has_id(const ee_world_kind *kind, ee_nearest *nearest) {
     for (size_t i = 0; kind->id_at(i); i++) {
@@ -33,10 +50,10 @@ static bool has_id(const ee_world_kind *kind, ee_nearest *nearest) {
 static ee_status find_kind(const ee_world_kind **out, const json_t *entry) {
     ee_nearest nearest = {0};
     const char *key = NULL;
-    const ee_field *selectors[EE_COUNT(ee_world_kinds)] = {0};
+    const ee_field *selectors[EE_COUNT(ee_world_kinds) + 1] = {ee_world_fields};
     for (size_t i = 0; ee_world_kinds[i]; i++) {
         *out = ee_world_kinds[i];
-        selectors[i] = (*out)->fields;
+        selectors[i + 1] = (*out)->fields;
         if (json_object_get(entry, (*out)->key)) {
             key = (*out)->key;
             nearest.word = ee_json_text(entry, key, NULL);
@@ -44,6 +61,13 @@ static ee_status find_kind(const ee_world_kind **out, const json_t *entry) {
                 return EE_OK;
             }
         }
+    }
+    if (key && strcmp(key, "id") == 0 && ee_world_name_is_gymnasiums(nearest.word)) {
+        return ee_at(key,
+                     ee_fail(EE_BAD_INPUT, "unknown_world",
+                             "unknown world \"%.200s\"; \"id\" names a built-in one, so for one "
+                             "of Gymnasium's write \"gymnasium\": \"%.200s\"",
+                             nearest.word, nearest.word));
     }
     if (key) {
         return ee_at(key, ee_fail_unknown("world", &nearest));
@@ -59,6 +83,12 @@ ee_status ee_world_describe(const ee_world_kind **kind, ee_world_facts *facts,
                               .episode_return = {"return", -INFINITY, INFINITY},
                               .inputs = json_array()};
     EE_TRY(find_kind(kind, entry));
-    EE_TRY(ee_fields_check(entry, (*kind)->fields, NULL));
-    return (*kind)->describe(facts, entry);
+    EE_TRY(ee_fields_check(entry, (*kind)->fields, ee_world_fields));
+    EE_TRY((*kind)->describe(facts, entry));
+    facts->illegal = ee_field_choice(entry, "illegal", illegal_rules, EE_ILLEGAL_FAIL);
+    if (facts->illegal == EE_ILLEGAL_FAIL) {
+        return EE_OK;
+    }
+    return ee_at("illegal",
+                 ee_metrics_add(&facts->metrics, "illegal_actions", 0, facts->steps.high));
 }

@@ -95,7 +95,7 @@ static json_t *one_of(json_t *options) {
 static json_t *worlds(void) {
     json_t *options = json_array();
     for (const ee_world_kind *const *kind = ee_world_kinds; *kind; kind++) {
-        json_t *entry = object_of((*kind)->fields, NULL);
+        json_t *entry = object_of((*kind)->fields, ee_world_fields);
         if ((*kind)->id_at) {
             json_t *ids = json_array();
             for (size_t i = 0; (*kind)->id_at(i); i++) {

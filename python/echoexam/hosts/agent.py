@@ -3,12 +3,12 @@
 import inspect
 import random
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from .loading import imported_packages, load
 from .spaces import space_of
-from .values import Misfit, codec_of, numpy
+from .values import Misfit, codec_of, numpy, read_info
 from .wire import Message, Refusal, Wire
 
 CALLS = {
@@ -27,10 +27,10 @@ def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Paramete
         return {"all": inspect.Parameter("all", inspect.Parameter.VAR_POSITIONAL)}
 
 
-def check_parameters(name: str, function: Callable[..., Any]) -> None:
+def check_parameters(name: str, parameters: Iterable[inspect.Parameter]) -> None:
     """Arguments go by position, so `act(observation, greedy=True)` would get the reward there."""
     ours = CALLS[name]
-    for position, parameter in enumerate(parameters_of(function).values()):
+    for position, parameter in enumerate(parameters):
         if parameter.kind > inspect.Parameter.POSITIONAL_OR_KEYWORD:
             return
         optional = parameter.default is not inspect.Parameter.empty
@@ -49,16 +49,40 @@ def check_parameters(name: str, function: Callable[..., Any]) -> None:
             )
 
 
-def method_of(agent: object, name: str) -> Callable[..., Any] | None:
-    """The method, made to take as many of our arguments as it has positional parameters."""
-    method = getattr(agent, name, None)
-    if not callable(method):
-        return None
-    check_parameters(name, method)
-    kinds = [parameter.kind for parameter in parameters_of(method).values()]
-    count = sum(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)
-    taken = slice(None if inspect.Parameter.VAR_POSITIONAL in kinds else count)
-    return lambda *arguments: method(*arguments[taken])
+class Method:
+    """Takes as many of our arguments as it has positional parameters, and `info` by that name."""
+
+    def __init__(self, name: str, function: Callable[..., Any], informed: bool) -> None:
+        self.function = function
+        parameters = dict(parameters_of(function))
+        names = [key for key in ("info", "infos") if informed and key in parameters]
+        self.info_name = names[0] if names else None
+        self.info_position = None
+        if self.info_name:
+            if parameters[self.info_name].kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD:
+                self.info_position = list(parameters).index(self.info_name)
+            del parameters[self.info_name]
+        check_parameters(name, parameters.values())
+        kinds = [parameter.kind for parameter in parameters.values()]
+        count = sum(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)
+        self.taken = slice(None if inspect.Parameter.VAR_POSITIONAL in kinds else count)
+
+    def __call__(self, *arguments: Any, info: Any = None) -> Any:
+        given, at = arguments[self.taken], self.info_position
+        if not self.info_name:
+            return self.function(*given)
+        if at is None or at > len(given):
+            return self.function(*given, **{self.info_name: info})
+        return self.function(*given[:at], info, *given[at:])
+
+
+def method_of(agent: object, name: str, informed: bool) -> Method | None:
+    function = getattr(agent, name, None)
+    return Method(name, function, informed) if callable(function) else None
+
+
+def infos_of(message: Message) -> Any:
+    return read_info(message["infos"]) if "infos" in message else [{} for _ in message["lanes"]]
 
 
 def seed_libraries(seed: int) -> None:
@@ -74,8 +98,8 @@ class Host:
     def __init__(self, wire: Wire, message: Message) -> None:
         self.wire = wire
         seed = message["seed"]
-        self.observations = codec_of(message["observation_space"])
-        self.actions = codec_of(message["action_space"])
+        self.observations = codec_of(message["observation_space"], "observation")
+        self.actions = codec_of(message["action_space"], "action")
         spaces = [space_of(message[key]) for key in ("observation_space", "action_space")]
         for space in spaces:
             space.seed(seed)
@@ -85,7 +109,7 @@ class Host:
         arguments = {k: v for k, v in message.get("arguments", {}).items() if k != "note"}
         if "complete" in parameters_of(make):
             arguments["complete"] = self.complete
-        check_parameters("__init__", make)
+        check_parameters("__init__", parameters_of(make).values())
         try:
             agent = make(*spaces, seed, **arguments)
         except TypeError as error:
@@ -93,9 +117,10 @@ class Host:
                 raise  # the constructor was entered
             call = ", ".join([*CALLS["__init__"], *arguments])
             raise Refusal(f"{message['python']} must take ({call}): {error}") from None
-        self.reset = method_of(agent, "reset")
-        self.end = method_of(agent, "end")
-        act, act_batch = method_of(agent, "act"), method_of(agent, "act_batch")
+        informed = not message.get("format_1")
+        self.reset = method_of(agent, "reset", False)
+        self.end = method_of(agent, "end", informed)
+        act, act_batch = method_of(agent, "act", informed), method_of(agent, "act_batch", informed)
         if message["width"] > 1 and not act_batch:
             raise Refusal(
                 f"{message['python']} has no act_batch(observations, rewards), which it needs to "
@@ -116,13 +141,15 @@ class Host:
             for start in message.get("starts", ()):
                 self.reset(start["seed"], start["lane"])
         lanes, rewards = message["lanes"], message["rewards"]
+        infos = infos_of(message) if self.choose.info_name else [None]
         if self.batched:
             rewards = numpy.array(rewards, "float64") if numpy else list(map(float, rewards))
             lanes = numpy.array(lanes, "int64") if numpy else lanes
-            chosen = self.choose(self.observations.read(message["observations"]), rewards, lanes)
+            observations = self.observations.read(message["observations"])
+            chosen = self.choose(observations, rewards, lanes, info=infos)
         else:
             observation = self.observations.split(message["observations"])[0]
-            chosen = self.choose(observation, float(rewards[0]))
+            chosen = self.choose(observation, float(rewards[0]), info=infos[0])
         try:
             batch = chosen if self.batched else self.actions.join([chosen])
             return ',"actions":' + self.actions.write(batch, len(lanes))
@@ -132,9 +159,10 @@ class Host:
     def finish(self, message: Message) -> None:
         observations = self.observations.split(message["observations"])
         columns = [message[key] for key in ("terminated", "truncated", "lanes")]
-        for row in zip(observations, map(float, message["rewards"]), *columns, strict=True):
+        rewards = map(float, message["rewards"])
+        for info, *row in zip(infos_of(message), observations, rewards, *columns, strict=True):
             if self.end:
-                self.end(*row)
+                self.end(*row, info=info)
 
 
 def main() -> None:
@@ -148,6 +176,7 @@ def main() -> None:
             hosts[0].finish(message)
             return None
         hosts.append(Host(wire, message))
-        return {"end": hosts[0].end is not None, "packages": imported_packages()}
+        wishes = {"end": hosts[0].end is not None, "info": bool(hosts[0].choose.info_name)}
+        return {**wishes, "packages": imported_packages()}
 
     wire.serve(handle)

@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from . import wire
 from .values import numpy
 from .wire import Message, Refusal, Wire
 
@@ -65,13 +66,25 @@ def report(answer: Any) -> str:
 class Bridge:
     def __init__(self) -> None:
         self.lanes: dict[int, Any] = {}
+        self.shown: dict[int, str] = {}
+        self.forgiving = False
         self.engine_seconds = self.reset_at = 0.0
 
     def arcade(self) -> Any:
         mode = self.toolkit.OperationMode.OFFLINE
         return self.toolkit.Arcade(operation_mode=mode, environments_dir=GAMES, logger=LOGGER)
 
+    def handle(self, message: Message) -> Any:
+        try:
+            return getattr(self, message["op"])(message)
+        except Exception as error:
+            failure = wire.report(error)
+            if not self.forgiving or "lane" not in message or failure["limit"]:
+                raise
+            return {"raised": failure["error"]}
+
     def open(self, message: Message) -> Message:
+        self.forgiving = message["on_error"] == "fail"
         try:
             self.toolkit, engine = import_toolkit()
         except Refusal as error:
@@ -98,7 +111,8 @@ class Bridge:
         self.lanes[message["lane"]] = required(game, "load the game")
         game.scorecard_manager = None  # the parent scores
         self.engine_seconds, self.reset_at = 0.0, time.thread_time()
-        return report(required(game.observation_space, "start the game"))
+        self.shown[message["lane"]] = report(required(game.observation_space, "start the game"))
+        return self.shown[message["lane"]]
 
     def step(self, message: Message) -> str:
         number = message["action"]
@@ -106,7 +120,11 @@ class Bridge:
         start = time.thread_time()
         answer = self.lanes[message["lane"]].step(self.actions[number], data=data)
         self.engine_seconds += time.thread_time() - start
-        return report(required(answer, f"carry out action {number}"))
+        required(answer, f"carry out action {number}")
+        # A game that is over answers all but a reset with no frame, and stays as it is.
+        if answer.frame or '"GAME_OVER"' not in self.shown[message["lane"]][:30]:
+            self.shown[message["lane"]] = report(answer)
+        return self.shown[message["lane"]]
 
     def costs(self, message: Message) -> Message:
         """Processor time since the last reset, and the toolkit's part of it."""
@@ -119,5 +137,4 @@ class Bridge:
 
 
 def main() -> None:
-    bridge = Bridge()
-    Wire().serve(lambda message: getattr(bridge, message["op"])(message))
+    Wire().serve(Bridge().handle)

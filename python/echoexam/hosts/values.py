@@ -5,6 +5,7 @@ import importlib
 import importlib.util
 import json
 import math
+import reprlib
 import struct
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -47,8 +48,94 @@ def plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def snapshot(value: Any) -> Any:
+    """A copy that shares no memory with the value."""
+    if isinstance(value, numpy.ndarray):
+        return value.copy()
+    if isinstance(value, Mapping):
+        return {key: snapshot(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [snapshot(part) for part in value]
+    if isinstance(value, bytearray) or (
+        hasattr(value, "__array__") and not hasattr(value, "tolist")
+    ):
+        return numpy.array(value)
+    return plain(value)
+
+
+def write_info(value: Any, name: str) -> Any:
+    """A value of a world's `info` as JSON holds it."""
+    if isinstance(value, numpy.ndarray) and value.dtype.name in STRUCT_CODES:
+        return write_array(value)
+    value = plain(value)
+    if isinstance(value, Mapping):
+        return {str(key): write_info(part, f"{name}[{key!r}]") for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [write_info(part, f"{name}[{i}]") for i, part in enumerate(value)]
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, int) and abs(value) < 1 << 63:
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else write_array(numpy.array(value))
+    raise Misfit(f"{name} is {spoken(value)}; only numbers, text, arrays, lists and dicts travel")
+
+
+def read_info(wired: Any) -> Any:
+    if isinstance(wired, list):
+        return [read_info(part) for part in wired]
+    if not isinstance(wired, dict):
+        return wired
+    if wired.keys() == {"dtype", "shape", "base64"}:
+        return read_array(wired)
+    return {key: read_info(part) for key, part in wired.items()}
+
+
+def shape_of(value: Any) -> tuple[int, ...]:
+    """Of an array, or of nested lists by their first items."""
+    if isinstance(value, list | tuple):
+        return (len(value), *(shape_of(value[0]) if value else ()))
+    return tuple(getattr(value, "shape", ()))
+
+
+def spoken(value: Any) -> str:
+    """What came, for a message."""
+    if isinstance(value, Mapping):
+        return f"a dict with the keys {reprlib.repr(list(value))}"
+    if isinstance(value, tuple):
+        return f"a tuple of {len(value)}"
+    if shape_of(value):
+        return f"{'a list' if isinstance(value, list) else 'an array'} of shape {shape_of(value)}"
+    return reprlib.repr(plain(value))
+
+
 class Codec:
     """Moves the values of one space. A batch is as in Gymnasium's vector environments."""
+
+    def __init__(self, name: str, due: str) -> None:
+        self.name, self.due = name, due
+
+    def misfit(self, value: Any, fault: str = "") -> Misfit:
+        text = f"{self.name} is {spoken(value)}{fault}; {self.due} is due"
+        pair = isinstance(value, tuple) and len(value) == 2
+        if pair and self.name == "action" and (value[1] is None or shape_of(value[1])):
+            text += ". A model's predict returns (action, state): return its [0]"
+        elif shape_of(value) == (1,) and isinstance(self, DiscreteCodec):
+            text += ". Return its [0]"
+        return Misfit(text)
+
+    def refuse_lane(self, value: Any, fault: str = "") -> str:
+        """JSON that the parent refuses for its lane alone."""
+        return json.dumps({"misfit": ascii(str(self.misfit(value, fault)))[1:-1][:300]})
+
+    def listed(self, batch: Any, count: int) -> Sequence[Any]:
+        values = plain(batch)
+        if not isinstance(values, list | tuple) or len(values) != count:
+            raise Misfit(
+                f"the batch of {self.name} is {spoken(batch)}; {count} values were due, one for "
+                "each lane"
+            )
+        return values
 
     def read(self, wired: Any) -> Any:
         """The batch."""
@@ -67,13 +154,6 @@ class Codec:
         raise NotImplementedError
 
 
-def listed(batch: Any, count: int) -> Sequence[Any]:
-    values = plain(batch)
-    if not isinstance(values, list | tuple) or len(values) != count:
-        raise Misfit(f"{count} values were due, one for each lane")
-    return values
-
-
 class DiscreteCodec(Codec):
     def read(self, wired: Any) -> Any:
         return numpy.array(wired, "int64") if numpy else wired
@@ -81,40 +161,45 @@ class DiscreteCodec(Codec):
     def write(self, batch: Any, count: int) -> str:
         numbers = [
             str(v) if type(v) is int and abs(v) < 1 << 63 else self.spell(v)
-            for v in listed(batch, count)
+            for v in self.listed(batch, count)
         ]
         return f"[{','.join(numbers)}]"
 
-    @staticmethod
-    def spell(value: Any) -> str:
-        """What is no whole number becomes something that the parent refuses for its lane alone."""
-        value = plain(value)
-        if isinstance(value, int | float) and abs(value) < 1 << 63:
-            return json.dumps(value)
-        return "[]" if isinstance(value, list | tuple) else "null"
+    def spell(self, value: Any) -> str:
+        number = plain(value)
+        if not isinstance(number, int | float) or math.isnan(number % 2):
+            return self.refuse_lane(value, "" if shape_of(value) else ", not a number")
+        if number % 1:
+            return self.refuse_lane(value, ", not whole")
+        return json.dumps(number) if abs(number) < 1 << 63 else self.refuse_lane(value)
 
 
 class TextCodec(Codec):
+    def __init__(self, name: str, longest: int) -> None:
+        super().__init__(name, f"text of at most {longest} characters")
+        self.longest = longest
+
     def read(self, wired: Any) -> Any:
         return tuple(wired)
 
     def write(self, batch: Any, count: int) -> str:
-        texts = [v if self.travels(v) else None for v in listed(batch, count)]
-        return json.dumps(texts, ensure_ascii=False)
-
-    def __init__(self, longest: int) -> None:
-        self.longest = longest
+        texts = [
+            json.dumps(v, ensure_ascii=False) if self.travels(v) else self.refuse_lane(v)
+            for v in self.listed(batch, count)
+        ]
+        return f"[{','.join(texts)}]"
 
     def travels(self, value: Any) -> bool:
         if isinstance(value, str) and len(value) > self.longest:
-            raise Misfit(f"the text is longer than {self.longest} characters")
+            raise self.misfit(value, f", of {len(value)} characters")
         return isinstance(value, str) and not any(
             c == "\0" or "\ud800" <= c <= "\udfff" for c in value
         )
 
 
 class ArrayCodec(Codec):
-    def __init__(self, dtype: str, shape: Sequence[int]) -> None:
+    def __init__(self, name: str, dtype: str, shape: Sequence[int]) -> None:
+        super().__init__(name, f"an array of {dtype} with the shape {tuple(shape)}")
         self.dtype = dtype
         self.shape = tuple(shape)
         self.form = f'{{"dtype":"{dtype}","shape":[%d{"".join(f",{side}" for side in shape)}]'
@@ -131,12 +216,26 @@ class ArrayCodec(Codec):
         try:
             data = self.pack_array(batch, shape) if numpy else self.pack_lists(batch, shape)
         except (TypeError, ValueError, OverflowError, struct.error) as error:
-            raise Misfit(str(error)) from None
+            raise self.explain(batch, count, error) from None
         text = binascii.b2a_base64(data, newline=False).decode()
         return f'{self.form % count},"base64":"{text}"}}'
 
     def join(self, values: Sequence[Any]) -> Any:
         return [plain(value) if hasattr(value, "detach") else value for value in values]
+
+    def explain(self, batch: Any, count: int, error: Exception) -> Misfit:
+        """Names the first lane's value that has another shape, or else the error."""
+        if shape_of(batch)[:1] != (count,):
+            return self.misfit(batch, f" for {count} lanes, and each lane needs a value")
+        for value in batch:
+            paired = isinstance(value, tuple) and len({shape_of(part) for part in value}) > 1
+            if paired:
+                return self.misfit(value)
+            if self.shape and not shape_of(value):
+                return self.misfit(value, ", not an array of numbers")
+            if shape_of(value) != self.shape:
+                return Misfit(f"in {self.name} the shape is {shape_of(value)}, not {self.shape}")
+        return self.misfit(batch[0], f", but {error}")
 
     def pack_array(self, batch: Any, shape: tuple[int, ...]) -> Any:
         # A tensor may be on a GPU or need a gradient, and NumPy takes neither.
@@ -144,8 +243,7 @@ class ArrayCodec(Codec):
         if given.dtype.kind not in "biuf":
             raise Misfit("it is not an array of numbers")
         if given.shape != shape:
-            first = given.shape[:1] == shape[:1]
-            raise Misfit(f"the shape is {given.shape[first:]}, not {shape[first:]}")
+            raise Misfit(f"the shape is not {shape[1:]}")
         if given.dtype == self.dtype:
             return given.tobytes()
         with numpy.errstate(all="ignore"):
@@ -164,7 +262,8 @@ class ArrayCodec(Codec):
 
 
 class DictCodec(Codec):
-    def __init__(self, parts: Mapping[str, Codec]) -> None:
+    def __init__(self, name: str, parts: Mapping[str, Codec]) -> None:
+        super().__init__(name, f"a dict with the keys {list(parts)}")
         self.parts = parts
 
     def read(self, wired: Any) -> Any:
@@ -176,7 +275,7 @@ class DictCodec(Codec):
 
     def checked(self, value: Any) -> Any:
         if not isinstance(value, Mapping) or value.keys() != self.parts.keys():
-            raise Misfit(f"it is not a dict with the keys {list(self.parts)}")
+            raise self.misfit(value)
         return value
 
     def join(self, values: Sequence[Any]) -> Any:
@@ -193,7 +292,8 @@ class DictCodec(Codec):
 
 
 class TupleCodec(Codec):
-    def __init__(self, parts: Sequence[Codec]) -> None:
+    def __init__(self, name: str, parts: Sequence[Codec]) -> None:
+        super().__init__(name, f"a tuple of {len(parts)}")
         self.parts = parts
 
     def read(self, wired: Any) -> Any:
@@ -204,7 +304,7 @@ class TupleCodec(Codec):
 
     def checked(self, value: Any) -> Any:
         if not isinstance(value, list | tuple) or len(value) != len(self.parts):
-            raise Misfit(f"it is not a tuple of {len(self.parts)}")
+            raise self.misfit(value)
         return value
 
     def join(self, values: Sequence[Any]) -> Any:
@@ -216,13 +316,18 @@ class TupleCodec(Codec):
         return f"[{','.join(part.write(columns[i], count) for i, part in enumerate(self.parts))}]"
 
 
-def codec_of(space: Mapping[str, Any]) -> Codec:
-    """The codec for a space as the wire describes it."""
+def codec_of(space: Mapping[str, Any], name: str) -> Codec:
+    """The codec for a space as the wire describes it. Messages call its values `name`."""
     kind = space["type"]
     if kind == "dict":
-        return DictCodec({name: codec_of(part) for name, part in space["spaces"].items()})
+        parts = space["spaces"].items()
+        return DictCodec(name, {key: codec_of(part, f"{name}[{key!r}]") for key, part in parts})
     if kind == "tuple":
-        return TupleCodec([codec_of(part) for part in space["spaces"]])
+        parts = enumerate(space["spaces"])
+        return TupleCodec(name, [codec_of(part, f"{name}[{i}]") for i, part in parts])
     if kind == "text":
-        return TextCodec(space["max_length"])
-    return DiscreteCodec() if kind == "discrete" else ArrayCodec(space["dtype"], space["shape"])
+        return TextCodec(name, space["max_length"])
+    if kind == "discrete":
+        last = space["start"] + space["n"] - 1
+        return DiscreteCodec(name, f"one whole number from {space['start']} to {last}")
+    return ArrayCodec(name, space["dtype"], space["shape"])

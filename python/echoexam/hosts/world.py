@@ -3,41 +3,21 @@
 import importlib
 import json
 import math
-import random
+import sys
 from collections.abc import Mapping
 from typing import Any
 
-from .loading import import_module, imported_packages, load
+from . import pictures
+from .environments import Cut, make, seed_shared_generators
+from .loading import imported_packages
 from .spaces import describe
-from .values import Misfit, codec_of, numpy
-from .wire import Message, Refusal, Wire
+from .values import Misfit, codec_of, numpy, snapshot, write_info
+from .wire import Message, Refusal, Wire, report
 
-
-def arguments_of(entry: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in entry.get("arguments", {}).items() if key != "note"}
-
-
-def make_bare(entry: Mapping[str, Any]) -> Any:
-    """From "Id-v0", "module:Id-v0" once the module has registered it, or "module:Class"."""
-    gymnasium = importlib.import_module("gymnasium")
-    module, _, name = entry["gymnasium"].rpartition(":")
-    if module and all(map(str.isidentifier, name.split("."))):
-        import_module(module)
-        if name not in gymnasium.registry:
-            return load(entry["gymnasium"])(**arguments_of(entry))
-    elif module:
-        import_module(module)
-    try:
-        return gymnasium.make(name, **arguments_of(entry))
-    except gymnasium.error.UnregisteredEnv as error:
-        raise Refusal(f'{error} If a module registers it, write "module:{name}".') from None
-
-
-def make(entry: Mapping[str, Any]) -> Any:
-    environment = make_bare(entry)
-    for wrapper in entry.get("wrappers", ()):
-        environment = load(wrapper["python"])(environment, **arguments_of(wrapper))
-    return environment
+OLD_STEP = (
+    "step must return (observation, reward, terminated, truncated, info), as in Gymnasium 0.26 and "
+    "later, but it returned %s"
+)
 
 
 def look_up(info: Mapping[str, Any], key: str) -> Any:
@@ -55,101 +35,198 @@ def number(value: Any, what: str) -> float:
     return float(array.item())
 
 
-class Slot:
-    """One environment, and what has been measured of its present episode."""
+class Metric:
+    """What one key of `info` has come to in the present episode."""
 
-    def __init__(self, entry: Mapping[str, Any]) -> None:
-        self.entry = entry
-        self.environment = make(entry)
-        self.used = False
-        self.steps = 0
-        self.values: list[float | None] = []
-        success = entry.get("success")
-        self.success_flag = success if success in ("terminated", "truncated") else None
-        self.success_keys = [success] if success else ["is_success", "success"]
-        self.metrics = [
-            (metric.get("info", name), metric.get("take", "last"))
-            for name, metric in entry.get("metrics", {}).items()
-            if name != "note"
-        ]
+    def __init__(self, key: str, take: str, format_1: bool) -> None:
+        self.key, self.take, self.format_1 = key, take, format_1
+        self.value: float | None = None
+        self.magnitude = 0.0
 
-    def reset(self, seed: int) -> tuple[Any, list[Any]]:
-        if self.used and self.entry.get("fresh"):
-            self.environment.close()
-            self.environment = make(self.entry)
-        self.used = True
-        self.steps = 0
-        self.values = [None] * (1 + len(self.metrics))
-        # Many environments draw from these shared generators, and not from their own.
-        random.seed(seed)
-        numpy.random.seed(seed % 2**32)
-        result = self.environment.reset(seed=seed)
-        if not isinstance(result, tuple) or len(result) != 2 or not isinstance(result[1], Mapping):
-            raise Refusal("reset must return (observation, info), as in Gymnasium 0.26 and later")
-        self.note(result[1], {"terminated": False, "truncated": False})
-        return result[0], [0, False, False, *self.values]
+    def start(self, info: Mapping[str, Any]) -> None:
+        """Reset is no step, so it adds nothing. It does show that there is a sum to keep."""
+        self.value, self.magnitude = None, 0.0
+        if self.take == "last" or self.format_1:
+            self.add(info)
+        elif self.take == "sum" and look_up(info, self.key) is not None:
+            self.value = 0.0
 
-    def step(self, action: Any) -> tuple[Any, list[Any]]:
-        observation, reward, terminated, truncated, info = self.environment.step(action)
-        reward = reward if type(reward) is float else number(reward, "the reward")
-        if not math.isfinite(reward):
-            raise Refusal(f"the reward is {reward}; it must be finite")
-        self.steps += 1
-        terminated = bool(terminated)
-        truncated = bool(truncated) or self.steps >= self.entry.get("max_steps", math.inf)
-        self.note(info, {"terminated": terminated, "truncated": truncated and not terminated})
-        return observation, [reward, terminated, truncated, *self.values]
+    def add(self, info: Mapping[str, Any]) -> None:
+        if (given := look_up(info, self.key)) is None:
+            return
+        value = number(given, f"info[{self.key!r}]")
+        self.magnitude += abs(value)
+        if self.value is not None and self.take != "last":
+            value = TAKES[self.take]((self.value, value))
+        if not math.isfinite(value):
+            raise Refusal(f"info[{self.key!r}] is {value}; leave it out where it has no value")
+        self.value = value
 
-    def note(self, info: Mapping[str, Any], flags: Mapping[str, bool]) -> None:
-        if self.success_flag:
-            self.values[0] = float(flags[self.success_flag])
-        elif info:
-            for key in self.success_keys:
-                if (value := look_up(info, key)) is not None:
-                    self.values[0] = float(number(value, f"info[{key!r}]") > 0)
-                    break
-        for position, (key, take) in enumerate(self.metrics, 1):
-            if (value := look_up(info, key)) is not None:
-                before, value = self.values[position], number(value, f"info[{key!r}]")
-                if before is not None and take != "last":
-                    value = TAKES[take]((before, value))
-                if not math.isfinite(value):
-                    raise Refusal(f"info[{key!r}] is {value}; leave it out where it has no value")
-                self.values[position] = value
+    def read(self) -> float | None:
+        """Terms that cancel give 0, and not what their rounding leaves."""
+        if self.value and self.take == "sum" and not self.format_1:
+            return 0.0 if abs(self.value) <= 2**-44 * self.magnitude else self.value
+        return self.value
 
 
 TAKES: dict[str, Any] = {"sum": sum, "min": min, "max": max}
 
 
+class Slot:
+    """One environment, and what has been measured of its present episode."""
+
+    def __init__(self, opening: Message, render_mode: str | None = None) -> None:
+        self.entry = entry = opening["entry"]
+        self.format_1 = opening["format_1"]
+        self.render_mode = render_mode
+        self.environment = make(entry, None, render_mode)
+        self.fresh = entry.get("fresh") or "seed_argument" in entry
+        self.stale = self.fresh and not self.format_1  # it was made without the episode's seed
+        self.max_steps = entry.get("max_steps", math.inf)
+        self.limit = min(self.max_steps, opening["step_limit"])
+        self.steps = 0
+        self.info: Mapping[str, Any] = {}
+        self.success: float | None = None
+        success = entry.get("success")
+        self.success_flag = success if success in ("terminated", "truncated") else None
+        self.success_keys = [success] if success else ["is_success", "success"]
+        self.metrics = [
+            Metric(metric.get("info", name), metric.get("take", "last"), self.format_1)
+            for name, metric in entry.get("metrics", {}).items()
+            if name != "note"
+        ]
+
+    def reset(self, seed: int) -> tuple[Any, list[Any]]:
+        if self.stale:
+            self.environment.close()
+            seeded = self.fresh and not self.format_1
+            self.environment = make(self.entry, seed if seeded else None, self.render_mode)
+        self.stale = self.fresh
+        self.steps, self.success, self.cut = 0, None, Cut(self.environment)
+        seed_shared_generators(seed)
+        result = self.environment.reset(seed=seed)
+        if not isinstance(result, tuple) or len(result) != 2 or not isinstance(result[1], Mapping):
+            raise Refusal("reset must return (observation, info), as in Gymnasium 0.26 and later")
+        observation, self.info = result
+        for metric in self.metrics:
+            metric.start(self.info)
+        return observation, self.outcome(0, False, False)
+
+    def advance(self, action: Any) -> Any:
+        self.steps += 1
+        try:
+            if self.steps + 1 < self.limit or self.format_1:
+                result = self.environment.step(action)
+            else:
+                result = self.cut.step(action, last=self.steps == self.limit)
+        except ValueError as error:
+            if "(expected 5, got 4)" in str(error):  # in one of the wrappers
+                raise Refusal(OLD_STEP % "4 values") from None
+            raise
+        if not hasattr(result, "__len__"):
+            raise Refusal(OLD_STEP % repr(result)[:100])
+        if len(result) != 5:
+            raise Refusal(OLD_STEP % f"{len(result)} values")
+        return result
+
+    def step(self, action: Any) -> tuple[Any, list[Any]]:
+        observation, reward, terminated, truncated, self.info = self.advance(action)
+        reward = reward if type(reward) is float else number(reward, "the reward")
+        if not math.isfinite(reward):
+            raise Refusal(f"the reward is {reward}; it must be finite")
+        cut = self.steps >= self.limit and not terminated and not self.format_1
+        truncated = bool(truncated) or cut or self.steps >= self.max_steps
+        for metric in self.metrics:
+            metric.add(self.info)
+        return observation, self.outcome(reward, bool(terminated), truncated)
+
+    def outcome(self, reward: float, terminated: bool, truncated: bool) -> list[Any]:
+        if self.success_flag == "terminated":
+            self.success = float(terminated)
+        elif self.success_flag:
+            self.success = float(truncated and not terminated)
+        elif self.info:
+            for key in self.success_keys:
+                if (value := look_up(self.info, key)) is not None:
+                    self.success = float(number(value, f"info[{key!r}]") > 0)
+                    break
+        return [reward, terminated, truncated, self.success, *map(Metric.read, self.metrics)]
+
+    def shared_info(self) -> Message:
+        found = ((key, look_up(self.info or {}, key)) for key in self.entry["info"])
+        return {
+            key: write_info(value, f"info[{key!r}]") for key, value in found if value is not None
+        }
+
+
 class Host:
-    def __init__(self, entry: Message) -> None:
-        self.entry = entry
-        self.slots = [Slot(entry)]
+    def __init__(self, opening: Message) -> None:
+        self.opening = opening
+        self.entry = opening["entry"]
+        self.render_mode = self.try_drawing() if opening["pictures"] else None
+        self.slots = [Slot(opening, self.render_mode)]
         environment = self.slots[0].environment
-        self.spaces = {
+        self.about: Message = {
             key: describe(getattr(environment, key))
             for key in ("observation_space", "action_space")
         }
-        self.observations = codec_of(self.spaces["observation_space"])
-        self.actions = codec_of(self.spaces["action_space"])
+        self.observations = codec_of(self.about["observation_space"], "observation")
+        self.actions = codec_of(self.about["action_space"], "action")
+        if self.render_mode:
+            self.about["render_mode"] = self.render_mode
+            self.about["render_fps"] = float(environment.metadata.get("render_fps") or 0)
+
+    def try_drawing(self) -> str:
+        """Finds the render mode, and that it works here, on environments that play no episode."""
+        advice = pictures.prepare()
+        render_mode = pictures.render_mode_of(make(self.entry, None, None))
+        try:
+            trial = Slot(self.opening, render_mode)
+            trial.reset(0)
+            pictures.draw(trial.environment, render_mode)
+            trial.environment.close()
+        except Exception as error:
+            if advice and "mujoco" in sys.modules:
+                raise Refusal(f"{advice} It failed with {error!r}") from None
+            raise
+        return render_mode
+
+    def play(self, slot: Slot, seed: str | None, action: Any) -> tuple[Any, list[Any] | str]:
+        """The outcome is a traceback if the world raised, and its entry lets the run go on."""
+        try:
+            return slot.step(action) if seed is None else slot.reset(int(seed))
+        except Exception as error:
+            failure = report(error)
+            if self.entry.get("on_error") != "fail" or failure["limit"]:
+                raise
+            slot.stale = True
+            return None, failure["error"]
 
     def step(self, message: Message) -> str:
         actions = iter(self.actions.split(message["actions"]) if "actions" in message else ())
-        observations, outcomes = [], []
+        # The next lane's step may overwrite a buffer that all environments share.
+        copied = len(message["slots"]) > 1 and not self.opening["format_1"]
+        observations, outcomes, infos = [], [], []
         for index, seed in zip(message["slots"], message["seeds"], strict=True):
             while index >= len(self.slots):
-                self.slots.append(Slot(self.entry))
+                self.slots.append(Slot(self.opening, self.render_mode))
             slot = self.slots[index]
-            observation, outcome = (
-                slot.step(next(actions)) if seed is None else slot.reset(int(seed))
-            )
-            observations.append(observation)
+            observation, outcome = self.play(slot, seed, next(actions) if seed is None else None)
             outcomes.append(outcome)
+            if not isinstance(outcome, str):
+                observations.append(snapshot(observation) if copied else observation)
+                if "info" in self.entry:
+                    infos.append(slot.shared_info())
+        answer = f',"outcomes":{json.dumps(outcomes)}'
+        if infos:
+            answer += f',"infos":{json.dumps(infos)}'
+        if not observations:
+            return answer
         try:
             wired = self.observations.write(self.observations.join(observations), len(observations))
         except Misfit as misfit:
             raise Refusal(f"an observation does not fit the observation space: {misfit}") from None
-        return f',"outcomes":{json.dumps(outcomes)},"observations":{wired}'
+        return f'{answer},"observations":{wired}'
 
 
 def main() -> None:
@@ -158,8 +235,11 @@ def main() -> None:
     def handle(message: Message) -> Message | str:
         if message["op"] == "step":
             return hosts[0].step(message)
+        if message["op"] == "draw":
+            slot = hosts[0].slots[message["slot"]]
+            return pictures.draw(slot.environment, str(slot.render_mode))
         importlib.import_module("gymnasium")
-        hosts.append(Host(message["entry"]))
-        return {**hosts[0].spaces, "packages": imported_packages()}
+        hosts.append(Host(message))
+        return {**hosts[0].about, "packages": imported_packages()}
 
     Wire().serve(handle)

@@ -23,8 +23,9 @@ typedef struct proxy {
     json_t *opened;        /* the answer to "open" */
     ee_turn *const *turns; /* those of the message under way */
     size_t turn_count;
-    ee_buffer scratch, reason;
-    void **values;       /* one for each lane */
+    ee_buffer scratch;
+    ee_buffer *reasons;  /* one for each lane */
+    void **values;       /* likewise */
     const char **faults; /* likewise */
 } proxy;
 
@@ -84,6 +85,11 @@ static ee_status begin_turns(proxy *self, const char *operation, ee_turn *const 
     ee_buffer_text(message, "],\"observations\":");
     ee_values_write(message, self->setup.observation_space, (const void *const *)self->values,
                     count, &self->scratch);
+    for (size_t i = 0; self->setup.informed && i < count; i++) {
+        ee_buffer_text(message, i ? "," : ",\"infos\":[");
+        ee_buffer_text(message, turns[i]->info->size ? turns[i]->info->data : "{}");
+    }
+    ee_buffer_add(message, "]", self->setup.informed);
     return EE_OK;
 }
 
@@ -102,12 +108,29 @@ static void add_starts(ee_buffer *message, ee_turn *const *turns, size_t count) 
     ee_buffer_add(message, "]", any);
 }
 
-/* The child's own reason for having no action, or ours. */
-static const char *reason_for_none(proxy *self, const json_t *answer) {
-    const char *reason = ee_json_text(answer, "illegal", "the answer has no \"actions\"");
-    ee_buffer_resize(&self->reason, 0);
-    ee_text_printable(&self->reason, reason, strnlen(reason, REASON_SIZE), false);
-    return ee_buffer_string(&self->reason);
+/* Why the turn at `index` has no action, in the child's words or ours; NULL if it has one. */
+static const char *reason_for_none(proxy *self, const json_t *answer, size_t index) {
+    const json_t *actions = json_object_get(answer, "actions");
+    const char *fault = actions ? self->faults[index]
+                                : ee_json_text(answer, "illegal", "the answer has no \"actions\"");
+    if (!fault) {
+        return NULL;
+    }
+    EE_AUTO(ee_buffer_free) ee_buffer words = {0};
+    ee_buffer_printf(&words, "%.*s", REASON_SIZE, fault);
+    /* The Python host has said so much itself. */
+    if (actions && json_object_get(self->entry, "command")) {
+        ee_buffer_resize(&self->scratch, 0);
+        ee_json_write(&self->scratch, actions, 0);
+        ee_buffer_printf(&words, ": \"actions\" is %.100s; a batch of %zu is due, from ",
+                         ee_buffer_string(&self->scratch), self->turn_count);
+        ee_space_write(&words, self->setup.action_space);
+    }
+    ee_buffer *reason = &self->reasons[index];
+    ee_buffer_resize(reason, 0);
+    ee_text_printable(reason, words.data,
+                      strnlen(ee_buffer_string(&words), (size_t)2 * REASON_SIZE), false);
+    return ee_buffer_string(reason);
 }
 
 static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
@@ -122,9 +145,8 @@ static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
     }
     EE_TRY(ee_values_read(self->values, self->faults, count, self->setup.action_space, actions,
                           &self->scratch));
-    const char *reason = actions ? NULL : reason_for_none(self, answer);
     for (size_t i = 0; i < count; i++) {
-        turns[i]->illegal = reason ? reason : self->faults[i];
+        turns[i]->illegal = reason_for_none(self, answer, i);
     }
     return EE_OK;
 }
@@ -169,7 +191,10 @@ static void close_agent(ee_agent *agent) {
     ee_wire_close(&self->wire);
     json_decref(self->opened);
     ee_buffer_free(&self->scratch);
-    ee_buffer_free(&self->reason);
+    for (size_t i = 0; self->reasons && i < self->setup.width; i++) {
+        ee_buffer_free(&self->reasons[i]);
+    }
+    free(self->reasons);
     free(self->values);
     free(self->faults);
     free(self);
@@ -179,6 +204,7 @@ static ee_status construct(proxy *self, const ee_limits *limits) {
     const ee_agent_setup *setup = &self->setup;
     EE_NEW(self->values, setup->width);
     EE_NEW(self->faults, setup->width);
+    EE_NEW(self->reasons, setup->width);
     ee_wire *wire = &self->wire;
     wire->line_limit = LINE_ROOM + SPELLING_FACTOR * setup->width * setup->action_space->size;
     wire->timeout = limits->startup_seconds;
@@ -191,6 +217,9 @@ static ee_status construct(proxy *self, const ee_limits *limits) {
     ee_space_write(message, setup->observation_space);
     ee_buffer_text(message, ",\"action_space\":");
     ee_space_write(message, setup->action_space);
+    if (setup->host->format == EE_FORMAT_1 && json_object_get(self->entry, "python")) {
+        ee_buffer_text(message, ",\"format_1\":true");
+    }
     static const char *const passed[] = {"arguments", "python"};
     for (size_t i = 0; i < EE_COUNT(passed); i++) {
         const json_t *value = json_object_get(self->entry, passed[i]);
@@ -201,6 +230,12 @@ static ee_status construct(proxy *self, const ee_limits *limits) {
     }
     EE_TRY(exchange(self, &self->opened, "startup_seconds"));
     wire->timeout = limits->step_seconds;
+    if (ee_json_bool(self->opened, "info", false) && !setup->informed) {
+        return ee_warn(setup->host->warnings,
+                       "%s has a parameter named info, which stays empty; list the keys that it "
+                       "may see in a Gymnasium world's \"info\"",
+                       ee_json_text(self->entry, "python", "an agent"));
+    }
     return EE_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "worlds/arc/arc.h"
 
+#include "base/text.h"
 #include "process/python.h"
 #include "process/values.h"
 #include "process/wire.h"
@@ -84,11 +85,14 @@ static bool read_view(ee_arc_view *view, const json_t *answer) {
 }
 
 /* Sends the message that was begun. */
-static ee_status exchange(game_world *self, ee_arc_view *view) {
+static ee_status exchange(game_world *self, ee_arc_view *view, ee_step *out) {
     json_auto_t *answer = NULL;
     EE_TRY(ee_wire_send(&self->wire));
     EE_TRY(ee_wire_receive(&self->wire, &answer));
-    if (!read_view(view, answer)) {
+    const char *raised = ee_json_text(answer, "raised", "");
+    if (raised[0] && out->error) {
+        ee_text_printable(out->error, raised, strlen(raised), true);
+    } else if (!read_view(view, answer)) {
         return ee_child_fail(self->wire.child, "child_bad_answer",
                              "it must give frames of 64 by 64 cells in the colours 0 to 15, the "
                              "actions 1 to 7 and at most 254 levels");
@@ -103,7 +107,8 @@ static ee_status reset(ee_world *world, void *state, ee_step *out, uint64_t seed
     /* NumPy's global generator takes 32 bits. */
     ee_buffer_printf(ee_wire_begin(&self->wire), ",\"op\":\"reset\",\"lane\":%u,\"seed\":%u",
                      game->lane, (uint32_t)seed);
-    EE_TRY(blame(self, exchange(self, &game->play.view)));
+    game->play.view.state = EE_ARC_NOT_FINISHED; /* if it raises, nothing was won */
+    EE_TRY(blame(self, exchange(self, &game->play.view, out)));
     ee_arc_play_begin(&game->play, &self->arc, out);
     return EE_OK;
 }
@@ -115,8 +120,10 @@ static ee_status step(ee_world *world, void *state, ee_step *out, const void *ac
     ee_buffer_printf(ee_wire_begin(&self->wire),
                      ",\"op\":\"step\",\"lane\":%u,\"action\":%d,\"x\":%d,\"y\":%d", game->lane,
                      (int)taken->id, (int)taken->x, (int)taken->y);
-    EE_TRY(blame(self, exchange(self, &game->play.view)));
-    ee_arc_play_advance(&game->play, out);
+    EE_TRY(blame(self, exchange(self, &game->play.view, out)));
+    if (!out->error || !out->error->size) {
+        ee_arc_play_advance(&game->play, out);
+    }
     return EE_OK;
 }
 
@@ -192,7 +199,9 @@ static ee_status start(game_world *self) {
     EE_TRY(ee_python_start(&self->wire.child, &sandbox, interpreter_of(self), "arc"));
     self->wire.line_limit = ANSWER_LIMIT;
     self->wire.timeout = sandbox.limits.startup_seconds;
-    EE_TRY(ee_wire_ask(&self->wire, &self->about, json_pack("{ss}", "op", "open")));
+    EE_TRY(ee_wire_ask(&self->wire, &self->about,
+                       json_pack("{ssss}", "op", "open", "on_error",
+                                 ee_json_text(self->entry, "on_error", "stop"))));
     self->wire.timeout = sandbox.limits.step_seconds;
     const char *missing = ee_json_text(self->about, "missing", NULL);
     if (missing) {
@@ -258,6 +267,7 @@ static const ee_field fields[] = {
     {"arc", EE_FIELD_TEXT, true},
     {"games", EE_FIELD_TEXT, true},
     EE_ARC_ACTIONS_FIELD,
+    EE_ON_ERROR_FIELD,
     {"interpreter", EE_FIELD_TEXT},
     {"limits", EE_FIELD_OBJECT, .fields = ee_limits_fields},
     {0},

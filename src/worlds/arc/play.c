@@ -51,6 +51,7 @@ static void show(ee_arc_play *play, ee_step *out) {
         memset(view->action_mask, 0, sizeof view->action_mask);
     }
     view->action_mask[EE_ARC_RESET] = over;
+    play->over = over;
     memcpy(out->observation, view, sizeof *view);
 }
 
@@ -65,7 +66,7 @@ void ee_arc_play_begin(ee_arc_play *play, const ee_arc_world *world, ee_step *ou
 void ee_arc_play_advance(ee_arc_play *play, ee_step *out) {
     ee_arc_view *view = &play->view;
     play->taken[play->finished]++;
-    play->game_overs += view->state == EE_ARC_GAME_OVER;
+    play->game_overs += view->state == EE_ARC_GAME_OVER && !play->over;
     if (view->levels_completed > play->finished) {
         out->reward = (double)(view->levels_completed - play->finished);
         play->finished = (uint32_t)view->levels_completed;

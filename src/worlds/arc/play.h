@@ -27,6 +27,7 @@ typedef struct ee_arc_world {
 typedef struct ee_arc_play {
     ee_arc_view view;
     uint32_t finished, game_overs;
+    bool over; /* the last view was of a lost game */
     uint32_t taken[EE_ARC_LEVEL_LIMIT + 1];
 } ee_arc_play;
 

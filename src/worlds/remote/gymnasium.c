@@ -25,6 +25,9 @@ static const ee_field fields[] = {
     {"return", EE_FIELD_OBJECT, .fields = bound_fields},
     {"max_steps", EE_FIELD_INT, false, 1, 1e9},
     {"fresh", EE_FIELD_BOOL},
+    {"seed_argument", EE_FIELD_TEXT},
+    {"info", EE_FIELD_TEXTS},
+    EE_ON_ERROR_FIELD,
     EE_GUEST_FIELDS,
     {0},
 };
@@ -45,12 +48,19 @@ static ee_status describe_metric(ee_metrics *metrics, const char *name, const js
     return ee_metrics_add(metrics, name, metric.low, metric.high);
 }
 
-static ee_status describe(ee_world_facts *facts, const json_t *entry) {
-    const char *id = ee_json_text(entry, "gymnasium", "");
+static ee_status describe_id(json_t *inputs, const char *id) {
     const size_t length = strlen(id);
-    if (!length || strpbrk(id, ":") || (length > 3 && strcmp(id + length - 3, ".py") == 0)) {
-        EE_TRY(ee_at("gymnasium", ee_guest_describe_reference(facts->inputs, id)));
+    const char *colon = strrchr(id, ':');
+    if (length && !colon && (length <= 3 || strcmp(id + length - 3, ".py") != 0)) {
+        return EE_OK;
     }
+    /* What follows a namespace, as in "ale_py:ALE/Pong-v5", is for Gymnasium to check. */
+    const size_t checked = colon ? (size_t)(colon - id) + strcspn(colon, "/") : length;
+    return ee_guest_describe_reference(inputs, ee_path_of("%.*s", (int)checked, id).text);
+}
+
+static ee_status describe(ee_world_facts *facts, const json_t *entry) {
+    EE_TRY(ee_at("gymnasium", describe_id(facts->inputs, ee_json_text(entry, "gymnasium", ""))));
     const json_t *wrappers = json_object_get(entry, "wrappers");
     for (size_t i = 0; i < json_array_size(wrappers); i++) {
         const char *wrapper = ee_json_text(json_array_get(wrappers, i), "python", "");
@@ -79,7 +89,10 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     json_auto_t *inputs = json_array();
     ee_world_facts facts = {.inputs = inputs};
     EE_TRY(describe(&facts, entry));
-    json_auto_t *opening = json_pack("{sO}", "entry", entry);
+    json_auto_t *opening =
+        json_pack("{s:O, s:I, s:b, s:b}", "entry", entry, "step_limit",
+                  (json_int_t)(host->step_limit ? host->step_limit : UINT32_MAX), "format_1",
+                  host->format == EE_FORMAT_1, "pictures", host->pictures);
     EE_TRY(opening ? EE_OK : ee_fail_memory());
     EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {0};
     EE_TRY(ee_guest_sandbox(&sandbox, entry, inputs, host));

@@ -11,13 +11,15 @@
 enum {
     OPENING_LIMIT = 256 << 20, /* the bounds of a large Box take 22 bytes an element */
     LINE_ROOM = 1 << 20,
-    LANE_ROOM = 2048,
+    LANE_ROOM = 64 << 10, /* for an outcome or a traceback */
+    PICTURE_SIDE_LIMIT = 4096,
     SPELLING_FACTOR = 8
 };
 
 /* The child keeps one world for each slot. A state holds its slot while its episode lasts. */
 typedef struct lane {
-    size_t slot; /* from 1; 0 for none */
+    size_t slot;  /* from 1; 0 for none */
+    size_t shown; /* the slot that it holds or held last, from 0 */
     double measures[1 + EE_METRIC_LIMIT];
 } lane;
 
@@ -31,6 +33,7 @@ typedef struct order {
 typedef struct proxy {
     ee_world base;
     ee_world_proxy_setup setup;
+    ee_world_methods methods;
     ee_wire wire;
     json_t *opened;
     size_t slot_count;
@@ -56,6 +59,10 @@ static ee_status reset(ee_world *world, void *state, ee_step *out, uint64_t seed
         ee_buffer_resize(slots, slots->size - sizeof own->slot);
     }
     own->slot = own->slot ? own->slot : ++self->slot_count;
+    own->shown = own->slot - 1;
+    for (size_t i = 0; i < EE_COUNT(own->measures); i++) {
+        own->measures[i] = NAN;
+    }
     ee_buffer_add(&self->orders, &(order){own, out, NULL, seed}, sizeof(order));
     return ee_buffer_status(&self->orders);
 }
@@ -91,6 +98,11 @@ static void write_orders(proxy *self, const order *orders, size_t count, const v
     }
 }
 
+static void release_slot(proxy *self, lane *own) {
+    ee_buffer_add(&self->free_slots, &own->slot, sizeof own->slot);
+    own->slot = 0;
+}
+
 /* An outcome is [reward, terminated, truncated, success, metric...], with null for no value. */
 static const char *read_outcome(proxy *self, const order *asked, const json_t *outcome) {
     const size_t measures = 1 + self->setup.metric_count;
@@ -106,39 +118,70 @@ static const char *read_outcome(proxy *self, const order *asked, const json_t *o
         asked->out->terminated = json_is_true(json_array_get(outcome, 1));
         asked->out->truncated = json_is_true(json_array_get(outcome, 2));
         if (asked->out->terminated || asked->out->truncated) {
-            ee_buffer_add(&self->free_slots, &asked->lane->slot, sizeof asked->lane->slot);
-            asked->lane->slot = 0;
+            release_slot(self, asked->lane);
         }
     }
     return NULL;
 }
 
-static ee_status carry_out(proxy *self, const order *orders, size_t count) {
-    void **values = (void **)ee_buffer_reserve(&self->values, count * sizeof(void *));
+/* An order whose outcome is a traceback has neither an observation nor an info. */
+static ee_status read_answer(proxy *self, const order *orders, size_t count, const json_t *answer,
+                             void **values) {
     const char **faults = (const char **)ee_buffer_reserve(&self->faults, count * sizeof(char *));
-    if (!values || !faults) {
+    if (!faults) {
         return ee_fail_memory();
     }
-    const ee_space *space = self->base.observation_space;
-    write_orders(self, orders, count, (const void **)values);
-    self->wire.line_limit = LINE_ROOM + count * (LANE_ROOM + SPELLING_FACTOR * space->size);
-    json_auto_t *answer = NULL;
-    EE_TRY(exchange(self, &answer, "step_seconds"));
-    for (size_t i = 0; i < count; i++) {
-        values[i] = orders[i].out->observation;
-    }
-    EE_TRY(ee_values_read(values, faults, count, space, json_object_get(answer, "observations"),
-                          &self->scratch));
     const json_t *outcomes = json_object_get(answer, "outcomes");
-    for (size_t i = 0; i < count; i++) {
-        const char *fault =
-            faults[i] ? faults[i] : read_outcome(self, &orders[i], json_array_get(outcomes, i));
-        if (fault) {
-            return ee_child_fail(self->wire.child, "child_bad_answer",
-                                 "its observation or outcome does not fit: %s", fault);
+    const json_t *infos = json_object_get(answer, "infos");
+    const char *fault = NULL;
+    size_t observed = 0;
+    for (size_t i = 0; i < count && !fault; i++) {
+        const json_t *outcome = json_array_get(outcomes, i);
+        ee_step *out = orders[i].out;
+        if (json_string_length(outcome) && out->error) {
+            ee_text_printable(out->error, json_string_value(outcome), json_string_length(outcome),
+                              true);
+            release_slot(self, orders[i].lane);
+            continue;
         }
+        if (out->info && json_is_object(json_array_get(infos, observed))) {
+            EE_TRY(ee_guest_write_verbatim(out->info, json_array_get(infos, observed)));
+        }
+        values[observed++] = out->observation;
+        fault = read_outcome(self, &orders[i], outcome);
+    }
+    if (observed && !fault) {
+        EE_TRY(ee_values_read(values, faults, observed, self->base.observation_space,
+                              json_object_get(answer, "observations"), &self->scratch));
+    }
+    for (size_t i = 0; i < observed && !fault; i++) {
+        fault = faults[i];
+    }
+    if (fault) {
+        EE_AUTO(ee_buffer_free) ee_buffer words = {0};
+        ee_text_printable(&words, fault, strlen(fault), false);
+        return ee_child_fail(self->wire.child, "child_bad_answer",
+                             "its observation or outcome does not fit: %s",
+                             ee_buffer_string(&words));
     }
     return ee_buffer_status(&self->free_slots);
+}
+
+static ee_status carry_out(proxy *self, const order *orders, size_t count) {
+    void **values = (void **)ee_buffer_reserve(&self->values, count * sizeof(void *));
+    if (!values) {
+        return ee_fail_memory();
+    }
+    write_orders(self, orders, count, (const void **)values);
+    const size_t lane_room = LANE_ROOM + SPELLING_FACTOR * self->base.observation_space->size;
+    self->wire.line_limit = LINE_ROOM + count * lane_room;
+    /* A reset may make a new environment. */
+    const ee_limits *limits = &self->setup.limits;
+    const bool starting = !orders[0].action && limits->startup_seconds > limits->step_seconds;
+    self->wire.timeout = starting ? limits->startup_seconds : limits->step_seconds;
+    json_auto_t *answer = NULL;
+    EE_TRY(exchange(self, &answer, starting ? "startup_seconds" : "step_seconds"));
+    return read_answer(self, orders, count, answer, values);
 }
 
 static ee_status settle(ee_world *world) {
@@ -152,6 +195,40 @@ static ee_status settle(ee_world *world) {
 static void measure(const ee_world *world, const void *state, double *out) {
     const size_t count = 1 + ((const proxy *)world)->setup.metric_count;
     memcpy(out, ((const lane *)state)->measures, count * sizeof *out);
+}
+
+static ee_status ask_picture(json_t **answer, const ee_world *world, const lane *own) {
+    proxy *self = (proxy *)world;
+    ee_buffer_printf(ee_wire_begin(&self->wire), ",\"op\":\"draw\",\"slot\":%zu", own->shown);
+    self->wire.line_limit = OPENING_LIMIT;
+    self->wire.timeout = self->setup.limits.startup_seconds;
+    return ee_child_blame(exchange(self, answer, "startup_seconds"), "world", EE_LACKING);
+}
+
+static void draw_text(const ee_world *world, const void *state, ee_buffer *out) {
+    json_auto_t *answer = NULL;
+    const char *text = ask_picture(&answer, world, state) == EE_OK
+                           ? ee_json_text(answer, "text", "")
+                           : ee_last_error()->message;
+    ee_text_printable(out, text, strnlen(text, LANE_ROOM), true);
+}
+
+static ee_status draw_rgb(const ee_world *world, const void *state, uint8_t **pixels, size_t *width,
+                          size_t *height) {
+    json_auto_t *answer = NULL;
+    EE_TRY(ask_picture(&answer, world, state));
+    const json_t *array = json_object_get(answer, "pixels");
+    const json_t *sides = json_object_get(array, "shape");
+    *height = (size_t)json_integer_value(json_array_get(sides, 0));
+    *width = (size_t)json_integer_value(json_array_get(sides, 1));
+    if (*height <= PICTURE_SIDE_LIMIT && *width <= PICTURE_SIDE_LIMIT) {
+        EE_NEW(*pixels, *height * *width * 3);
+        if (!ee_array_read(*pixels, EE_UINT8, 3, (size_t[]){*height, *width, 3}, array)) {
+            return EE_OK;
+        }
+    }
+    return ee_fail(EE_BAD_INPUT, "picture_unsuited",
+                   "a world's picture is RGB, of at most %d pixels a side", PICTURE_SIDE_LIMIT);
 }
 
 static ee_status environment(ee_world *world, json_t **out) {
@@ -191,7 +268,13 @@ static ee_status construct(proxy *self) {
     }
     self->setup.opening = NULL;
     EE_TRY(exchange(self, &self->opened, "startup_seconds"));
-    wire->timeout = self->setup.limits.step_seconds;
+    const char *render_mode = ee_json_text(self->opened, "render_mode", "");
+    if (strcmp(render_mode, "rgb_array") == 0) {
+        self->methods.draw_rgb = draw_rgb;
+    } else if (strcmp(render_mode, "ansi") == 0) {
+        self->methods.draw_text = draw_text;
+    }
+    self->base.frame_rate = ee_json_real(self->opened, "render_fps", 0);
     EE_TRY(ee_space_read(&self->base.observation_space,
                          json_object_get(self->opened, "observation_space")));
     return ee_space_read(&self->base.action_space, json_object_get(self->opened, "action_space"));
@@ -209,9 +292,11 @@ ee_status ee_world_proxy_open(ee_world **out, ee_child *child, const ee_world_pr
         ee_child_close(&child);
         return EE_LACKING;
     }
-    *self = (proxy){.base = {.methods = &methods, .state_size = sizeof(lane)},
-                    .setup = *setup,
-                    .wire.child = child};
+    *self = (proxy){
+        .base = {.methods = &self->methods, .state_size = sizeof(lane), .takes_any_action = true},
+        .methods = methods,
+        .setup = *setup,
+        .wire.child = child};
     const ee_status status = ee_child_blame(construct(self), "world", EE_BAD_INPUT);
     if (status != EE_OK) {
         close_world(&self->base);
