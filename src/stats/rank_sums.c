@@ -1,6 +1,7 @@
 #include "stats/rank_sums.h"
 
-#include <float.h>
+#include "stats/counting.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,10 +9,6 @@
  * are only ever added, so none underflows and no digits cancel. */
 static const double ONE_SUBSET = 0x1p-1000;
 _Static_assert(EE_WILCOXON_LIMIT < 1000 + DBL_MAX_EXP, "the counts would overflow");
-
-static size_t common_divisor(size_t a, size_t b) {
-    return b ? common_divisor(b, a % b) : a;
-}
 
 static void add_run(double *restrict to, const double *restrict from, size_t count) {
     for (size_t i = 0; i < count; i++) {
@@ -44,7 +41,7 @@ ee_status ee_rank_sums_count(ee_rank_sums *sums, const uint32_t *ranks, size_t c
     sums->count = count;
     sums->unit = ranks[0];
     for (size_t i = 1; i < count; i++) {
-        sums->unit = common_divisor(sums->unit, ranks[i]);
+        sums->unit = ee_common_divisor(sums->unit, ranks[i]);
     }
     const size_t half = count * (count + 1) / sums->unit / 2;
     EE_NEW(sums->at_most, half + 1);
@@ -70,8 +67,7 @@ static double lower_tail(const ee_rank_sums *sums, size_t units) {
     for (size_t i = 0; i < sums->count; i++) {
         all *= 2;
     }
-    const double chance = sums->at_most[units] / all;
-    return chance < DBL_MIN ? DBL_MIN : chance;
+    return ee_as_p(sums->at_most[units] / all);
 }
 
 double ee_rank_sums_chance(const ee_rank_sums *sums, size_t sum) {
