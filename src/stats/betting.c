@@ -14,7 +14,6 @@ static const struct {
                    {0.01, 2},  {0.005, 2}, {0.0025, 1}, {0.00125, 1}};
 static const double FIRST_WEALTH = 128;
 
-static const double ROUNDING = 1e-9; /* of the larger bound's magnitude */
 static const double MOST_RETURN = 0x1p200;
 static const double RESCALED_BEYOND = 0x1p500;
 static const int HALVINGS = 52;
@@ -28,15 +27,14 @@ ee_bettor ee_bettor_start(ee_betting_null null) {
 }
 
 static bool is_within(const ee_betting_null *null, double value) {
-    const double margin = ROUNDING * fmax(fabs(null->lowest), fabs(null->highest));
-    return null->lowest - value <= margin && value - null->highest <= margin;
+    return null->lowest - value <= null->tolerance && value - null->highest <= null->tolerance;
 }
 
 /* What a stake of 1 gains: at least -1, and under the null at most 0 on average. It only falls as
  * the null mean rises, so p only rises. Halves keep the widest bounds finite. */
 static double gain(const ee_betting_null *null, double value) {
     const double height = fmin(fmax(value, null->lowest), null->highest) / 2 - null->lowest / 2;
-    const double price = null->mean / 2 - null->lowest / 2;
+    const double price = null->mean / 2 - null->lowest / 2 + null->tolerance / 2;
     if (price <= 0) {
         return height > price ? MOST_RETURN : 0;
     }
@@ -121,7 +119,7 @@ bool ee_betting(ee_test_result *out, const double *values, size_t count, ee_bett
     if (bettor.voided) {
         return false;
     }
-    const ee_betting_null mirrored = {-null.highest, -null.lowest, -null.mean};
+    const ee_betting_null mirrored = {-null.highest, -null.lowest, -null.mean, null.tolerance};
     out->low = lower_bound(&(sample){values, count, 1}, null, alpha);
     out->high = 0 - lower_bound(&(sample){values, count, -1}, mirrored, alpha);
     return true;

@@ -13,16 +13,20 @@ enum {
     EE_BETS = 14
 };
 
-/* The mean is at most `mean`. All three are finite, and `mean` may lie outside the bounds. */
+/* The mean is at most `mean`. All are finite, and `mean` may lie outside the bounds. */
 typedef struct ee_betting_null {
     double lowest, highest, mean;
+    /* The most by which rounding can have moved a value. The mean must be shown to be that much
+     * higher, and values may lie that far outside the bounds. Take it from the bounds and not from
+     * the values, so that it is the same at every look. */
+    double tolerance;
 } ee_betting_null;
 
 /* Plain data: copy it freely. */
 typedef struct ee_bettor {
     ee_betting_null null;
     double p;    /* so far; it never rises unless the test is voided, nor falls below DBL_MIN */
-    bool voided; /* a value lay outside the bounds by more than rounding, so p is 1 for good */
+    bool voided; /* a value lay outside the bounds, so p is 1 for good */
     double wealth[EE_BETS];
     int64_t exponents[EE_BETS]; /* of two, by which each wealth is to be multiplied */
 } ee_bettor;

@@ -159,7 +159,7 @@ static json_t *paired_power(const json_t *request) {
 static json_t *betting(const json_t *request) {
     const ee_run_scores a = list_at(request, "a");
     const ee_betting_null null = {real_at(request, "lowest"), real_at(request, "highest"),
-                                  real_at(request, "mean")};
+                                  real_at(request, "mean"), real_at(request, "tolerance")};
     ee_test_result result;
     const bool valid = ee_betting(&result, a.scores, a.count, null, real_at(request, "alpha"));
     return joined(test_result(&result),

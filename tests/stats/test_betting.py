@@ -65,10 +65,18 @@ def test_wealth_neither_overflows_nor_is_lost():
 
 def test_a_value_outside_the_bounds_voids_the_test():
     wins = [1] * 5000
-    assert ask_one("betting", a=[*wins, 1 + 1e-15, -1e-15], mean=0.5, **UNIT)["p"] < 0.05
+    null = {"mean": 0.5, "tolerance": 1e-12, **UNIT}
+    assert ask_one("betting", a=[*wins, 1 + 1e-15, -1e-15], **null)["p"] < 0.05
     for a in ([*wins, 1.001], [-0.001, *wins]):
-        result = ask_one("betting", a=a, mean=0.5, **UNIT)
+        result = ask_one("betting", a=a, **null)
         assert (result["valid"], result["p"], result["low"]) == (False, 1, None)
+
+
+def test_rounding_above_the_lowest_bound_shows_nothing():
+    case = {"a": [0.1 + 0.2] * 50, **UNIT, "lowest": 0.3, "mean": 0.3}
+    assert ask_one("betting", **case)["p"] < 0.05
+    result = ask_one("betting", **case, tolerance=1e-12)
+    assert (result["p"], result["low"]) == (1, 0.3)
 
 
 def test_a_null_mean_at_or_past_a_bound():
