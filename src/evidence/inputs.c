@@ -1,6 +1,7 @@
 #include "evidence/inputs.h"
 
 #include "evidence/sums.h"
+#include "process/declared.h"
 
 enum {
     FILE_COUNT_LIMIT = 100000
@@ -9,7 +10,7 @@ enum {
 typedef struct survey survey;
 struct survey {
     ee_status (*file)(survey *self, const char *name, const char *path, const struct stat *facts);
-    const char *base;
+    const ee_host *host;
     const char *declared; /* the folder that is being walked */
     size_t count;
     json_t *files;
@@ -17,47 +18,16 @@ struct survey {
     uint64_t size, stored_size;
 };
 
-static ee_status visit(void *context, const char *inner, const struct stat *entry) {
+static ee_status visit(void *context, const char *inner, const struct stat *facts) {
     survey *job = context;
     const ee_path name = ee_path_join(strcmp(job->declared, ".") == 0 ? "" : job->declared, inner);
-    const ee_path path = ee_path_join(job->base, name.text);
-    /* No hash covers what is behind these, and a read-only mount does not close them. */
-    if (S_ISSOCK(entry->st_mode) || S_ISFIFO(entry->st_mode)) {
-        return ee_fail(EE_BAD_INPUT, "file_not_regular",
-                       "%s is a socket or a pipe, which would lead out of the sandbox; declare a "
-                       "folder of plain files",
-                       path.text);
-    }
-    struct stat facts;
-    /* Python writes its caches when it likes. A link counts as the file that it leads to. */
-    if (strstr(path.text, "/__pycache__/") || stat(path.text, &facts) != 0 ||
-        !S_ISREG(facts.st_mode)) {
-        return EE_OK;
-    }
+    const ee_path path = ee_path_join(job->host->base, name.text);
     if (++job->count > FILE_COUNT_LIMIT) {
         return ee_fail(EE_BAD_INPUT, "too_many_files",
                        "with %s the protocol names more than %d files; declare only what is needed",
                        job->declared, FILE_COUNT_LIMIT);
     }
-    return job->file(job, name.text, path.text, &facts);
-}
-
-static ee_status refuse_private(const char *declared, const char *path, const ee_host *host) {
-    ee_path resolved;
-    EE_TRY(ee_path_absolute(&resolved, path));
-    for (const char *const *hidden = host->private_paths; hidden && *hidden; hidden++) {
-        /* An audit's base lies inside the result, which is private but for that. */
-        const bool inside =
-            ee_path_within(resolved.text, *hidden) &&
-            !(ee_path_within(host->base, *hidden) && ee_path_within(resolved.text, host->base));
-        if (inside || ee_path_within(*hidden, resolved.text)) {
-            return ee_fail(EE_BAD_INPUT, "private_path_shown",
-                           "the protocol declares \"%s\", which would show %s to the sandbox; move "
-                           "what is needed into a folder of its own, and declare that",
-                           declared, *hidden);
-        }
-    }
-    return EE_OK;
+    return job->file(job, name.text, path.text, facts);
 }
 
 static ee_status survey_path(survey *job, bool *is_folder, const char *declared,
@@ -69,15 +39,19 @@ static ee_status survey_path(survey *job, bool *is_folder, const char *declared,
         ee_error_append(", which is relative to the protocol's folder");
         return status;
     }
-    EE_TRY(refuse_private(declared, path.text, host));
-    job->base = host->base;
+    ee_path real;
+    EE_TRY(ee_path_absolute(&real, path.text));
+    EE_TRY(ee_declared_check(host, declared, real.text));
+    job->host = host;
     job->declared = declared;
     *is_folder = S_ISDIR(facts.st_mode);
     if (!*is_folder) {
         return job->file(job, declared, path.text, &facts);
     }
     const size_t before = job->count;
-    EE_TRY(ee_tree_walk(path.text, visit, job));
+    const ee_declared_walk walk = {
+        .host = host, .copied = declared[0] != '/', .file = visit, .context = job};
+    EE_TRY(ee_declared_walk_folder(&walk, path.text));
     /* A result could not keep such a folder, and anyone knows its hash. */
     if (job->count == before) {
         return ee_fail(EE_BAD_INPUT, "file_missing",
@@ -88,7 +62,14 @@ static ee_status survey_path(survey *job, bool *is_folder, const char *declared,
 }
 
 static ee_status add_entry(survey *job, const char *name, const ee_digest *digest, uint64_t size) {
-    const bool stored = name[0] != '/' && size <= EE_STORED_FILE_LIMIT &&
+    const bool secret = name[0] != '/' && ee_declared_is_secret(name);
+    if (secret) {
+        EE_TRY(ee_warn(job->host->warnings,
+                       "%s may hold keys, so the result keeps only its hash, and an audit cannot "
+                       "run what reads it. If it holds none, rename it.",
+                       job->declared));
+    }
+    const bool stored = name[0] != '/' && !secret && size <= EE_STORED_FILE_LIMIT &&
                         job->stored_size + size <= EE_STORED_TOTAL_LIMIT;
     job->stored_size += stored ? size : 0;
     return ee_json_set(job->files, name,

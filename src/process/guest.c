@@ -1,5 +1,6 @@
 #include "process/guest.h"
 
+#include <fnmatch.h>
 #include <signal.h>
 
 static const char NAME_LETTERS[] =
@@ -60,8 +61,47 @@ static ee_status set_library_paths(ee_sandbox *sandbox, const json_t *paths) {
     return search.size ? ee_sandbox_set(sandbox, "LD_LIBRARY_PATH", search.data) : EE_OK;
 }
 
+static bool fits_any(const char *text, const char *const *patterns, int flags) {
+    while (*patterns && fnmatch(*patterns, text, flags) != 0) {
+        patterns++;
+    }
+    return *patterns != NULL;
+}
+
+/* As the name of an argument, "key" and "token" are too common to mean a secret. */
+static bool looks_like_key(const char *name, const char *value, bool variable) {
+    static const char *const names[] = {"*api_key*",    "*apikey*",   "*secret",  "*secret_key",
+                                        "*access_key*", "*password*", "*passwd*", "*access_token",
+                                        "*auth_token",  "*api_token", "hf_token", NULL};
+    static const char *const variables[] = {"key",     "*_key",         "token",
+                                            "*_token", "*_credentials", NULL};
+    static const char *const values[] = {
+        "sk-????????????????*", "hf_????????????????????*", "gh[pousr]_????????*", "github_pat_*",
+        "AKIA????????????????", "AIza????????????????*",    "*://*:*@*",           NULL};
+    return value && value[0] &&
+           (fits_any(name, names, FNM_CASEFOLD) || fits_any(value, values, 0) ||
+            (variable && fits_any(name, variables, FNM_CASEFOLD)));
+}
+
+static ee_status warn_of_keys(const ee_host *host, const json_t *entry, bool variables) {
+    const char *key = variables ? "variables" : "arguments";
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(entry, key), name, value) {
+        if (looks_like_key(name, json_string_value(value), variables)) {
+            EE_TRY(ee_warn(host->warnings,
+                           "%s.%s looks like a key, and whoever gets the result can read it in "
+                           "protocol.json. Remove it: the sandbox has no network to use it on.",
+                           key, name));
+        }
+    }
+    return EE_OK;
+}
+
 ee_status ee_guest_sandbox(ee_sandbox *sandbox, const json_t *entry, const json_t *inputs,
                            const ee_host *host) {
+    EE_TRY(warn_of_keys(host, entry, true));
+    EE_TRY(warn_of_keys(host, entry, false));
     sandbox->host = host;
     ee_limits defaults = ee_default_limits;
     if (host->format == EE_FORMAT_1) {

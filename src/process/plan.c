@@ -63,18 +63,6 @@ static bool is_system(const char *path) {
     return false;
 }
 
-/* Whether a mount of something else already shows the path. */
-static bool is_covered(const ee_sandbox *sandbox, const char *path) {
-    const char *mount;
-    json_t *folder;
-    json_object_foreach (sandbox->mounts, mount, folder) {
-        if (strcmp(mount, path) != 0 && ee_path_within(path, mount)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A cluster may hold us to less than was asked for, and no child can go past that. */
 static uint64_t within_our_own(int resource, uint64_t wanted, uint64_t unit) {
     struct rlimit own;
@@ -100,7 +88,7 @@ static ee_status complete_description(ee_sandbox *whole, const ee_sandbox *sandb
     for (size_t i = 0; i < EE_COUNT(SYSTEM); i++) {
         EE_TRY(access(SYSTEM[i], F_OK) == 0 ? ee_sandbox_mount(whole, SYSTEM[i]) : EE_OK);
     }
-    if (!is_covered(whole, "/etc/passwd")) {
+    if (!ee_sandbox_covers(whole, "/etc/passwd")) {
         EE_TRY(ee_sandbox_write(whole, "/etc/passwd", PASSWD, strlen(PASSWD)));
     }
     return whole->gpu ? ee_gpu_add_driver(whole) : EE_OK;
@@ -132,7 +120,7 @@ static ee_status add_mounts(ee_plan *plan) {
     ee_identity_open(&plan->identity, any_own);
     EE_NEW(plan->stages, json_object_size(whole->mounts));
     json_object_foreach (whole->mounts, path, value) {
-        if (is_covered(whole, path)) {
+        if (ee_sandbox_covers(whole, path)) {
             continue;
         }
         const char *source = path;
@@ -144,7 +132,7 @@ static ee_status add_mounts(ee_plan *plan) {
         add_option(plan, "--ro-bind", source, path);
     }
     json_object_foreach (whole->links, path, value) {
-        if (!is_covered(whole, path)) {
+        if (!ee_sandbox_covers(whole, path)) {
             add_option(plan, "--symlink", json_string_value(value), path);
         }
     }

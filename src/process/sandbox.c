@@ -1,12 +1,15 @@
 /* What a sandbox shows. bubblewrap.c starts it. */
 #include "process/sandbox.h"
 
+#include "process/declared.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
-    LINK_LIMIT = 40
+    LINK_LIMIT = 40,
+    MOUNT_LIMIT = 1000 /* bubblewrap takes 9,000 arguments */
 };
 
 void ee_sandbox_free(ee_sandbox *sandbox) {
@@ -21,31 +24,6 @@ void ee_sandbox_free(ee_sandbox *sandbox) {
 static ee_status put(json_t **object, const char *key, json_t *value) {
     *object = *object ? *object : json_object();
     return json_object_set_new_nocheck(*object, key, value) == 0 ? EE_OK : ee_fail_memory();
-}
-
-/* `real` is `path` resolved. An audit reads the user's files from inside a result folder, so what
- * lies within the base is not private for lying within a private folder that holds the base. */
-static ee_status check_private(const ee_host *host, const char *path, const char *real) {
-    for (const char *const *next = host->private_paths; next && *next; next++) {
-        ee_path secret;
-        ee_path base;
-        if (ee_path_absolute(&secret, *next) != EE_OK) {
-            secret = ee_path_of("%s", *next);
-        }
-        const bool holds = ee_path_within(secret.text, real);
-        const bool inside = ee_path_within(real, secret.text);
-        if (holds ||
-            (inside && !(host->base && ee_path_absolute(&base, host->base) == EE_OK &&
-                         ee_path_within(base.text, secret.text) &&
-                         strcmp(base.text, secret.text) != 0 && ee_path_within(real, base.text)))) {
-            return ee_fail(EE_BAD_INPUT, "private_path_shown",
-                           "the sandbox would show %s, and with it %s%s, which must stay out of "
-                           "sight; keep protocols, results, seals and keys outside it, or declare "
-                           "only the files that are needed",
-                           path, holds ? "" : "part of ", secret.text);
-        }
-    }
-    return EE_OK;
 }
 
 /* Resolves a path as the kernel does, and notes each link on the way. */
@@ -82,10 +60,21 @@ static ee_status follow_links(ee_sandbox *sandbox, ee_path *real, const char *pa
     return EE_OK;
 }
 
+bool ee_sandbox_covers(const ee_sandbox *sandbox, const char *path) {
+    const char *mount;
+    json_t *folder;
+    json_object_foreach (sandbox->mounts, mount, folder) {
+        if (strcmp(mount, path) != 0 && ee_path_within(path, mount)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 ee_status ee_sandbox_mount(ee_sandbox *sandbox, const char *path) {
     ee_path real;
     EE_TRY(follow_links(sandbox, &real, path));
-    EE_TRY(check_private(sandbox->host, path, real.text));
+    EE_TRY(ee_declared_check(sandbox->host, path, real.text));
     struct stat facts;
     if (stat(real.text, &facts) != 0) {
         return ee_fail_errno("find", path);
@@ -98,13 +87,16 @@ ee_status ee_sandbox_mount(ee_sandbox *sandbox, const char *path) {
                        own ? "which has its own; name a folder below it"
                            : "since it is neither a file nor a folder");
     }
+    if (ee_sandbox_covers(sandbox, real.text)) {
+        return EE_OK;
+    }
     return put(&sandbox->mounts, real.text, json_boolean(S_ISDIR(facts.st_mode)));
 }
 
 static ee_status copy_file(ee_sandbox *sandbox, const char *path, const char *inside) {
     ee_path real;
     EE_TRY(ee_path_absolute(&real, path));
-    EE_TRY(check_private(sandbox->host, path, real.text));
+    EE_TRY(ee_declared_check(sandbox->host, path, real.text));
     EE_AUTO(ee_close) int file = -1;
     EE_TRY(ee_file_open(&file, path));
     struct stat facts;
@@ -132,10 +124,6 @@ typedef struct tree_copy {
 static ee_status copy_entry(void *context, const char *name, const struct stat *facts) {
     (void)facts;
     const tree_copy *copy = context;
-    /* Python would trust stale bytecode that no lock covers. */
-    if (strstr(ee_path_of("/%s", name).text, "/__pycache__/")) {
-        return EE_OK;
-    }
     return copy_file(copy->sandbox, ee_path_join(copy->from, name).text,
                      ee_path_join(copy->to, name).text);
 }
@@ -147,8 +135,12 @@ ee_status ee_sandbox_copy(ee_sandbox *sandbox, const char *path, const char *ins
     }
     ee_path real;
     EE_TRY(ee_path_absolute(&real, path));
-    EE_TRY(check_private(sandbox->host, path, real.text));
-    return ee_tree_walk(real.text, copy_entry, &(tree_copy){sandbox, real.text, inside});
+    EE_TRY(ee_declared_check(sandbox->host, path, real.text));
+    const ee_declared_walk walk = {.host = sandbox->host,
+                                   .copied = true,
+                                   .file = copy_entry,
+                                   .context = &(tree_copy){sandbox, real.text, inside}};
+    return ee_declared_walk_folder(&walk, real.text);
 }
 
 ee_status ee_sandbox_write(ee_sandbox *sandbox, const char *inside, const void *bytes,
@@ -171,9 +163,51 @@ ee_path ee_sandbox_path(const char *path) {
     return inside;
 }
 
+typedef struct linked_folder {
+    const ee_host *host;
+    const char *path;
+} linked_folder;
+
+static ee_status note_link(void *names, const char *name, const struct stat *facts) {
+    (void)facts;
+    return ee_json_push(names, json_string_nocheck(name));
+}
+
+static ee_status find_links(json_t **out, const void *context) {
+    const linked_folder *folder = context;
+    json_auto_t *names = json_array();
+    const ee_declared_walk walk = {.host = folder->host, .link = note_link, .context = names};
+    EE_TRY(ee_declared_walk_folder(&walk, folder->path));
+    *out = json_incref(names);
+    return EE_OK;
+}
+
+/* Mounts just what each link leads to, and nothing that lies beside it. */
+static ee_status mount_with_links(ee_sandbox *sandbox, const char *path) {
+    EE_TRY(ee_sandbox_mount(sandbox, path));
+    struct stat facts;
+    if (stat(path, &facts) != 0 || !S_ISDIR(facts.st_mode)) {
+        return EE_OK;
+    }
+    json_auto_t *names = NULL;
+    EE_TRY(ee_memo_get(&names, sandbox->host->memo, ee_path_of("links in %s", path).text,
+                       find_links, &(linked_folder){sandbox->host, path}));
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const ee_path link = ee_path_join(path, json_string_value(json_array_get(names, i)));
+        EE_TRY(ee_sandbox_mount(sandbox, link.text));
+        if (json_object_size(sandbox->mounts) > MOUNT_LIMIT) {
+            return ee_fail(EE_BAD_INPUT, "inputs_too_large",
+                           "the links in %s lead to more than %d places outside it; declare the "
+                           "folder that holds their targets first",
+                           path, MOUNT_LIMIT);
+        }
+    }
+    return EE_OK;
+}
+
 ee_status ee_sandbox_declare(ee_sandbox *sandbox, const char *path) {
     if (path[0] == '/') {
-        return ee_sandbox_mount(sandbox, path);
+        return mount_with_links(sandbox, path);
     }
     return ee_sandbox_copy(sandbox, ee_path_join(sandbox->host->base, path).text,
                            ee_sandbox_path(path).text);

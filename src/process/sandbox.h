@@ -50,6 +50,9 @@ static inline bool ee_sandbox_bounds_address_space(const ee_sandbox *sandbox) {
  * can read that path in /proc/self/mountinfo. */
 ee_status ee_sandbox_mount(ee_sandbox *sandbox, const char *path);
 
+/* Whether a mount of something else already shows the resolved path. */
+bool ee_sandbox_covers(const ee_sandbox *sandbox, const char *path);
+
 /* Copies a file or folder to the absolute path `inside`, which leaves no trace of where it came
  * from. Each child has its own copy in memory, so past the bounds above it is inputs_too_large. */
 ee_status ee_sandbox_copy(ee_sandbox *sandbox, const char *path, const char *inside);
@@ -57,8 +60,8 @@ ee_status ee_sandbox_copy(ee_sandbox *sandbox, const char *path, const char *ins
 /* Makes a file of these bytes at the absolute path `inside`. */
 ee_status ee_sandbox_write(ee_sandbox *sandbox, const char *inside, const void *bytes, size_t size);
 
-/* Shows a path that a protocol declares: an absolute one is mounted, and one that is relative to
- * the host's base is copied to the same place below EE_SANDBOX_FOLDER. */
+/* Shows a path that a protocol declares: an absolute one is mounted, with what its links lead to,
+ * and one that is relative to the host's base is copied to its place below EE_SANDBOX_FOLDER. */
 ee_status ee_sandbox_declare(ee_sandbox *sandbox, const char *path);
 
 /* Where a declared path appears inside. */
