@@ -114,6 +114,7 @@ static ee_status read_first_pid(ee_child *child, int status, double deadline) {
     }
     pthread_mutex_lock(&child->lock);
     child->command = (pid_t)pid;
+    ee_guard_add(&child->guard, child->command);
     pthread_mutex_unlock(&child->lock);
     return EE_OK;
 }
@@ -121,8 +122,12 @@ static ee_status read_first_pid(ee_child *child, int status, double deadline) {
 static ee_status await_sandbox(ee_child *child, launch *self) {
     const double deadline = ee_seconds() + SETUP_SECONDS;
     ee_close(&self->status[1]);
-    ee_close(&self->gate[0]);
     EE_TRY(read_first_pid(child, self->status[0], deadline));
+    /* Past the gate, that process leaves bubblewrap's group. So the guard learns of it first. */
+    if (write(self->gate[1], "", 1) != 1) {
+        return ee_fail_errno("write", "a pipe");
+    }
+    ee_close(&self->gate[0]);
     /* bubblewrap writes there again at the end, and would die of a closed pipe. */
     child->launcher_status = self->status[0];
     self->status[0] = -1;
@@ -206,8 +211,7 @@ static ee_status prepare(launch *self, const ee_sandbox *sandbox, const char *co
     }
     EE_TRY(ee_plan_make(&self->plan, sandbox, command));
     EE_TRY(ee_filter_open(&self->filter, sandbox->limits.processes > 1, sandbox->gpu));
-    if (pipe2(self->status, O_CLOEXEC) != 0 || pipe2(self->gate, O_CLOEXEC) != 0 ||
-        write(self->gate[1], "", 1) != 1) {
+    if (pipe2(self->status, O_CLOEXEC) != 0 || pipe2(self->gate, O_CLOEXEC) != 0) {
         return ee_fail_errno("open", "a pipe");
     }
     return EE_OK;
@@ -232,6 +236,7 @@ ee_status ee_sandbox_start(ee_child **out, const ee_sandbox *sandbox, const char
         .extra_count = 4,
         .execute = execute,
         .context = &self};
+    EE_TRY(ee_guard_start(&child->guard, self.gate[1]));
     EE_TRY(ee_keeper_start(child, &how));
     EE_TRY(await_sandbox(child, &self));
     bool watched = false;

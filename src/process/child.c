@@ -40,6 +40,7 @@ ee_child *ee_child_new(const _Atomic bool *stop) {
     if (child) {
         child->input = child->output = child->errors = child->launcher_status = -1;
         child->watch = (ee_watch){-1, -1};
+        child->guard = EE_GUARD_NONE;
         child->stop = stop;
         pthread_condattr_t monotonic;
         pthread_condattr_init(&monotonic);
@@ -61,6 +62,7 @@ void ee_child_close(ee_child **child) {
     ee_close(&self->errors);
     ee_close(&self->launcher_status);
     ee_watch_close(&self->watch);
+    ee_guard_close(&self->guard);
     ee_cgroup_remove(&self->cgroup);
     ee_buffer_free(&self->received);
     ee_buffer_free(&self->error_text);

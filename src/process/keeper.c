@@ -64,6 +64,7 @@ static void close_from(int first) {
 static void become_child(const start *from, pid_t parent) {
     /* In a session of its own, a Ctrl-C that is meant for us cannot pass for the child's crash. */
     setsid();
+    ee_guard_add(&from->child->guard, -getpid());
     int lifted[STANDARD + EE_LAUNCH_EXTRA_LIMIT];
     const int count = STANDARD + (int)from->launch->extra_count;
     for (int i = 0; i < count; i++) {
@@ -150,6 +151,7 @@ static bool reap(ee_child *child) {
         }
         kill(-child->pid, SIGKILL); /* the group's number is ours until its leader is reaped */
     }
+    ee_guard_close(&child->guard);
     int status = 0;
     struct rusage used = {0};
     wait4(child->pid, &status, 0, &used);

@@ -3,6 +3,7 @@
 #define EE_PROCESS_KEEPER_H
 
 #include "process/child.h"
+#include "process/guard.h"
 #include "process/watch.h"
 
 #include <pthread.h>
@@ -43,6 +44,7 @@ struct ee_child {
     pid_t pid;     /* what we forked; -1 if that failed, with errno in usage.status */
     pid_t command; /* the same, or the sandbox's first process once it is known */
     ee_watch watch;
+    ee_guard guard;
     ee_buffer error_text;
     ee_breach breach;
     bool killed;    /* by its user, for no breach */

@@ -14,6 +14,7 @@ from exams import (
     stored_bytes,
 )
 from harness import echoexam, report
+from kills import KINDS, kill_runs
 
 
 def built_in(folder):
@@ -37,3 +38,8 @@ def test_one_job_two_jobs_five_shards_and_fifty_kills(tmp_path, write):
     assert 10 <= costs["interruptions"] <= 50 and costs["restarted_episodes"] >= 5
     assert {evidence(tmp_path / name) for name in ("two", "merged", "killed")} == {evidence(clean)}
     echoexam("audit", killed, "--rerun")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_few_of_the_kills_of_make_kills(tmp_path, kind):
+    assert kill_runs(kind, tmp_path, 4, random.Random(1)) >= 1

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 from harness import PROGRAMS
-from processes import running_with
+from processes import adopting_orphans, running_with
 
 USERS = [None, 4321] if os.geteuid() == 0 else [None]
 
@@ -239,17 +239,27 @@ def test_a_lower_limit_of_the_machine_is_kept_and_recorded(driver):
 
 
 def test_a_killed_parent_takes_its_sandbox_along(driver):
+    """Even a command that has switched off the signal for its parent's death."""
     mark = uuid.uuid4().hex
-    request = {"command": ["sh", "-c", f"sleep 200; : {mark}"], "limits": {"processes": 2}}
-    with subprocess.Popen([driver, json.dumps(request)]) as parent:
-        deadline = time.monotonic() + 100
-        while not any(line.startswith(b"sh\0") for line in running_with(mark)):
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
-        parent.send_signal(signal.SIGKILL)
-    while running_with(mark):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    request = {"command": ["setpriv", "--pdeathsig=clear", "sh", "-c", f"sleep 200; : {mark}"]}
+    with adopting_orphans() as survivors:
+        with subprocess.Popen([driver, json.dumps(request)]) as parent:
+            deadline = time.monotonic() + 100
+            while not any(line.startswith(b"sh\0") for line in running_with(mark)):
+                assert time.monotonic() < deadline
+                time.sleep(0.01)
+            parent.send_signal(signal.SIGKILL)
+        assert survivors() == []
+
+
+def test_a_parent_that_is_killed_while_the_sandbox_is_made_leaves_nothing(driver):
+    request = json.dumps({"command": ["sleep", "200"]})
+    with adopting_orphans() as survivors:
+        for moment in range(60):
+            with subprocess.Popen([driver, request]) as parent:
+                time.sleep(moment / 3000)
+                parent.kill()
+        assert survivors() == []
 
 
 def test_copies_leave_no_trace_of_their_folder(drive, folder):

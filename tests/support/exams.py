@@ -103,11 +103,11 @@ def running(*arguments, until):
             process.kill()
 
 
-def kill_repeatedly(arguments, out, size, kills, draw):
-    """Kills a run at random: while it starts, or as its traces grow towards `size` bytes. On a busy
-    machine it may finish first."""
-    for mark in sorted(draw.randrange(size * 3 // 4) for _ in range(kills)):
-        deadline = time.monotonic() + (draw.uniform(0, 0.05) if draw.random() < 0.2 else 300)
+def kill_repeatedly(arguments, out, size, kills, draw, seconds=0.05, timed=0.2):
+    """Kills a run at random: a share `timed` within `seconds` of its start, and the rest as its
+    traces grow towards `size` bytes. It may finish first. Returns how many kills hit it."""
+    for hits, mark in enumerate(sorted(draw.randrange(size * 3 // 4) for _ in range(kills))):
+        deadline = time.monotonic() + (draw.uniform(0, seconds) if draw.random() < timed else 300)
         goal = max(mark, stored_bytes(out) + 1)
 
         def due(deadline=deadline, goal=goal):
@@ -115,6 +115,9 @@ def kill_repeatedly(arguments, out, size, kills, draw):
 
         with running(*arguments, "--out", out, "--resume", until=due) as process:
             assert process.poll() in (None, 0), process.communicate()
+        if process.returncode == 0:
+            return hits
+    return kills
 
 
 def renew_sums(folder):
