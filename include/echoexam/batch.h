@@ -1,4 +1,4 @@
-/* Many MiniGrid worlds of one id, stepped together into the caller's buffers.
+/* Many MiniGrid or BabyAI worlds of one id, stepped together into the caller's buffers.
  *
  * For the same seeds and actions, each world equals one of the `minigrid` package. One thread uses
  * a batch at a time. A batch that was idle at a fork() works in both processes.
@@ -61,7 +61,8 @@ typedef struct ee_batch_facts {
     size_t observation_size; /* in bytes, of one world */
     size_t rank, shape[3];   /* of one observation */
     size_t state_size;       /* of one saved world */
-    int width, height, view_size, max_steps;
+    int width, height, view_size;
+    int max_steps;    /* in BabyAI, a short mission may have a lower limit */
     int action_count; /* the action space: 7, or 3 for Dynamic-Obstacles */
     int mission_count;
     ee_batch_instructions instructions; /* those in use */
@@ -95,7 +96,11 @@ EE_API void ee_batch_close(ee_batch *batch);
 
 EE_API ee_status ee_batch_describe(const ee_batch *batch, ee_batch_facts *out);
 
-/* The text of a mission, which the batch owns, or NULL if the number is not below mission_count. */
+/* The text of a mission, which the batch owns, or NULL if the number is not below mission_count.
+ *
+ * BabyAI has too many missions to number. There, i stands for the mission that world i has now, and
+ * count + i for the last that it gave to `final_missions`. Ask again after the world's next reset.
+ */
 EE_API const char *ee_batch_mission(const ee_batch *batch, int32_t mission);
 
 /* What ee_batch_reset does to one world. */

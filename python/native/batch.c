@@ -23,14 +23,30 @@ static ee_status open_batch(ee_python_batch *self, const ee_batch_options *optio
 }
 
 static PyObject *mission_texts(const ee_python_batch *self) {
-    PyObject *texts = PyTuple_New(self->facts.mission_count);
-    for (int i = 0; texts && i < self->facts.mission_count; i++) {
+    const int count = self->batch->model->mission_count;
+    PyObject *texts = PyTuple_New(count);
+    for (int i = 0; texts && i < count; i++) {
         PyObject *text = PyUnicode_InternFromString(ee_batch_mission(self->batch, i));
         if (!text || PyTuple_SetItem(texts, i, text) != 0) {
             Py_CLEAR(texts);
         }
     }
     return texts;
+}
+
+PyObject *ee_python_batch_mission(const ee_python_batch *self, int32_t number) {
+    if (self->batch->model->level) {
+        return PyUnicode_FromString(ee_batch_mission(self->batch, number));
+    }
+    return Py_NewRef(PyTuple_GetItem(self->texts, number));
+}
+
+static PyObject *mission(ee_python_batch *self, PyObject *given) {
+    const long number = PyLong_AsLong(given);
+    if (number < 0 || number >= self->facts.mission_count) {
+        return PyErr_Format(PyExc_IndexError, "no mission has the number %R", given);
+    }
+    return ee_python_batch_idle(self) ? ee_python_batch_mission(self, (int32_t)number) : NULL;
 }
 
 static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
@@ -73,9 +89,10 @@ static PyObject *inspect(ee_python_batch *self, PyObject *unused) {
     if (status != EE_OK) {
         return ee_python_raise(status);
     }
-    return Py_BuildValue("((ii)i(iii)OL)", world.x, world.y, world.direction, world.carrying[0],
-                         world.carrying[1], world.carrying[2],
-                         PyTuple_GetItem(self->texts, world.mission), (long long)world.steps);
+    return Py_BuildValue(
+        "((ii)i(iii)NLI)", world.x, world.y, world.direction, world.carrying[0], world.carrying[1],
+        world.carrying[2], ee_python_batch_mission(self, world.mission), (long long)world.steps,
+        ee_minigrid_step_limit(self->batch->model, ee_batch_state(self->batch, 0)));
 }
 
 static PyObject *place(ee_python_batch *self, PyObject *arguments) {
@@ -149,6 +166,7 @@ static PyObject *load(ee_python_batch *self, PyObject *arguments) {
                                        "%zu; use the same id, arguments and number of worlds",
                                        states.len, size));
     }
+    Py_CLEAR(self->shown);
     return ee_python_none(ee_batch_load(self->batch, states.buf, size, 0));
 }
 
@@ -182,6 +200,7 @@ static PyMethodDef methods[] = {
     EE_PYTHON_METHOD("step_one", ee_python_batch_step_one, METH_FASTCALL),
     EE_PYTHON_METHOD("observe", ee_python_batch_observe, METH_FASTCALL),
     EE_PYTHON_METHOD("describe", describe, METH_NOARGS),
+    EE_PYTHON_METHOD("mission", mission, METH_O),
     EE_PYTHON_METHOD("inspect", inspect, METH_NOARGS),
     EE_PYTHON_METHOD("place", place, METH_VARARGS),
     EE_PYTHON_METHOD("grid", grid, METH_VARARGS),

@@ -12,7 +12,7 @@ typedef struct ee_python_batch {
     ee_batch *batch;
     ee_batch_facts facts;
     bool busy;       /* a call on it has released the GIL */
-    PyObject *texts; /* a tuple with the one string of each mission */
+    PyObject *texts; /* a tuple with the one string of each mission; empty in BabyAI */
 
     /* The last tuple of missions is handed out again until a world's mission changes. */
     int32_t *missions, *shown_missions;
@@ -27,6 +27,9 @@ static inline bool ee_python_batch_idle(const ee_python_batch *self) {
     }
     return !self->busy;
 }
+
+/* A new reference to the text of a mission's number. */
+PyObject *ee_python_batch_mission(const ee_python_batch *self, int32_t number);
 
 /* batch_step.c. _native.pyi has their signatures. */
 PyObject *ee_python_batch_reset(ee_python_batch *self, PyObject *const *given, Py_ssize_t count);

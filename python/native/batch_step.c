@@ -1,6 +1,8 @@
 /* The calls of _native.Batch that fill arrays. */
 #include "batch.h"
 
+#include "worlds/minigrid/batch/inside.h"
+
 #include <string.h>
 
 enum {
@@ -51,7 +53,33 @@ static PyThreadState *leave_python(ee_python_batch *self) {
     return self->facts.count > 1 ? PyEval_SaveThread() : NULL;
 }
 
+/* A BabyAI world keeps its string until it starts another episode. */
+static PyObject *spelled_missions(ee_python_batch *self) {
+    const size_t count = self->facts.count;
+    size_t unchanged = 0;
+    while (self->shown && unchanged < count && ee_batch_state(self->batch, unchanged)->steps > 0) {
+        unchanged++;
+    }
+    if (unchanged < count) {
+        PyObject *tuple = PyTuple_New((Py_ssize_t)count);
+        for (size_t world = 0; tuple && world < count; world++) {
+            PyObject *text = self->shown && ee_batch_state(self->batch, world)->steps > 0
+                                 ? Py_NewRef(PyTuple_GetItem(self->shown, (Py_ssize_t)world))
+                                 : ee_python_batch_mission(self, (int32_t)world);
+            if (!text || PyTuple_SetItem(tuple, (Py_ssize_t)world, text) != 0) {
+                Py_CLEAR(tuple);
+            }
+        }
+        Py_XDECREF(self->shown);
+        self->shown = tuple;
+    }
+    return Py_XNewRef(self->shown);
+}
+
 static PyObject *mission_tuple(ee_python_batch *self) {
+    if (self->batch->model->level) {
+        return spelled_missions(self);
+    }
     const size_t count = self->facts.count;
     const size_t size = count * sizeof *self->missions;
     if (!self->shown || memcmp(self->missions, self->shown_missions, size) != 0) {
@@ -76,6 +104,9 @@ static PyObject *come_back(ee_python_batch *self, PyThreadState *thread, ee_stat
         PyEval_RestoreThread(thread);
     }
     PyObject *missions = status == EE_OK ? mission_tuple(self) : ee_python_raise(status);
+    if (!missions) {
+        Py_CLEAR(self->shown);
+    }
     self->busy = false;
     return missions;
 }
@@ -147,6 +178,6 @@ PyObject *ee_python_batch_step_one(ee_python_batch *self, PyObject *const *given
     if (status != EE_OK) {
         return ee_python_raise(status);
     }
-    return Py_BuildValue("(iOdOO)", (int)direction, PyTuple_GetItem(self->texts, mission), reward,
+    return Py_BuildValue("(iNdOO)", (int)direction, ee_python_batch_mission(self, mission), reward,
                          terminated ? Py_True : Py_False, truncated ? Py_True : Py_False);
 }

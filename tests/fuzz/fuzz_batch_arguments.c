@@ -7,12 +7,12 @@ enum {
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (size == 0 || !ee_batch_id(data[0] % 128)) {
+    if (size == 0 || !ee_batch_id(data[0])) {
         return 0;
     }
     EE_AUTO(ee_buffer_free) ee_buffer arguments = {0};
     ee_buffer_add(&arguments, data + 1, size - 1);
-    const ee_batch_options options = {sizeof options, ee_batch_id(data[0] % 128),
+    const ee_batch_options options = {sizeof options, ee_batch_id(data[0]),
                                       ee_buffer_string(&arguments), WORLDS};
     ee_batch *batch = NULL;
     ee_batch_facts facts = {.size = sizeof facts};

@@ -12,7 +12,7 @@ __all__ = ["MiniGridEnv", "MiniGridVectorEnv", "WorldEnv"]
 
 def _register() -> None:
     for world in _native.world_ids:
-        minigrid = world.startswith("MiniGrid-")
+        minigrid = world.startswith(("MiniGrid-", "BabyAI-"))
         gymnasium.register(
             f"echoexam/{world}",
             entry_point=f"{__name__}:{'MiniGridEnv' if minigrid else 'WorldEnv'}",

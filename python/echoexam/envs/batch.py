@@ -48,6 +48,19 @@ class MissionSpace(spaces.Space[str]):
         return f"MissionSpace({len(self.missions)}, such as {self.missions[0]!r})"
 
 
+class UnlistedMissionSpace(MissionSpace):
+    """BabyAI has too many missions to list. As in the package, any text counts as one."""
+
+    def __init__(self) -> None:
+        super().__init__(("go",))
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str)
+
+    def __repr__(self) -> str:
+        return "UnlistedMissionSpace()"
+
+
 @dataclass(frozen=True)
 class Plan:
     """All that it takes to make a batch."""
@@ -105,7 +118,7 @@ class Batch:
         image = spaces.Box(0, 255, self.shape, np.uint8)
         if bare:
             return image
-        mission = MissionSpace(self.missions)
+        mission = MissionSpace(self.missions) if self.missions else UnlistedMissionSpace()
         return spaces.Dict({"image": image, "direction": spaces.Discrete(4), "mission": mission})
 
     def frame(self, world: int, highlight: bool, tile_size: int, agent_pov: bool) -> Image:

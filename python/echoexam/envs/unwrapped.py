@@ -20,6 +20,7 @@ class Agent(NamedTuple):
     hand: tuple[int, int, int]
     mission: str
     steps: int
+    step_limit: int
 
 
 class Unwrapped:
@@ -68,7 +69,8 @@ class Unwrapped:
 
     @property
     def max_steps(self) -> int:
-        return self._batch.max_steps
+        """In BabyAI it depends on the mission. Before the first reset, it is the highest."""
+        return self._agent.step_limit if hasattr(self, "_agent") else self._batch.max_steps
 
     @max_steps.setter
     def max_steps(self, limit: int) -> None:
@@ -195,11 +197,14 @@ refuse("_reward", "shape rewards with a wrapper")
 refuse(
     "size agent_start_pos agent_start_dir n_obstacles num_crossings obstacle_type strip2_row "
     "numObjs random_length minNumRooms maxNumRooms maxRoomSize room_size num_rows num_cols "
-    "obj_type key_in_box blocked num_quarters agent_room _agent_default_pos _goal_default_pos",
+    "obj_type key_in_box blocked num_quarters agent_room _agent_default_pos _goal_default_pos "
+    "num_dists num_objs objs_per_room num_doors doors_open debug strict select_by first_color "
+    "second_color start_carrying distractors locked_room_prob locations unblocking "
+    "implicit_unlock action_kinds instr_kinds",
     "pass it to gymnasium.make, and read it from env.spec.kwargs",
 )
 refuse(
     "obj door red_door blue_door obstacles rooms room_grid goal_pos gap_pos target_pos move_pos "
-    "success_pos failure_pos target_color targetType targetColor",
+    "success_pos failure_pos target_color targetType targetColor instrs surface locked_room",
     "look for it in `grid` and `mission`",
 )

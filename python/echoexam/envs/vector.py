@@ -145,11 +145,11 @@ class MiniGridVectorEnv(VectorEnv[Any, Any, Any]):
         if not worlds.size:
             return {}
         images, directions, missions = (array[worlds] for array in self._finals)
-        texts = self._batch.missions
+        text_of = self._batch.native.mission
         finals = np.empty(self.num_envs, object)
         rows = zip(worlds.tolist(), images, directions.tolist(), missions.tolist(), strict=True)
         for world, image, direction, mission in rows:
-            finals[world] = self._observation(image, direction, texts[mission])
+            finals[world] = self._observation(image, direction, text_of(mission))
         return {
             "final_obs": finals,
             "_final_obs": ended,

@@ -63,7 +63,7 @@ static ee_status draw_rgb(const void *model, const void *state, uint8_t **pixels
 }
 
 const ee_board_source_kind ee_minigrid_source = {
-    .id_at = ee_minigrid_id_at,
+    .id_at = ee_minigrid_classic_id_at,
     .open = open_source,
     .close = close_source,
     .reset = reset,

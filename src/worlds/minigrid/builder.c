@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-/* Random colours are numbered by the alphabet, not as the encoding numbers them. */
-static const uint8_t alphabetical[EE_GRID_COLOUR_COUNT] = {
+const uint8_t ee_grid_alphabetical[EE_GRID_COLOUR_COUNT] = {
     EE_GRID_BLUE, EE_GRID_GREEN, EE_GRID_GREY, EE_GRID_PURPLE, EE_GRID_RED, EE_GRID_YELLOW};
 
 void ee_grid_row(ee_grid_builder *board, int x, int y, int length, uint8_t cell) {
@@ -35,15 +34,15 @@ void ee_grid_wall_and_goal(ee_grid_builder *board) {
 }
 
 ee_grid_colour ee_grid_draw_colour(ee_grid_builder *board) {
-    return alphabetical[ee_grid_draw(board, 0, EE_GRID_COLOUR_COUNT)];
+    return ee_grid_alphabetical[ee_grid_draw(board, 0, EE_GRID_COLOUR_COUNT)];
 }
 
 ee_grid_colour ee_grid_draw_other_colour(ee_grid_builder *board, unsigned taken) {
     uint8_t left[EE_GRID_COLOUR_COUNT] = {0};
     int count = 0;
     for (int i = 0; i < EE_GRID_COLOUR_COUNT; i++) {
-        left[count] = alphabetical[i];
-        count += !(taken >> alphabetical[i] & 1);
+        left[count] = ee_grid_alphabetical[i];
+        count += !(taken >> ee_grid_alphabetical[i] & 1);
     }
     return left[ee_grid_draw(board, 0, count)];
 }
@@ -63,7 +62,7 @@ ee_grid_point ee_grid_find(ee_grid_builder *board, ee_grid_window window, int cl
             return (ee_grid_point){x, y};
         }
     }
-    board->failed = true;
+    ee_grid_give_up(board, &random);
     return (ee_grid_point){1, 1};
 }
 

@@ -131,7 +131,7 @@ void ee_minigrid_draw_text(const ee_minigrid *model, const ee_minigrid_state *st
         ee_buffer_text(out, "\n");
     }
     char mission[EE_MINIGRID_MISSION_SIZE];
-    ee_minigrid_mission(model, state->mission, mission);
+    ee_minigrid_mission(model, state, mission);
     ee_buffer_printf(out, "mission: %s\n", mission);
     if (state->carried) {
         ee_buffer_text(out, "carrying: ");

@@ -12,8 +12,18 @@ typedef struct ee_grid_builder {
     ee_minigrid_state *state;
     uint8_t *cells;
     int width, height;
+    const ee_minigrid *model;
     bool failed;
+    ee_pcg64 given_up_at;
 } ee_grid_builder;
+
+/* Fails, and keeps the generator as it was where the package would have raised. */
+static inline void ee_grid_give_up(ee_grid_builder *board, const ee_pcg64 *random) {
+    if (!board->failed) {
+        board->failed = true;
+        board->given_up_at = *random;
+    }
+}
 
 typedef struct ee_grid_family {
     const ee_field *fields;
@@ -42,16 +52,18 @@ extern const ee_grid_family ee_grid_empty, ee_grid_dist_shift, ee_grid_lava_gap,
     ee_grid_memory, ee_grid_four_rooms, ee_grid_playground, ee_grid_multi_room, ee_grid_fetch,
     ee_grid_go_to_door, ee_grid_go_to_object, ee_grid_put_near, ee_grid_unlock,
     ee_grid_unlock_pickup, ee_grid_key_corridor, ee_grid_obstructed_door, ee_grid_obstructed_maze,
-    ee_grid_obstructed_maze_keys_last;
+    ee_grid_obstructed_maze_keys_last, ee_grid_babyai;
 
 typedef struct ee_grid_id {
     const char *id;
     const ee_grid_family *family;
     ee_minigrid_settings settings;
+    const struct ee_babyai_level *level;
 } ee_grid_id;
 
-/* A row with no id ends it. */
-extern const ee_grid_id ee_grid_ids[];
+/* A row with no id ends each. */
+extern const ee_grid_id ee_grid_ids[], ee_babyai_ids[];
+extern const size_t ee_grid_id_count;
 
 /* Options */
 
@@ -66,8 +78,8 @@ extern const char *const ee_grid_colour_names[];
         "agent_start_dir", EE_FIELD_INT, .low = 0, .high = 3                                       \
     }
 
-/* Checks the options against the family's fields, and lays them over `settings`. */
-ee_status ee_grid_read_options(ee_minigrid_settings *settings, const ee_grid_family *family,
+/* Checks the options against `fields`, and lays them over `settings`. */
+ee_status ee_grid_read_options(ee_minigrid_settings *settings, const ee_field *fields,
                                const json_t *options);
 
 /* Plans a board of settings.size squared, with that many steps for each square. */
@@ -111,6 +123,9 @@ void ee_grid_wall_in(ee_grid_builder *board, ee_grid_window window);
 /* Two sceneries: the outer wall, and that with a goal in the far corner. */
 void ee_grid_outer_wall(ee_grid_builder *board);
 void ee_grid_wall_and_goal(ee_grid_builder *board);
+
+/* Random colours are numbered by the alphabet, not as the encoding numbers them. */
+extern const uint8_t ee_grid_alphabetical[EE_GRID_COLOUR_COUNT];
 
 /* Any colour, and one outside the set `taken`, which has a bit for each. */
 ee_grid_colour ee_grid_draw_colour(ee_grid_builder *board);
@@ -159,6 +174,10 @@ static inline uint16_t *ee_grid_obstacle_squares(ee_minigrid_state *state, int a
 /* The rules that all families share. The step is already counted. */
 ee_minigrid_outcome ee_grid_act(const ee_minigrid *model, ee_minigrid_state *state,
                                 unsigned action);
+
+static inline double ee_grid_reward(const ee_minigrid_state *state, uint32_t step_limit) {
+    return 1 - 0.9 * ((double)state->steps / (double)step_limit);
+}
 
 /* Ends the episode with the reward for success, or with none. */
 ee_minigrid_outcome ee_grid_finish(const ee_minigrid *model, const ee_minigrid_state *state,

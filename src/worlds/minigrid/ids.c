@@ -128,3 +128,5 @@ const ee_grid_id ee_grid_ids[] = {
     {"MiniGrid-Unlock-v0", &ee_grid_unlock, {TWO_ROOMS}},
     {"MiniGrid-UnlockPickup-v0", &ee_grid_unlock_pickup, {TWO_ROOMS, .object_type = BOX}},
     {0}};
+
+const size_t ee_grid_id_count = EE_COUNT(ee_grid_ids) - 1;

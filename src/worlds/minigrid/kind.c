@@ -8,27 +8,34 @@ typedef struct grid_world {
     ee_world base;
     ee_minigrid *model;
     const ee_space *direction, *image, *mission;
-    uint8_t *mission_values; /* each mission as a value of its space */
 } grid_world;
 
-/* One byte follows the grid's own state: whether the last step was a success. */
+/* After the grid's own state come a byte for whether the last step was a success, and the mission
+ * as a value of its space. */
 static size_t success_offset(const grid_world *world) {
     return world->model->state_size;
 }
 
+static size_t mission_offset(const grid_world *world) {
+    return success_offset(world) + 1;
+}
+
 static void observe(const grid_world *world, const ee_minigrid_state *state, uint8_t *out) {
     const int64_t direction = state->heading;
-    const size_t mission_size = world->mission->size;
     memcpy(out + world->direction->offset, &direction, sizeof direction);
     ee_minigrid_observe(world->model, state, out + world->image->offset);
-    memcpy(out + world->mission->offset, world->mission_values + state->mission * mission_size,
-           mission_size);
+    memcpy(out + world->mission->offset, (const uint8_t *)state + mission_offset(world),
+           world->mission->size);
 }
 
 static ee_status reset(ee_world *base, void *state, ee_step *out, uint64_t seed) {
     const grid_world *world = (grid_world *)base;
     EE_TRY(ee_minigrid_reset(world->model, state, seed));
     ((uint8_t *)state)[success_offset(world)] = false;
+    char mission[EE_MINIGRID_MISSION_SIZE];
+    ee_minigrid_mission(world->model, state, mission);
+    ee_text_value_set(world->mission, (uint8_t *)state + mission_offset(world), mission,
+                      strlen(mission));
     observe(world, state, out->observation);
     return EE_OK;
 }
@@ -55,7 +62,6 @@ static void close_world(ee_world *base) {
     ee_space_free(&base->observation_space);
     ee_space_free(&base->action_space);
     ee_minigrid_free(&world->model);
-    free(world->mission_values);
     free(world);
 }
 
@@ -95,24 +101,14 @@ static ee_status describe(ee_world_facts *facts, const json_t *entry) {
     return EE_OK;
 }
 
-/* Every step copies and hashes the mission, so its space is no longer than it must be. */
-static size_t longest_mission(const ee_minigrid *model) {
-    size_t longest = 1;
-    for (int i = 0; i < model->mission_count; i++) {
-        char text[EE_MINIGRID_MISSION_SIZE];
-        ee_minigrid_mission(model, (unsigned)i, text);
-        longest = strlen(text) > longest ? strlen(text) : longest;
-    }
-    return longest;
-}
-
 static ee_status make_spaces(grid_world *world) {
     const ee_minigrid *model = world->model;
     const size_t shape[] = {(size_t)model->view_size, (size_t)model->view_size, 3};
     static const char *const names[] = {"direction", "image", "mission"};
-    ee_space *const parts[] = {
-        ee_space_discrete(4, 0), ee_space_box(EE_UINT8, 3, shape, 0, 255),
-        ee_space_text(0, longest_mission(model), " ,abcdefghijklmnopqrstuvwxyz")};
+    /* Every step copies and hashes the mission, so its space is kept short. */
+    const size_t letters = model->longest_mission ? (size_t)model->longest_mission : 1;
+    ee_space *const parts[] = {ee_space_discrete(4, 0), ee_space_box(EE_UINT8, 3, shape, 0, 255),
+                               ee_space_text(0, letters, " ,abcdefghijklmnopqrstuvwxyz")};
     world->base.observation_space = ee_space_group(EE_COUNT(parts), names, parts);
     world->base.action_space = ee_space_discrete(model->action_count, 0);
     if (!world->base.observation_space || !world->base.action_space) {
@@ -121,13 +117,6 @@ static ee_status make_spaces(grid_world *world) {
     world->direction = parts[0];
     world->image = parts[1];
     world->mission = parts[2];
-    EE_NEW(world->mission_values, (size_t)model->mission_count * world->mission->size);
-    for (size_t i = 0; i < (size_t)model->mission_count; i++) {
-        char text[EE_MINIGRID_MISSION_SIZE];
-        ee_minigrid_mission(model, (unsigned)i, text);
-        ee_text_value_set(world->mission, world->mission_values + i * world->mission->size, text,
-                          strlen(text));
-    }
     return EE_OK;
 }
 
@@ -139,7 +128,7 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     EE_AUTO(ee_world_close) ee_world *held = &world->base;
     EE_TRY(open_model(&world->model, entry));
     EE_TRY(make_spaces(world));
-    world->base.state_size = success_offset(world) + 1;
+    world->base.state_size = mission_offset(world) + world->mission->size;
     *out = held;
     held = NULL;
     return EE_OK;

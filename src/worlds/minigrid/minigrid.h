@@ -1,4 +1,4 @@
-/* MiniGrid, seed for seed with the `minigrid` package.
+/* MiniGrid and BabyAI, seed for seed with the `minigrid` package.
  *
  * A model is fixed, and any number of threads may share it. Everything that an episode changes is
  * in a state of model->state_size bytes, which the caller owns, aligns to 8 and may copy. */
@@ -12,7 +12,7 @@
 enum {
     EE_MINIGRID_SIDE_LIMIT = 255,
     EE_MINIGRID_VIEW_LIMIT = 63,
-    EE_MINIGRID_MISSION_SIZE = 96 /* holds any mission and its zero byte */
+    EE_MINIGRID_MISSION_SIZE = 352 /* holds any mission and its zero byte */
 };
 
 typedef enum ee_minigrid_action {
@@ -37,13 +37,26 @@ typedef struct ee_minigrid_state {
     uint16_t marks[2]; /* the squares that the family's task is about */
     uint8_t prize;     /* the cell that the family's task is about */
     uint8_t ended;     /* 1 if the last step terminated or truncated */
-    uint8_t cells[];   /* the board without the agent; the obstacles' squares follow it */
+    uint8_t cells[];   /* the board without the agent; model->task_size bytes follow it */
 } ee_minigrid_state;
 
 typedef struct ee_minigrid_outcome {
     double reward;
     bool terminated, truncated;
 } ee_minigrid_outcome;
+
+typedef struct ee_babyai_list {
+    uint8_t count, items[7];
+} ee_babyai_list;
+
+/* The arguments that only BabyAI has. */
+typedef struct ee_babyai_settings {
+    double locked_room_chance;
+    ee_babyai_list verbs, shapes; /* what its grammar draws from */
+    int locations, unblocking, implicit_unlock;
+    int doors_open, strict, start_carrying, distractors;
+    int select_by, colours[2]; /* 1 + the choice, or 0 to draw one */
+} ee_babyai_settings;
 
 /* The constructor's arguments. Each family reads its own. The position (0, 0) is drawn. */
 typedef struct ee_minigrid_settings {
@@ -54,6 +67,7 @@ typedef struct ee_minigrid_settings {
     int room_size, rows, columns, object_type;
     int fewest_rooms, most_rooms;
     int agent_room[2], key_in_box, blocked, rooms_visited;
+    ee_babyai_settings babyai;
 } ee_minigrid_settings;
 
 typedef struct ee_minigrid ee_minigrid;
@@ -68,17 +82,22 @@ typedef void ee_grid_observer(const ee_minigrid *model, const ee_minigrid_state 
 struct ee_minigrid {
     int width, height;
     int view_size;
-    uint32_t max_steps;
-    int action_count;  /* the size of the action space */
-    int mission_count; /* a state's mission is below it */
-    int obstacles;     /* the balls that move */
+    uint32_t max_steps;  /* no episode has a higher limit */
+    int action_count;    /* the size of the action space */
+    int mission_count;   /* a state's mission is below it; 0 in BabyAI, which has too many to number
+                          */
+    int longest_mission; /* no mission has more letters */
+    int obstacles;       /* the balls that move */
     bool see_through;
     size_t state_size; /* a multiple of 64 */
 
     /* The rest is private to this folder. */
     const char *id;
     const struct ee_grid_family *family;
+    const struct ee_babyai_level *level; /* NULL outside BabyAI */
     ee_minigrid_settings settings;
+    uint32_t steps_per_trip; /* unless it is 0, the limit depends on the mission */
+    size_t task_size;        /* of the obstacles' squares, or of a BabyAI task */
     ee_grid_stepper *step;
     ee_grid_observer *observe;
     /* By heading, for each x and then each y: the slots of a view that are on the board. */
@@ -87,8 +106,10 @@ struct ee_minigrid {
     uint8_t scenery[];       /* the cells that every start shares */
 };
 
-/* The ids, such as "MiniGrid-DoorKey-8x8-v0", then NULL. */
+/* The ids, such as "MiniGrid-DoorKey-8x8-v0", then NULL. The first gives BabyAI's after the rest.
+ */
 const char *ee_minigrid_id_at(size_t index);
+const char *ee_minigrid_classic_id_at(size_t index);
 
 /* `options` holds constructor arguments under MiniGrid's names, or is NULL. Refuses unknown_world,
  * what ee_fields_check refuses, and world_does_not_fit. */
@@ -108,8 +129,14 @@ ee_minigrid_outcome ee_minigrid_step(const ee_minigrid *model, ee_minigrid_state
 /* The observation's image: view_size * view_size * 3 bytes. */
 void ee_minigrid_observe(const ee_minigrid *model, const ee_minigrid_state *state, uint8_t *image);
 
-void ee_minigrid_mission(const ee_minigrid *model, unsigned mission,
+void ee_minigrid_mission(const ee_minigrid *model, const ee_minigrid_state *state,
                          char out[EE_MINIGRID_MISSION_SIZE]);
+/* `mission` is below model->mission_count. */
+void ee_minigrid_numbered_mission(const ee_minigrid *model, unsigned mission,
+                                  char out[EE_MINIGRID_MISSION_SIZE]);
+
+/* The step at which this episode is truncated. */
+uint32_t ee_minigrid_step_limit(const ee_minigrid *model, const ee_minigrid_state *state);
 
 /* Hashes the board, the agent and the task, hidden parts included, but not the generator. */
 void ee_minigrid_hash(const ee_minigrid *model, const ee_minigrid_state *state, ee_hasher *hasher);

@@ -1,6 +1,6 @@
 /* Making a model, and starting its episodes. */
 #include "base/text.h"
-#include "worlds/minigrid/family.h"
+#include "worlds/minigrid/babyai/level.h"
 #include "worlds/minigrid/kernels/kernels.h"
 
 #include <stdio.h>
@@ -10,19 +10,29 @@ enum {
     TRIAL_SEEDS = 4
 };
 
+static const ee_grid_id *row_at(size_t index) {
+    return index < ee_grid_id_count ? &ee_grid_ids[index]
+                                    : &ee_babyai_ids[index - ee_grid_id_count];
+}
+
 const char *ee_minigrid_id_at(size_t index) {
+    return row_at(index)->id;
+}
+
+const char *ee_minigrid_classic_id_at(size_t index) {
     return ee_grid_ids[index].id;
 }
 
 static ee_status find_id(const ee_grid_id **out, const char *id) {
     ee_nearest nearest = {.word = id};
-    for (*out = ee_grid_ids; (*out)->id; (*out)++) {
+    for (size_t i = 0; row_at(i)->id; i++) {
+        *out = row_at(i);
         if (strcmp((*out)->id, id) == 0) {
             return EE_OK;
         }
     }
-    for (const ee_grid_id *row = ee_grid_ids; row->id; row++) {
-        ee_nearest_offer(&nearest, row->id);
+    for (size_t i = 0; row_at(i)->id; i++) {
+        ee_nearest_offer(&nearest, row_at(i)->id);
     }
     return ee_fail_unknown("world", &nearest);
 }
@@ -59,6 +69,15 @@ static void list_events(ee_minigrid *model) {
     }
 }
 
+static void measure_missions(ee_minigrid *model) {
+    for (int i = 0; i < model->mission_count; i++) {
+        char text[EE_MINIGRID_MISSION_SIZE];
+        ee_minigrid_numbered_mission(model, (unsigned)i, text);
+        const int length = (int)strlen(text);
+        model->longest_mission = length > model->longest_mission ? length : model->longest_mission;
+    }
+}
+
 /* Options that leave no room are refused now, not at the first reset. */
 static ee_status try_starts(const ee_minigrid *model) {
     EE_AUTO_FREE ee_minigrid_state *state = ee_alloc(1, model->state_size);
@@ -77,18 +96,25 @@ ee_status ee_minigrid_open(ee_minigrid **out, const char *id, const json_t *opti
     EE_TRY(find_id(&row, id));
     ee_minigrid plan = {.id = row->id,
                         .family = row->family,
+                        .level = row->level,
                         .settings = row->settings,
                         .action_count = EE_MINIGRID_ACTION_COUNT,
                         .mission_count = row->family->mission ? 1 : row->family->mission_count};
-    EE_TRY(ee_grid_read_options(&plan.settings, plan.family, options));
+    const ee_field *fields = row->level ? row->level->fields : row->family->fields;
+    EE_TRY(ee_grid_read_options(&plan.settings, fields, options));
     EE_TRY(plan.family->plan(&plan));
     EE_TRY(check_extent(&plan));
-    plan.max_steps = (uint32_t)ee_json_int(options, "max_steps", plan.max_steps);
+    if (json_object_get(options, "max_steps")) {
+        plan.max_steps = (uint32_t)ee_json_int(options, "max_steps", 0);
+        plan.steps_per_trip = 0;
+    }
     plan.view_size = (int)ee_json_int(options, "agent_view_size", 7);
     plan.see_through = ee_json_bool(options, "see_through_walls", plan.family->see_through);
     list_events(&plan);
+    measure_missions(&plan);
     const size_t area = (size_t)plan.width * (size_t)plan.height;
-    const size_t used = sizeof(ee_minigrid_state) + area + area % 2 + 2 * (size_t)plan.obstacles;
+    plan.task_size += area % 2 + 2 * (size_t)plan.obstacles;
+    const size_t used = sizeof(ee_minigrid_state) + area + plan.task_size;
     plan.state_size = (used + EE_GRID_OVERREAD + 63) / 64 * 64;
 
     const size_t edges_size = (size_t)(plan.width + plan.height) * sizeof *plan.on_board;
@@ -123,7 +149,8 @@ ee_status ee_minigrid_restart(const ee_minigrid *model, ee_minigrid_state *state
     state->x = UINT8_MAX;
     state->y = UINT8_MAX;
     memcpy(state->cells, model->scenery, model->state_size - sizeof *state);
-    ee_grid_builder board = {&model->settings, state, state->cells, model->width, model->height};
+    ee_grid_builder board = {&model->settings, state,         state->cells,
+                             model->width,     model->height, model};
     model->family->start(&board);
     if (board.failed) {
         return ee_fail(EE_BAD_INPUT, "world_does_not_fit",
@@ -139,12 +166,21 @@ ee_status ee_minigrid_reset(const ee_minigrid *model, ee_minigrid_state *state, 
     return ee_minigrid_restart(model, state);
 }
 
-void ee_minigrid_mission(const ee_minigrid *model, unsigned mission,
-                         char out[EE_MINIGRID_MISSION_SIZE]) {
+void ee_minigrid_numbered_mission(const ee_minigrid *model, unsigned mission,
+                                  char out[EE_MINIGRID_MISSION_SIZE]) {
     if (model->family->mission) {
         snprintf(out, EE_MINIGRID_MISSION_SIZE, "%s", model->family->mission);
     } else {
         model->family->phrase(model, mission, out);
+    }
+}
+
+void ee_minigrid_mission(const ee_minigrid *model, const ee_minigrid_state *state,
+                         char out[EE_MINIGRID_MISSION_SIZE]) {
+    if (model->level) {
+        ee_babyai_spell(ee_babyai_task_of(model, state), out);
+    } else {
+        ee_minigrid_numbered_mission(model, state->mission, out);
     }
 }
 
@@ -154,5 +190,5 @@ void ee_minigrid_hash(const ee_minigrid *model, const ee_minigrid_state *state, 
     ee_hash_add_u32be(hasher, state->mission);
     ee_hash_add_u32be(hasher, (uint32_t)state->marks[0] << 16 | state->marks[1]);
     const size_t area = (size_t)model->width * (size_t)model->height;
-    ee_hash_add(hasher, state->cells, area + area % 2 + 2 * (size_t)model->obstacles);
+    ee_hash_add(hasher, state->cells, area + model->task_size);
 }

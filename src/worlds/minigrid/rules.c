@@ -2,8 +2,8 @@
 
 ee_minigrid_outcome ee_grid_finish(const ee_minigrid *model, const ee_minigrid_state *state,
                                    bool success) {
-    const double spent = (double)state->steps / (double)model->max_steps;
-    return (ee_minigrid_outcome){.reward = success ? 1 - 0.9 * spent : 0, .terminated = true};
+    return (ee_minigrid_outcome){.reward = success ? ee_grid_reward(state, model->max_steps) : 0,
+                                 .terminated = true};
 }
 
 static uint8_t toggled(uint8_t cell, uint8_t carried) {
@@ -52,7 +52,7 @@ ee_minigrid_outcome ee_grid_step_fully(const ee_minigrid *model, ee_minigrid_sta
     state->steps++;
     ee_minigrid_outcome outcome = model->family->rules ? model->family->rules(model, state, action)
                                                        : ee_grid_act(model, state, action);
-    outcome.truncated = state->steps >= model->max_steps;
+    outcome.truncated |= state->steps >= model->max_steps;
     state->ended = outcome.terminated | outcome.truncated;
     return outcome;
 }

@@ -7,7 +7,7 @@
 enum {
     WORLDS = 3,
     IMAGE = 147,
-    SAVED_LIMIT = 1024, /* of one world in these tests */
+    SAVED_LIMIT = 1280, /* of one world in these tests */
     CHECKSUM_AT = 16,
     STATE_AT = 24
 };
@@ -93,7 +93,25 @@ TEST(bad_arguments_are_refused_by_name) {
         {"MiniGrid-KeyCorridorS3R1-v0", "{\"num_cols\": 3}", "{\"num_cols\": 4}",
          "world_does_not_fit", "rooms"},
         {"MiniGrid-RedBlueDoors-6x6-v0", "{\"size\": 127}", "{\"size\": 128}", "out_of_range",
-         "256 by 128"}};
+         "256 by 128"},
+        {"BabyAI-GoTo-v0", "{\"room_size\": 22}", "{\"room_size\": 23}", "out_of_range",
+         "67 by 67"},
+        {"BabyAI-GoToLocal-v0", "{\"num_dists\": 12}", "{\"num_dists\": 36}", "world_does_not_fit",
+         "fewer"},
+        {"BabyAI-PickupLoc-v0", "{\"locked_room_prob\": 0}", "{\"locked_room_prob\": 0.1}",
+         "out_of_range", "num_rows"},
+        {"BabyAI-Unlock-v1", "{\"num_rows\": 1}", "{\"num_rows\": 1, \"num_cols\": 1}",
+         "out_of_range", "num_rows"},
+        {"BabyAI-PickupLoc-v0", "{\"action_kinds\": [\"goto\"]}", "{\"action_kinds\": [\"open\"]}",
+         "world_does_not_fit", "8 by 8"},
+        {"BabyAI-BossLevel-v0", "{\"action_kinds\": [\"goto\"]}", "{\"action_kinds\": [\"go\"]}",
+         "unknown_value", "goto"},
+        {"BabyAI-BossLevel-v0", "{\"instr_kinds\": [\"seq\"]}", "{\"instr_kinds\": []}",
+         "out_of_range", "instr_kinds"},
+        {"BabyAI-OpenDoor-v0", "{\"select_by\": null}", "{\"select_by\": 1}", "wrong_type",
+         "select_by"},
+        {"BabyAI-OpenTwoDoors-v0", "{\"first_color\": \"grey\"}", "{\"first_color\": \"gray\"}",
+         "unknown_value", "grey"}};
     for (size_t i = 0; i < EE_COUNT(cases); i++) {
         ee_batch *batch = NULL;
         assert_ok(open_with(&batch, cases[i].id, cases[i].good));
@@ -198,16 +216,40 @@ TEST(saved_worlds_play_on_in_another_batch) {
     }
 }
 
-TEST(the_stored_sample_still_loads) {
+static void check_sample(const char *path, const char *id) {
     EE_AUTO(ee_buffer_free) ee_buffer sample = {0};
-    assert_ok(ee_file_read(&sample, SOURCE_DIR "/tests/samples/minigrid-state-1.bin", SAVED_LIMIT));
-    ee_batch *batch = started("MiniGrid-DoorKey-8x8-v0", NULL);
+    assert_ok(ee_file_read(&sample, path, SAVED_LIMIT));
+    ee_batch *batch = started(id, NULL);
     assert_ok(ee_batch_step(batch, NULL, (int64_t[]){1, 1, 1}));
     const uint64_t expected = digest_of_states(batch);
     assert_ok(ee_batch_reset(batch, NULL, NULL, (uint8_t[]){0, 0, EE_RESET_UNSEEDED}));
     assert_int_not_equal(digest_of_states(batch), expected);
     assert_ok(ee_batch_load(batch, sample.data, sample.size, 2));
     assert_int_equal(digest_of_states(batch), expected);
+    ee_batch_close(batch);
+}
+
+TEST(the_stored_samples_still_load) {
+    check_sample(SOURCE_DIR "/tests/samples/minigrid-state-1.bin", "MiniGrid-DoorKey-8x8-v0");
+    check_sample(SOURCE_DIR "/tests/samples/babyai-state-1.bin", "BabyAI-MiniBossLevel-v0");
+}
+
+TEST(a_babyai_mission_is_numbered_by_its_world) {
+    const ee_batch_options options = {sizeof options, "BabyAI-GoToObj-v0", "{\"max_steps\": 1}",
+                                      WORLDS, .autoreset = EE_AUTORESET_SAME_STEP};
+    ee_batch *batch = NULL;
+    assert_ok(ee_batch_open(&batch, &options));
+    int32_t missions[WORLDS];
+    int32_t finals[WORLDS];
+    const ee_batch_buffers out = {sizeof out, .missions = missions, .final_missions = finals};
+    assert_string_equal(ee_batch_mission(batch, 1), "");
+    assert_ok(ee_batch_reset(batch, &out, seeds, NULL));
+    assert_string_equal(ee_batch_mission(batch, missions[2]), "go to the yellow ball");
+    assert_ok(ee_batch_step(batch, &out, (int64_t[WORLDS]){0}));
+    require(missions[2] == 2 && finals[2] == WORLDS + 2);
+    assert_string_equal(ee_batch_mission(batch, missions[2]), "go to the blue key");
+    assert_string_equal(ee_batch_mission(batch, finals[2]), "go to the yellow ball");
+    assert_null(ee_batch_mission(batch, 2 * WORLDS));
     ee_batch_close(batch);
 }
 
@@ -252,6 +294,7 @@ TEST(an_edited_state_with_a_right_checksum_is_refused_or_safe_to_play) {
             if (ee_batch_observe(batch, NULL) != EE_OK) {
                 assert_ok(ee_batch_reset(batch, NULL, seeds, NULL));
             }
+            assert_non_null(ee_batch_mission(batch, 0));
             play_on(batch, 12);
         }
         ee_batch_close(batch);
@@ -273,7 +316,8 @@ int main(void) {
         cmocka_unit_test(worlds_need_a_reset_and_start_apart_with_no_seed),
         cmocka_unit_test(a_start_that_fails_leaves_its_world_in_need_of_a_reset),
         cmocka_unit_test(saved_worlds_play_on_in_another_batch),
-        cmocka_unit_test(the_stored_sample_still_loads),
+        cmocka_unit_test(the_stored_samples_still_load),
+        cmocka_unit_test(a_babyai_mission_is_numbered_by_its_world),
         cmocka_unit_test(damaged_and_foreign_states_are_refused_whole),
         cmocka_unit_test(an_edited_state_with_a_right_checksum_is_refused_or_safe_to_play),
         cmocka_unit_test(a_world_of_16_by_16_takes_under_2_kib)};

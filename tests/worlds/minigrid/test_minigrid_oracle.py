@@ -4,7 +4,6 @@ MINIGRID_SEEDS=200 turns the quick run into the full one.
 """
 
 import itertools
-import os
 import random
 
 import echoexam
@@ -13,70 +12,28 @@ import minigrid.wrappers
 import numpy as np
 import pytest
 from minigrid.core.world_object import Lava, Wall
-from minigrid_pairs import assert_same, our_vector, ours, theirs
+from minigrid_pairs import (
+    SEEDS,
+    Pair,
+    assert_same,
+    at_random,
+    ids_under,
+    our_vector,
+    ours,
+    seeds_for,
+    theirs,
+)
 from minigrid_script import Script
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*is out of date")
-
-SEEDS = int(os.environ.get("MINIGRID_SEEDS", "3"))
-
-
-def ids_under(prefix):
-    found = (name for name in gymnasium.registry if name.startswith(prefix) and "WFC" not in name)
-    return sorted(name.removeprefix(prefix) for name in found)
-
-
-class Pair:
-    """One world of each kind, compared after every call."""
-
-    def __init__(self, name, arguments):
-        self.env = theirs(name, **arguments).unwrapped
-        self.ours = ours(name, **arguments).unwrapped
-        for attribute in ("max_steps", "action_space", "reward_range", "see_through_walls"):
-            assert getattr(self.ours, attribute) == getattr(self.env, attribute)
-
-    def compare_hidden(self):
-        env, world = self.env, self.ours
-        assert_same(world.grid.encode(), env.grid.encode())
-        assert (*world.agent_pos, world.step_count) == (*env.agent_pos, env.step_count)
-        assert (world.carrying and world.carrying.encode()) == (
-            env.carrying and env.carrying.encode()
-        )
-
-    def reset(self, seed=None):
-        outcome = self.ours.reset(seed=seed)
-        assert_same(outcome, self.env.reset(seed=seed))
-        assert outcome[0] in self.ours.observation_space
-        self.compare_hidden()
-
-    def play(self, actions, limit):
-        """Stops at the end of the episode, and says whether it was a success."""
-        reward = 0
-        for action in itertools.islice(actions, limit):
-            x, y = self.env.front_pos
-            if not (0 <= x < self.env.width and 0 <= y < self.env.height):
-                break  # the package would fail an assertion
-            outcome = self.env.step(action)
-            assert_same(self.ours.step(action), outcome)
-            _, reward, terminated, truncated, _ = outcome
-            if terminated or truncated:
-                break
-        self.compare_hidden()
-        return reward > 0
-
-
-def at_random(chance):
-    while True:
-        yield chance.choice([0, 1, 2, 2, 2, 3, 4, 5, 6])
 
 
 def play_seeds(name, arguments):
     """Returns the number of scripted episodes that succeeded."""
     pair = Pair(name, arguments)
     chance = random.Random(name)
-    seeds = [0, 2**64 - 1] + [chance.getrandbits(64 if i % 2 else 20) for i in range(1, SEEDS - 1)]
     successes = 0
-    for seed in seeds:
+    for seed in seeds_for(chance):
         pair.reset(seed)
         successes += pair.play(Script(pair.env, chance).actions(), 300)
         for _ in range(4):  # the package plays on after the end

@@ -7,14 +7,21 @@ enum {
     TYPE_COUNT = 11,
     ONE_HOT_SIZE = TYPE_COUNT + EE_GRID_COLOUR_COUNT + 3,
     LETTER_COUNT = 28, /* a to z, space and comma */
-    SPELLING_SIZE = 96 * LETTER_COUNT
+    FLAT_LETTERS = 96,
+    SPELLING_SIZE = FLAT_LETTERS * LETTER_COUNT
 };
 
 static size_t view_area(const ee_minigrid *model) {
     return (size_t)model->view_size * (size_t)model->view_size;
 }
 
-void ee_batch_shape_form(ee_batch *batch, int tile_size) {
+ee_status ee_batch_shape_form(ee_batch *batch, int tile_size) {
+    if (batch->form == EE_FORM_FLAT && batch->model->longest_mission > FLAT_LETTERS) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range",
+                       "the flat form holds %d letters, and a mission of %s may have %d; choose "
+                       "another form, or in Python use FlatObsWrapper with that maxStrLen",
+                       FLAT_LETTERS, batch->model->id, batch->model->longest_mission);
+    }
     const size_t view = (size_t)batch->model->view_size;
     const size_t width = (size_t)batch->model->width;
     const size_t height = (size_t)batch->model->height;
@@ -29,6 +36,7 @@ void ee_batch_shape_form(ee_batch *batch, int tile_size) {
     batch->facts.rank = batch->form == EE_FORM_FLAT ? 1 : 3;
     batch->facts.observation_size = shape[0] * shape[1] * shape[2];
     memcpy(batch->facts.shape, shape, batch->facts.rank * sizeof *shape);
+    return EE_OK;
 }
 
 void ee_batch_encode_board(const ee_minigrid *model, const ee_minigrid_state *state, uint8_t *out) {
@@ -60,11 +68,13 @@ static void write_one_hot(const ee_minigrid *model, const ee_minigrid_state *sta
     }
 }
 
-static void write_flat(const ee_batch *batch, const ee_minigrid_state *state, uint8_t *out) {
+static void write_flat(const ee_batch *batch, size_t world, uint8_t *out) {
+    const ee_minigrid_state *state = ee_batch_state(batch, world);
     ee_minigrid_observe(batch->model, state, out);
     out += 3 * view_area(batch->model);
     memset(out, 0, SPELLING_SIZE);
-    for (const char *letter = batch->missions[state->mission]; *letter; letter++) {
+    const size_t mission = batch->model->level ? world : state->mission;
+    for (const char *letter = ee_batch_mission(batch, (int32_t)mission); *letter; letter++) {
         out[*letter >= 'a' ? *letter - 'a' : 26 + (*letter == ',')] = 1;
         out += LETTER_COUNT;
     }
@@ -87,7 +97,7 @@ ee_status ee_batch_write_form(const ee_batch *batch, ee_grid_painter *painter, u
             write_one_hot(model, state, out);
             break;
         case EE_FORM_FLAT:
-            write_flat(batch, state, out);
+            write_flat(batch, first + i, out);
             break;
         case EE_FORM_RGB:
             EE_TRY(ee_grid_paint_board(painter, out, model, state, true));

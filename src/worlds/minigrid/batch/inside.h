@@ -29,7 +29,9 @@ struct ee_batch {
     ee_batch_autoreset autoreset;
     uint8_t *states;
     bool all_started; /* false if it is not known */
-    char (*missions)[EE_MINIGRID_MISSION_SIZE];
+    /* The text of each mission's number. In BabyAI, a world's number is its index, and its text is
+     * written on demand; that of its last finished episode comes `count` places later. */
+    char *missions;
 
     size_t share_count;
     ee_batch_share *shares;
@@ -43,6 +45,13 @@ static inline ee_minigrid_state *ee_batch_state(const ee_batch *batch, size_t wo
     return (ee_minigrid_state *)(void *)(batch->states + world * batch->model->state_size);
 }
 
+static inline char *ee_batch_mission_text(const ee_batch *batch, size_t number) {
+    return batch->missions + number * ((size_t)batch->model->longest_mission + 1);
+}
+
+/* Spells a BabyAI world's mission into the text of that number. */
+void ee_batch_note_mission(const ee_batch *batch, size_t number, size_t world);
+
 /* Refuses a NULL pointer, by the name of the parameter. */
 static inline ee_status ee_batch_require(const void *pointer, const char *name) {
     return pointer ? EE_OK : ee_fail(EE_BAD_INPUT, "null_argument", "`%s` must not be NULL", name);
@@ -54,7 +63,7 @@ ee_status ee_batch_require_sized(const void *given, size_t size, const char *typ
 ee_status ee_batch_require_started(const ee_batch *batch, size_t world);
 
 /* Sets the rank, shape and size of an observation in the batch's facts. */
-void ee_batch_shape_form(ee_batch *batch, int tile_size);
+ee_status ee_batch_shape_form(ee_batch *batch, int tile_size);
 
 /* Writes the observations of up to EE_BATCH_CHUNK worlds, one after another. */
 ee_status ee_batch_write_form(const ee_batch *batch, ee_grid_painter *painter, uint8_t *out,

@@ -111,12 +111,15 @@ static ee_status fill(ee_batch *batch, const ee_batch_options *options) {
         .view_size = model->view_size,
         .max_steps = (int)model->max_steps,
         .action_count = model->action_count,
-        .mission_count = model->mission_count,
+        .mission_count = model->level ? 2 * (int)options->count : model->mission_count,
         .instructions = ee_grid_choose_instructions(batch->model, options->instructions)};
-    ee_batch_shape_form(batch, tile_size);
-    EE_NEW(batch->missions, (size_t)model->mission_count);
+    EE_TRY(ee_batch_shape_form(batch, tile_size));
+    EE_NEW(batch->missions,
+           (size_t)batch->facts.mission_count * ((size_t)model->longest_mission + 1));
     for (int i = 0; i < model->mission_count; i++) {
-        ee_minigrid_mission(model, (unsigned)i, batch->missions[i]);
+        char text[EE_MINIGRID_MISSION_SIZE];
+        ee_minigrid_numbered_mission(model, (unsigned)i, text);
+        memcpy(ee_batch_mission_text(batch, (size_t)i), text, strlen(text) + 1);
     }
     EE_TRY(make_states(batch));
     return make_shares(batch, options->threads ? options->threads : 1, tile_size);
@@ -158,9 +161,23 @@ ee_status ee_batch_describe(const ee_batch *batch, ee_batch_facts *out) {
     return EE_OK;
 }
 
+void ee_batch_note_mission(const ee_batch *batch, size_t number, size_t world) {
+    char text[EE_MINIGRID_MISSION_SIZE] = "";
+    if (ee_batch_state(batch, world)->ended != EE_BATCH_UNSTARTED) {
+        ee_minigrid_mission(batch->model, ee_batch_state(batch, world), text);
+    }
+    memcpy(ee_batch_mission_text(batch, number), text, strlen(text) + 1);
+}
+
 const char *ee_batch_mission(const ee_batch *batch, int32_t mission) {
-    const bool known = batch && mission >= 0 && mission < batch->facts.mission_count;
-    return known ? batch->missions[mission] : NULL;
+    if (!batch || mission < 0 || mission >= batch->facts.mission_count) {
+        return NULL;
+    }
+    const size_t number = (size_t)mission;
+    if (batch->model->level && number < batch->facts.count) {
+        ee_batch_note_mission(batch, number, number);
+    }
+    return ee_batch_mission_text(batch, number);
 }
 
 ee_status ee_batch_require_started(const ee_batch *batch, size_t world) {
@@ -183,7 +200,7 @@ ee_status ee_batch_inspect(const ee_batch *batch, ee_batch_world *out, size_t wo
                             .y = state->y,
                             .direction = state->heading,
                             .carrying = {hand[0], hand[1], hand[2]},
-                            .mission = state->mission,
+                            .mission = batch->model->level ? (int)world : state->mission,
                             .ended = state->ended,
                             .steps = state->steps};
     return EE_OK;

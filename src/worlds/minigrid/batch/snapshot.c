@@ -1,6 +1,6 @@
 /* Saved worlds. One is a header, then the state's bytes as a little-endian machine holds them. */
+#include "worlds/minigrid/babyai/task.h"
 #include "worlds/minigrid/batch/inside.h"
-#include "worlds/minigrid/family.h"
 
 typedef struct header {
     char magic[7];
@@ -9,8 +9,13 @@ typedef struct header {
     uint8_t checksum[8]; /* from SHA-256 of the state */
 } header;
 
-_Static_assert(sizeof(ee_minigrid_state) == 56 && sizeof(ee_minigrid_settings) == 92,
-               "a change to either struct needs a new version of saved worlds");
+enum {
+    SHARED_SETTINGS_SIZE = offsetof(ee_minigrid_settings, rooms_visited) + sizeof(int)
+};
+
+_Static_assert(sizeof(ee_minigrid_state) == 56 && SHARED_SETTINGS_SIZE == 92 &&
+                   sizeof(ee_babyai_settings) == 64 && sizeof(ee_babyai_task) == 42,
+               "a change to one of these structs needs a new version of saved worlds");
 
 size_t ee_batch_saved_size(const ee_minigrid *model) {
     return sizeof(header) + model->state_size;
@@ -20,7 +25,10 @@ static header header_of(const ee_minigrid *model) {
     header made = {.magic = "EEGRID", .version = 1};
     ee_hasher hasher;
     ee_hash_start_labelled(&hasher, model->id);
-    ee_hash_add(&hasher, &model->settings, sizeof model->settings);
+    ee_hash_add(&hasher, &model->settings, SHARED_SETTINGS_SIZE);
+    if (model->level) {
+        ee_hash_add(&hasher, &model->settings.babyai, sizeof model->settings.babyai);
+    }
     const ee_digest digest = ee_hash_finish(&hasher);
     memcpy(made.layout, digest.bytes, sizeof made.layout);
     return made;
@@ -87,8 +95,8 @@ static bool is_sound(const ee_minigrid *model, ee_minigrid_state *state) {
     }
     bool sound = state->ended <= 1 && (state->ended || state->steps < INT32_MAX) &&
                  state->x < model->width && state->y < model->height && state->heading < 4 &&
-                 state->mission < model->mission_count && state->marks[0] < area &&
-                 state->marks[1] < area &&
+                 (model->level || state->mission < model->mission_count) &&
+                 state->marks[0] < area && state->marks[1] < area &&
                  (!state->carried ||
                   (is_cell(state->carried) && ee_grid_is(state->carried, EE_GRID_PORTABLE)));
     for (int square = 0; square < area; square++) {
@@ -97,7 +105,8 @@ static bool is_sound(const ee_minigrid *model, ee_minigrid_state *state) {
     return sound &&
            ee_grid_is(state->cells[state->y * model->width + state->x],
                       EE_GRID_FLOORS | EE_GRID_ENDINGS) &&
-           (model->obstacles == 0 || obstacles_hold(model, state));
+           (model->obstacles == 0 || obstacles_hold(model, state)) &&
+           (!model->level || ee_babyai_is_sound(model, state));
 }
 
 /* NULL, or what is wrong. The state is copied to `scratch` because the caller's may be unaligned.

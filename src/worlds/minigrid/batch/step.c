@@ -50,6 +50,9 @@ static void observe(const ee_batch *batch, ee_batch_share *share, const ee_batch
             missions[world] = state->mission;
         }
     }
+    for (size_t world = first; missions && batch->model->level && world < first + count; world++) {
+        missions[world] = (int32_t)world;
+    }
 }
 
 static void report(const job *work, ee_batch_share *share, size_t world,
@@ -70,6 +73,10 @@ static void report(const job *work, ee_batch_share *share, size_t world,
                                         .directions = out->final_directions,
                                         .missions = out->final_missions};
         observe(batch, share, &final, world, 1);
+        if (final.missions && batch->model->level) {
+            final.missions[world] = (int32_t)(batch->facts.count + world);
+            ee_batch_note_mission(batch, batch->facts.count + world, world);
+        }
         restart(batch->model, share, ee_batch_state(batch, world));
     }
 }

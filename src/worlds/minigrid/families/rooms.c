@@ -1,7 +1,8 @@
 #include "worlds/minigrid/families/rooms.h"
 
 enum {
-    TRIES = 1001
+    TRIES = 1001,
+    CONNECTION_TRIES = 5001
 };
 
 ee_status ee_grid_plan_rooms(ee_minigrid *model, int steps_per_square) {
@@ -19,6 +20,13 @@ void ee_grid_draw_rooms(ee_grid_builder *board) {
     }
     for (int x = 0; x < board->width; x += pitch) {
         ee_grid_column(board, x, 0, board->height, EE_GRID_WALL_CELL);
+    }
+}
+
+void ee_grid_open_corridor(ee_grid_builder *board) {
+    const int pitch = board->settings->room_size - 1;
+    for (int row = 1; row < board->settings->rows; row++) {
+        ee_grid_row(board, pitch + 1, row * pitch, pitch - 1, EE_GRID_EMPTY);
     }
 }
 
@@ -57,6 +65,13 @@ static ee_grid_window window_of(const ee_grid_rooms *rooms, int room) {
                             rooms->pitch + 1};
 }
 
+bool ee_grid_rooms_hold(const ee_grid_rooms *rooms, int room, int square) {
+    const ee_grid_window window = window_of(rooms, room);
+    const int x = square % rooms->board->width - window.x;
+    const int y = square / rooms->board->width - window.y;
+    return x >= 0 && x < window.width && y >= 0 && y < window.height;
+}
+
 static int stride_of(const ee_grid_builder *board, int heading) {
     return ee_grid_step_y((unsigned)heading) * board->width + ee_grid_step_x((unsigned)heading);
 }
@@ -70,9 +85,10 @@ void ee_grid_rooms_block(ee_grid_rooms *rooms, int room, int side, uint8_t cell)
     rooms->board->cells[rooms->doorways[room][side] - stride_of(rooms->board, side)] = cell;
 }
 
-void ee_grid_rooms_place(ee_grid_rooms *rooms, int room, uint8_t cell) {
+uint16_t ee_grid_rooms_place(ee_grid_rooms *rooms, int room, uint8_t cell) {
     const ee_grid_point point = ee_grid_find(rooms->board, window_of(rooms, room), 2, TRIES);
     ee_grid_put(rooms->board, point.x, point.y, cell);
+    return ee_grid_square(rooms->board, point);
 }
 
 void ee_grid_rooms_place_agent(ee_grid_rooms *rooms, int room) {
@@ -90,7 +106,67 @@ void ee_grid_rooms_place_agent(ee_grid_rooms *rooms, int room) {
             return;
         }
     }
-    board->failed = true;
+    ee_grid_give_up(board, &board->state->random);
+}
+
+/* Rooms that can reach each other carry one label. */
+typedef struct regions {
+    uint8_t labels[EE_GRID_ROOM_LIMIT];
+    int rooms, count;
+} regions;
+
+static void join(regions *all, int one, int other) {
+    const uint8_t kept = all->labels[one];
+    const uint8_t dropped = all->labels[other];
+    all->count -= kept != dropped;
+    for (int room = 0; room < all->rooms; room++) {
+        all->labels[room] = all->labels[room] == dropped ? kept : all->labels[room];
+    }
+}
+
+static int room_beyond(const ee_grid_rooms *rooms, int room, int side) {
+    return room + ee_grid_step_y((unsigned)side) * rooms->columns + ee_grid_step_x((unsigned)side);
+}
+
+static void find_regions(regions *all, const ee_grid_rooms *rooms) {
+    all->rooms = rooms->rows * rooms->columns;
+    all->count = all->rooms;
+    for (int room = 0; room < all->rooms; room++) {
+        all->labels[room] = (uint8_t)room;
+    }
+    for (int room = 0; room < all->rooms; room++) {
+        for (int side = 0; side < 2; side++) {
+            if (rooms->board->cells[rooms->doorways[room][side]] != EE_GRID_WALL_CELL) {
+                join(all, room, room_beyond(rooms, room, side));
+            }
+        }
+    }
+}
+
+int ee_grid_rooms_connect(ee_grid_rooms *rooms, uint16_t *doors, int locked,
+                          unsigned barred_colours) {
+    ee_grid_builder *board = rooms->board;
+    regions all;
+    find_regions(&all, rooms);
+    int added = 0;
+    for (int tries = 1; all.count > 1 && !board->failed; tries++) {
+        const int column = ee_grid_draw(board, 0, rooms->columns);
+        const int room = ee_grid_draw(board, 0, rooms->rows) * rooms->columns + column;
+        const int side = ee_grid_draw(board, 0, 4);
+        const int beyond = room_beyond(rooms, room, side);
+        if (ee_grid_rooms_walled(rooms, room, side) && room != locked && beyond != locked) {
+            const ee_grid_colour colour = barred_colours
+                                              ? ee_grid_draw_other_colour(board, barred_colours)
+                                              : ee_grid_draw_colour(board);
+            doors[added++] =
+                ee_grid_rooms_door(rooms, room, side, EE_GRID_CELL(EE_GRID_CLOSED_DOOR, colour));
+            join(&all, room, beyond);
+        }
+        if (tries == CONNECTION_TRIES) {
+            ee_grid_give_up(board, &board->state->random);
+        }
+    }
+    return added;
 }
 
 ee_minigrid_outcome ee_grid_pickup_rules(const ee_minigrid *model, ee_minigrid_state *state,

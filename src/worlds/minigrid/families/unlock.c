@@ -3,10 +3,6 @@
 
 #include <stdio.h>
 
-enum {
-    CONNECTION_TRIES = 5000
-};
-
 static ee_status plan_unlock(ee_minigrid *model) {
     return ee_grid_plan_rooms(model, model->settings.blocked ? 16 : 8);
 }
@@ -78,55 +74,9 @@ static ee_status plan_key_corridor(ee_minigrid *model) {
     return ee_grid_plan_rooms(model, 30);
 }
 
-/* The second column of rooms is one corridor. */
 static void draw_corridor(ee_grid_builder *board) {
-    const int pitch = board->settings->room_size - 1;
     ee_grid_draw_rooms(board);
-    for (int row = 1; row < board->settings->rows; row++) {
-        ee_grid_row(board, pitch + 1, row * pitch, pitch - 1, EE_GRID_EMPTY);
-    }
-}
-
-/* Rooms that can reach each other carry one label. */
-typedef struct regions {
-    uint8_t labels[EE_GRID_ROOM_LIMIT];
-    int rooms, count;
-} regions;
-
-static void join(regions *all, int one, int other) {
-    const uint8_t kept = all->labels[one];
-    const uint8_t dropped = all->labels[other];
-    all->count -= kept != dropped;
-    for (int room = 0; room < all->rooms; room++) {
-        all->labels[room] = all->labels[room] == dropped ? kept : all->labels[room];
-    }
-}
-
-/* Adds doors at random, though none to the locked room, until all rooms are connected. */
-static void connect_rooms(ee_grid_rooms *rooms, int locked) {
-    ee_grid_builder *board = rooms->board;
-    regions all = {.rooms = rooms->rows * rooms->columns, .count = rooms->rows * rooms->columns};
-    for (int room = 0; room < all.rooms; room++) {
-        all.labels[room] = (uint8_t)room;
-    }
-    for (int row = 1; row < rooms->rows; row++) {
-        join(&all, 1, row * rooms->columns + 1);
-    }
-    join(&all, locked, locked - 1);
-    for (int tries = 0; tries < CONNECTION_TRIES && all.count > 1; tries++) {
-        const int column = ee_grid_draw(board, 0, rooms->columns);
-        const int room = ee_grid_draw(board, 0, rooms->rows) * rooms->columns + column;
-        const unsigned side = (unsigned)ee_grid_draw(board, 0, 4);
-        const int beyond = room + ee_grid_step_y(side) * rooms->columns + ee_grid_step_x(side);
-        const uint16_t doorway = rooms->doorways[room][side];
-        const bool corridor = column == 1 && side % 2 == 1;
-        if (doorway && !corridor && board->cells[doorway] == EE_GRID_WALL_CELL && room != locked &&
-            beyond != locked) {
-            board->cells[doorway] = EE_GRID_CELL(EE_GRID_CLOSED_DOOR, ee_grid_draw_colour(board));
-            join(&all, room, beyond);
-        }
-    }
-    board->failed |= all.count > 1;
+    ee_grid_open_corridor(board);
 }
 
 static void start_key_corridor(ee_grid_builder *board) {
@@ -139,20 +89,22 @@ static void start_key_corridor(ee_grid_builder *board) {
     ee_grid_rooms_place(&rooms, ee_grid_draw(board, 0, rooms.rows) * rooms.columns,
                         EE_GRID_CELL(EE_GRID_KEY, colour));
     ee_grid_rooms_place_agent(&rooms, rooms.rows / 2 * rooms.columns + 1);
-    connect_rooms(&rooms, locked);
+    uint16_t doors[2 * EE_GRID_ROOM_LIMIT];
+    ee_grid_rooms_connect(&rooms, doors, locked, 0);
 }
 
-const ee_grid_family ee_grid_key_corridor = {
-    .fields =
-        (const ee_field[]){EE_GRID_SIDE_FIELD("room_size", 3),
-                           {"num_rows", EE_FIELD_INT, .low = 1, .high = EE_GRID_LATTICE_LIMIT},
-                           {"num_cols", EE_FIELD_INT, .low = 3, .high = EE_GRID_LATTICE_LIMIT},
-                           {"obj_type", EE_FIELD_TEXT, .choices = ee_grid_object_names},
-                           {0}},
-    .plan = plan_key_corridor,
-    .scenery = draw_corridor,
-    .start = start_key_corridor,
-    .rules = ee_grid_pickup_rules,
-    .watched = EE_GRID_PICKUP_WATCHED,
-    .phrase = phrase_prize,
-    .mission_count = EE_GRID_COLOUR_COUNT};
+const ee_field ee_grid_corridor_fields[] = {
+    EE_GRID_SIDE_FIELD("room_size", 3),
+    {"num_rows", EE_FIELD_INT, .low = 1, .high = EE_GRID_LATTICE_LIMIT},
+    {"num_cols", EE_FIELD_INT, .low = 3, .high = EE_GRID_LATTICE_LIMIT},
+    {"obj_type", EE_FIELD_TEXT, .choices = ee_grid_object_names},
+    {0}};
+
+const ee_grid_family ee_grid_key_corridor = {.fields = ee_grid_corridor_fields,
+                                             .plan = plan_key_corridor,
+                                             .scenery = draw_corridor,
+                                             .start = start_key_corridor,
+                                             .rules = ee_grid_pickup_rules,
+                                             .watched = EE_GRID_PICKUP_WATCHED,
+                                             .phrase = phrase_prize,
+                                             .mission_count = EE_GRID_COLOUR_COUNT};
