@@ -1,4 +1,4 @@
-"""MiniGrid through Python, beside the `minigrid` package and EnvPool, and in C alone.
+"""MiniGrid and BabyAI through Python, beside the `minigrid` package and EnvPool, and in C alone.
 
 Method: uniformly random actions, drawn beforehand; resets and observations included; default
 arguments, so our arrays are new on every step. Vector environments hold 1,024 worlds, except that
@@ -6,9 +6,11 @@ the row for all families gives EnvPool 256. `minigrid` runs in Gymnasium's SyncV
 rates are steps per second of the process's CPU time, and two-thread rates per second of wall time.
 A rate is the quickest of several rounds. Our rounds are longer than the step limits, so they hold
 every reset. The peers' rounds are shorter, which spares them resets at the step limit. Ratios are
-geometric means over the four families. Memory is the growth of a new process's resident set.
+geometric means over the four families, but each BabyAI level stands alone. Memory is the growth of a
+new process's resident set.
 """
 
+import contextlib
 import functools
 import multiprocessing
 import resource
@@ -29,6 +31,7 @@ from measure import PROGRAMS, heading, show
 
 WORLDS = 1024
 FAMILIES = ["DoorKey-8x8", "LavaCrossingS9N1", "Dynamic-Obstacles-16x16", "UnlockPickup"]
+LEVELS = ["GoToLocal", "BossLevel"]
 OTHER_FAMILIES = [
     "BlockedUnlockPickup",
     "DistShift1",
@@ -52,7 +55,7 @@ OTHER_FAMILIES = [
 
 
 def id_of(family: str) -> str:
-    return f"MiniGrid-{family}-v0"
+    return f"BabyAI-{family}-v0" if family in LEVELS else f"MiniGrid-{family}-v0"
 
 
 def quickest(play: Callable[[], int], rounds: int, threads: int = 1) -> float:
@@ -80,13 +83,15 @@ def vector_rate(
 
 def our_rate(family: str, threads: int = 1, rounds: int = 5) -> float:
     envs: Any = gymnasium.make_vec(f"echoexam/{id_of(family)}", WORLDS, threads=threads)
-    calls = max(1024, envs.get_attr("max_steps")[0] + 1)
+    envs.reset(seed=0)
+    calls = max(1024, max(envs.get_attr("max_steps")) + 1)
     return vector_rate(envs, envs.single_action_space.n, (calls, WORLDS), rounds, threads)
 
 
 def minigrid_rate(family: str) -> float:
     envs: Any = gymnasium.make_vec(id_of(family), WORLDS, vectorization_mode="sync")
-    return vector_rate(envs, envs.single_action_space.n, (3, WORLDS), 3, 1)
+    with contextlib.redirect_stdout(None):  # BabyAI prints each start that it rejects
+        return vector_rate(envs, envs.single_action_space.n, (3, WORLDS), 3, 1)
 
 
 def envpool_rate(family: str, threads: int = 1, worlds: int = WORLDS) -> float:
@@ -131,8 +136,8 @@ def bytes_a_world(count: int = 1 << 16) -> float:
     return grown / count
 
 
-def row(name: str, rate: Callable[[str], float]) -> list[float]:
-    rates = list(map(rate, FAMILIES))
+def row(name: str, rate: Callable[[str], float], families: list[str] = FAMILIES) -> list[float]:
+    rates = list(map(rate, families))
     figures = "  ".join(f"{each / 1e6:8.3g}" for each in rates)
     show(name, figures if all(rates) else "not on this processor")
     return rates
@@ -146,6 +151,20 @@ def compare(name: str, ours: Iterable[float], theirs: Iterable[float], target: i
         f"{target:,} times" if target > 1 else "being ahead",
         ratio >= target,
     )
+
+
+def babyai() -> None:
+    heading("BabyAI: million steps a second")
+    show("", "  ".join(LEVELS))
+    package = row("minigrid, vector", minigrid_rate, LEVELS)
+    pool = row("EnvPool, one thread", envpool_rate, LEVELS)
+    ours = row("echoexam, vector, one thread", our_rate, LEVELS)
+    row("echoexam, C alone", functools.partial(c_rate, instructions="best"), LEVELS)
+
+    heading("BabyAI: ratios")
+    for i, level in enumerate(LEVELS):
+        compare(f"{level}, to minigrid's", [ours[i]], [package[i]], 500)
+        compare(f"{level}, to EnvPool, one thread each", [ours[i]], [pool[i]], 1)
 
 
 def main() -> None:
@@ -187,6 +206,7 @@ def main() -> None:
     share = geometric_mean(one) / geometric_mean(widest)
     show("the rate through Python, as a share of C alone", f"{share:.0%}")
     show("memory of a 16x16 world", f"{memory:,.0f} bytes", "2 KiB", memory < 2048)
+    babyai()
 
 
 if __name__ == "__main__":

@@ -3,11 +3,13 @@
 #include "worlds/minigrid/minigrid.h"
 #include "worlds/worlds.h"
 
+#include <stdio.h>
+
 typedef struct table {
     json_t *entry;
     ee_world_facts facts;
     ee_world *world;
-    _Alignas(64) uint8_t state[1024];
+    _Alignas(64) uint8_t state[2048];
     uint8_t observation[1024];
 } table;
 
@@ -84,6 +86,31 @@ TEST(a_collision_lies_within_the_stated_return) {
     require(success(&self) == 0);
 }
 
+TEST(every_babyai_mission_fits_its_space_and_its_stated_step_limit) {
+    for (size_t i = 0; ee_minigrid_id_at(i); i++) {
+        if (strncmp(ee_minigrid_id_at(i), "BabyAI-", 7) != 0) {
+            continue;
+        }
+        char entry[96];
+        snprintf(entry, sizeof entry, "{'id': '%s'}", ee_minigrid_id_at(i));
+        EE_AUTO(clear_table) table self = {0};
+        lay_table(&self, entry);
+        EE_AUTO(ee_minigrid_free) ee_minigrid *model = NULL;
+        assert_ok(ee_minigrid_open(&model, ee_minigrid_id_at(i), NULL));
+        uint32_t highest = 0;
+        for (uint64_t seed = 0; seed < 1000; seed++) {
+            reset(&self, seed);
+            char mission[EE_MINIGRID_MISSION_SIZE];
+            ee_minigrid_mission(model, (void *)self.state, mission);
+            assert_in_range(strlen(mission), 10, model->longest_mission);
+            assert_memory_equal(part(&self, "mission") + 4, mission, strlen(mission));
+            const uint32_t limit = ee_minigrid_step_limit(model, (void *)self.state);
+            highest = limit > highest ? limit : highest;
+        }
+        assert_in_range(highest, self.facts.steps.high / 2 + 1, self.facts.steps.high);
+    }
+}
+
 static size_t count_starts(const char *entry) {
     EE_AUTO(clear_table) table self = {0};
     lay_table(&self, entry);
@@ -104,12 +131,15 @@ TEST(starts_are_told_apart_by_what_is_hidden_but_not_by_the_generator) {
     assert_int_equal(count_starts("{'id': 'MiniGrid-LavaGapS7-v0'}"), 15);
     assert_int_equal(count_starts("{'id': 'MiniGrid-LavaCrossingS9N1-v0'}"), 42);
     assert_int_equal(count_starts("{'id': 'MiniGrid-MemoryS7-v0'}"), 4 * 2 * 2);
+    /* Three doorways; the agent has 9 squares and 4 headings, and never faces the door. */
+    assert_int_equal(count_starts("{'id': 'BabyAI-OpenRedDoor-v0'}"), 3 * (9 * 4 - 1));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reaching_the_goal_is_a_success_and_is_observed_and_drawn),
         cmocka_unit_test(a_collision_lies_within_the_stated_return),
+        cmocka_unit_test(every_babyai_mission_fits_its_space_and_its_stated_step_limit),
         cmocka_unit_test(starts_are_told_apart_by_what_is_hidden_but_not_by_the_generator)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
