@@ -39,7 +39,9 @@ ee_status ee_calls_open(ee_calls *calls, const ee_venue *venue, const ee_cell *c
     const json_t *script = json_object_get(model, "script");
     EE_TRY(ee_receipts_key_ensure(&calls->key, venue->folder));
     EE_TRY(ee_calls_locate(calls, venue->folder, ee_calls_name(cell).text));
-    EE_TRY(script && !venue->provider ? ee_provider_open_script(&calls->script, script) : EE_OK);
+    if (script && !venue->provider) {
+        EE_TRY(ee_provider_open_script(&calls->script, script));
+    }
     ee_provider *provider = venue->provider ? venue->provider : calls->script;
     return ee_ledger_open(&calls->ledger, &(ee_ledger_setup){calls->chain, ee_budget_of(model),
                                                              model ? provider : NULL});
@@ -95,7 +97,9 @@ ee_status ee_calls_connect(json_t **out, ee_venue *venue) {
                        "nothing in this protocol calls a model; give an arm the key \"model\", or "
                        "leave out --provider");
     }
-    EE_TRY(file ? ee_provider_open(&venue->provider, file, &venue->stop) : EE_OK);
-    *out = file ? json_deep_copy(ee_provider_identity(venue->provider)) : json_object();
+    if (file) {
+        EE_TRY(ee_provider_open(&venue->provider, file, &venue->stop));
+    }
+    *out = file ? json_deep_copy(venue->provider->identity) : json_object();
     return *out ? EE_OK : ee_fail_memory();
 }

@@ -37,7 +37,7 @@ struct ee_loop {
 
     /* The loop's own. */
     ee_host host; /* the world's */
-    struct ee_clerk *clerk;
+    struct ee_loop_service *service;
     const ee_round *round;
     ee_path logs;
     uint64_t agent_seeds;

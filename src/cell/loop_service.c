@@ -3,27 +3,30 @@
 
 #include <stdlib.h>
 
-typedef struct ee_clerk {
+typedef struct ee_loop_service {
     ee_service service;
     ee_loop *loop;
     bool replay;
     ee_calls calls;
-} ee_clerk;
+} ee_loop_service;
 
 /* Most agents never ask, and so leave no chain and no key. */
-static ee_status open_ledger(ee_clerk *self) {
+static ee_status open_ledger(ee_loop_service *self) {
     ee_loop *loop = self->loop;
-    return self->calls.ledger ? EE_OK
-           : self->replay     ? ee_calls_replay(&self->calls, loop->venue, &loop->cell)
-                              : ee_calls_open(&self->calls, loop->venue, &loop->cell);
+    if (self->calls.ledger) {
+        return EE_OK;
+    }
+    return self->replay ? ee_calls_replay(&self->calls, loop->venue, &loop->cell)
+                        : ee_calls_open(&self->calls, loop->venue, &loop->cell);
 }
 
-static int64_t episode_of(const ee_clerk *self, uint32_t lane) {
+static int64_t episode_of(const ee_loop_service *self, uint32_t lane) {
     return (int64_t)(self->loop->round->first + lane);
 }
 
 /* Yields `status`. What a replay found no receipt for is kept, to tell one try from the next. */
-static ee_status keep_unanswered(const ee_clerk *self, ee_status status, const json_t *question) {
+static ee_status keep_unanswered(const ee_loop_service *self, ee_status status,
+                                 const json_t *question) {
     if (status == EE_BAD_EVIDENCE) {
         ee_digest digest;
         EE_TRY(ee_receipt_content(&digest, question));
@@ -34,7 +37,7 @@ static ee_status keep_unanswered(const ee_clerk *self, ee_status status, const j
 
 static ee_status complete(ee_service *service, json_t **reply, uint32_t lane,
                           const json_t *request) {
-    ee_clerk *self = (ee_clerk *)service;
+    ee_loop_service *self = (ee_loop_service *)service;
     if (!ee_calls_model(self->loop->venue->protocol, &self->loop->cell)) {
         return ee_fail(EE_AGENT_FAILED, "model_not_allowed",
                        "the agent asked for the model, but its arm has no \"model\"");
@@ -50,29 +53,29 @@ static ee_status complete(ee_service *service, json_t **reply, uint32_t lane,
 }
 
 static ee_status note(ee_service *service, uint32_t lane, const json_t *content) {
-    ee_clerk *self = (ee_clerk *)service;
+    ee_loop_service *self = (ee_loop_service *)service;
     EE_TRY(open_ledger(self));
     return keep_unanswered(
         self, ee_ledger_note(self->calls.ledger, episode_of(self, lane), content), content);
 }
 
 ee_status ee_loop_serve(ee_loop *loop, bool replay) {
-    EE_NEW(loop->clerk, 1);
-    loop->clerk->service = (ee_service){complete, note};
-    loop->clerk->loop = loop;
-    loop->clerk->replay = replay;
-    loop->setup.service = &loop->clerk->service;
+    EE_NEW(loop->service, 1);
+    loop->service->service = (ee_service){complete, note};
+    loop->service->loop = loop;
+    loop->service->replay = replay;
+    loop->setup.service = &loop->service->service;
     /* A crash may have left a call open, whether or not the agent asks again. */
-    return ee_calls_exist(loop->venue, &loop->cell) ? open_ledger(loop->clerk) : EE_OK;
+    return ee_calls_exist(loop->venue, &loop->cell) ? open_ledger(loop->service) : EE_OK;
 }
 
 ee_ledger *ee_loop_ledger(const ee_loop *loop) {
-    return loop->clerk ? loop->clerk->calls.ledger : NULL;
+    return loop->service ? loop->service->calls.ledger : NULL;
 }
 
 void ee_loop_close_service(ee_loop *loop) {
-    if (loop->clerk) {
-        ee_calls_close(&loop->clerk->calls);
+    if (loop->service) {
+        ee_calls_close(&loop->service->calls);
     }
-    free(loop->clerk);
+    free(loop->service);
 }

@@ -31,13 +31,6 @@ ee_spending ee_accounts_spent(const ee_accounts *accounts, int64_t episode) {
                          json_integer_value(json_array_get(pair, 1))};
 }
 
-static ee_status spend(ee_accounts *accounts, int64_t episode, int64_t tokens) {
-    const ee_spending spent = ee_accounts_spent(accounts, episode);
-    return ee_json_set(
-        accounts->episodes, key_of(episode).text,
-        json_pack("[II]", (json_int_t)spent.tokens + tokens, (json_int_t)spent.calls + 1));
-}
-
 int64_t ee_accounts_room(const ee_accounts *accounts, int64_t episode, const json_t *request) {
     const ee_budget *budget = &accounts->budget;
     const int64_t left = budget->episode_tokens - ee_accounts_spent(accounts, episode).tokens -
@@ -167,7 +160,10 @@ static ee_status enter_reply(ee_accounts *accounts, const json_t *receipt, int64
     costs->output_tokens += metered ? tokens_in(reply, "output_tokens") : 0;
     costs->charged_tokens += charge_for(call, reply);
     costs->seconds += ee_json_real(json_object_get(receipt, "host"), "seconds", 0);
-    EE_TRY(spend(accounts, episode, charge_for(call, reply)));
+    const ee_spending spent = ee_accounts_spent(accounts, episode);
+    const json_int_t tokens = spent.tokens + charge_for(call, reply);
+    EE_TRY(ee_json_set(accounts->episodes, key_of(episode).text,
+                       json_pack("[II]", tokens, (json_int_t)spent.calls + 1)));
     json_decref(accounts->open_call);
     accounts->open_call = NULL;
     return EE_OK;

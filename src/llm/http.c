@@ -10,14 +10,6 @@ enum {
     ANSWER_LIMIT = 16 << 20
 };
 
-static void free_url(CURLU **url) {
-    ee_curl.url_cleanup(*url);
-}
-
-static void free_part(char **part) {
-    ee_curl.free(*part);
-}
-
 static void free_transfer(CURL **transfer) {
     ee_curl.easy_cleanup(*transfer);
 }
@@ -40,19 +32,21 @@ static size_t without_suffix(const char *text, size_t length, const char *suffix
 
 ee_status ee_endpoint_set(ee_endpoint *endpoint, const char *url) {
     EE_TRY(ee_curl_load());
-    EE_AUTO(free_url) CURLU *parsed = ee_curl.url();
-    EE_AUTO(free_part) char *host = NULL;
+    CURLU *parsed = ee_curl.url();
+    char *host = NULL;
+    const bool valid = ee_curl.url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
+                       ee_curl.url_get(parsed, CURLUPART_HOST, &host, 0) == CURLUE_OK;
+    endpoint->loopback = valid && is_loopback(host);
+    ee_curl.free(host);
+    ee_curl.url_cleanup(parsed);
     const bool web = strncasecmp(url, "http://", 7) == 0 || strncasecmp(url, "https://", 8) == 0;
-    if (!web || strlen(url) >= sizeof endpoint->url || strpbrk(url, "?#") ||
-        ee_curl.url_set(parsed, CURLUPART_URL, url, 0) != CURLUE_OK ||
-        ee_curl.url_get(parsed, CURLUPART_HOST, &host, 0) != CURLUE_OK) {
+    if (!valid || !web || strlen(url) >= sizeof endpoint->url || strpbrk(url, "?#")) {
         return ee_fail(EE_BAD_INPUT, "provider_bad_url",
                        "this is not a server's address; write one like http://127.0.0.1:8080");
     }
     /* People paste the server's OpenAI-style address, but its own routes lie above that. */
     const size_t length = without_suffix(url, without_suffix(url, strlen(url), "/"), "/v1");
     snprintf(endpoint->url, sizeof endpoint->url, "%.*s", (int)length, url);
-    endpoint->loopback = is_loopback(host);
     return EE_OK;
 }
 
@@ -137,6 +131,7 @@ ee_status ee_http(ee_response *out, const ee_endpoint *endpoint, const char *rou
     }
     const CURLcode result = ee_curl.easy_perform(transfer);
     if (result != CURLE_OK) {
+        out->timed_out = result == CURLE_OPERATION_TIMEDOUT;
         return fail_transfer(result, route);
     }
     ee_curl.easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &out->status);

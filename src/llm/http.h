@@ -16,6 +16,7 @@ ee_status ee_endpoint_set(ee_endpoint *endpoint, const char *url);
 /* Starts zeroed. */
 typedef struct ee_response {
     long status;
+    bool timed_out;
     json_t *body; /* NULL unless it was JSON; its strings may hold zero bytes */
 } ee_response;
 

@@ -90,8 +90,12 @@ static const char *refusal_of(const ee_accounts *accounts) {
     return tokens > accounts->budget.input_tokens ? "prompt_too_long" : "budget_spent";
 }
 
-static ee_status infer(ee_ledger *ledger, json_t **reply, const ee_prompt *prompt) {
+static ee_status answer(ee_ledger *ledger, json_t **reply, const ee_prompt *prompt) {
     const ee_accounts *accounts = &ledger->accounts;
+    if (!ee_json_int(accounts->open_call, "reserved", 0)) {
+        *reply = bare_reply(refusal_of(accounts));
+        return EE_OK;
+    }
     const json_t *request = json_object_get(accounts->open_call, "request");
     const ee_inference inference = {
         .prompt = prompt,
@@ -100,20 +104,19 @@ static ee_status infer(ee_ledger *ledger, json_t **reply, const ee_prompt *promp
         .number = (uint64_t)accounts->costs.calls,
         .seconds = accounts->budget.seconds,
     };
-    return ee_provider_infer(ledger->setup.provider, reply, &inference);
+    return ledger->setup.provider->kind->infer(ledger->setup.provider, reply, &inference);
 }
 
 /* A script's reply was fixed before the crash, so giving it now buys no second try. */
 static ee_status settle_after_crash(ee_ledger *ledger) {
     json_auto_t *call = json_incref(ledger->accounts.open_call);
     const bool reserved = ee_json_int(call, "reserved", 0);
-    const char *kind = ee_json_text(ledger->accounts.provider, "kind", "");
     json_auto_t *reply = NULL;
-    if (reserved && ledger->setup.provider && strcmp(kind, "scripted") == 0) {
-        EE_TRY(
-            infer(ledger, &reply, &(ee_prompt){(uint64_t)ee_json_int(call, "prompt_tokens", 0)}));
+    if (!reserved || (ledger->setup.provider && ledger->setup.provider->kind->repeatable)) {
+        const ee_prompt prompt = {(uint64_t)ee_json_int(call, "prompt_tokens", 0)};
+        EE_TRY(answer(ledger, &reply, &prompt));
     } else {
-        reply = bare_reply(reserved ? "interrupted" : refusal_of(&ledger->accounts));
+        reply = bare_reply("interrupted");
     }
     EE_TRY(settle(ledger, reply, 0));
     return remember(ledger, call, "request", reply);
@@ -127,8 +130,7 @@ static ee_status take_up_chain(ee_ledger *ledger) {
     ee_chain_summary summary;
     EE_TRY(ee_receipts_read(&summary, &setup->chain, take_recorded, ledger));
     const json_t *recorded = ledger->accounts.provider;
-    if (recorded && setup->provider &&
-        !json_equal(recorded, ee_provider_identity(setup->provider))) {
+    if (recorded && setup->provider && !json_equal(recorded, setup->provider->identity)) {
         return ee_fail(EE_BAD_EVIDENCE, "provider_changed",
                        "%s was begun with another model or server; go on with that one",
                        setup->chain.path);
@@ -163,12 +165,17 @@ void ee_ledger_close(ee_ledger **ledger) {
     *ledger = NULL;
 }
 
+static void free_prompt(ee_prompt *prompt) {
+    json_decref(prompt->ids);
+    *prompt = (ee_prompt){0};
+}
+
 static ee_status count_without(ee_ledger *ledger, ee_prompt *prompt, const json_t *request,
                                size_t dropped) {
-    ee_prompt_free(prompt);
+    free_prompt(prompt);
+    ee_provider *provider = ledger->setup.provider;
     json_auto_t *messages = ee_request_messages(request, dropped);
-    return messages ? ee_provider_count(ledger->setup.provider, prompt, messages)
-                    : ee_fail_memory();
+    return messages ? provider->kind->count(provider, prompt, messages) : ee_fail_memory();
 }
 
 /* Drops the fewest old blocks that make the prompt fit, or all of them if none do. */
@@ -180,7 +187,11 @@ static ee_status fit_prompt(ee_ledger *ledger, ee_prompt *prompt, size_t *droppe
     while (*dropped - too_few > 1) {
         const size_t middle = (too_few + *dropped) / 2;
         EE_TRY(count_without(ledger, prompt, request, middle));
-        *((int64_t)prompt->tokens <= room ? dropped : &too_few) = middle;
+        if ((int64_t)prompt->tokens <= room) {
+            *dropped = middle;
+        } else {
+            too_few = middle;
+        }
     }
     return *dropped ? count_without(ledger, prompt, request, *dropped) : EE_OK;
 }
@@ -195,10 +206,9 @@ static ee_status open_call(ee_ledger *ledger, ee_prompt *prompt, int64_t episode
         return counted;
     }
     if (!accounts->provider) {
-        EE_TRY(append(ledger,
-                      json_pack("{ss so so}", "kind", "terms", "budget",
-                                ee_budget_json(&accounts->budget), "provider",
-                                json_deep_copy(ee_provider_identity(ledger->setup.provider)))));
+        EE_TRY(append(ledger, json_pack("{ss so so}", "kind", "terms", "budget",
+                                        ee_budget_json(&accounts->budget), "provider",
+                                        json_deep_copy(ledger->setup.provider->identity))));
     }
     const json_int_t tokens = counted == EE_OK ? (json_int_t)prompt->tokens : 0;
     const json_int_t reserved =
@@ -213,17 +223,11 @@ static ee_status open_call(ee_ledger *ledger, ee_prompt *prompt, int64_t episode
 
 static ee_status call_model(ee_ledger *ledger, json_t **out, int64_t episode,
                             const json_t *request) {
-    const ee_accounts *accounts = &ledger->accounts;
-    EE_AUTO(ee_prompt_free) ee_prompt prompt = {0};
+    EE_AUTO(free_prompt) ee_prompt prompt = {0};
     EE_TRY(open_call(ledger, &prompt, episode, request));
     const double start = ee_seconds();
     json_auto_t *reply = NULL;
-    ee_status status = EE_OK;
-    if (ee_json_int(accounts->open_call, "reserved", 0)) {
-        status = infer(ledger, &reply, &prompt);
-    } else {
-        reply = bare_reply(refusal_of(accounts));
-    }
+    const ee_status status = answer(ledger, &reply, &prompt);
     if (status != EE_OK) {
         reply = bare_reply("interrupted");
     }
@@ -301,17 +305,16 @@ ee_status ee_ledger_check_used(const ee_ledger *ledger) {
     return EE_OK;
 }
 
-static ee_status enter(void *accounts, const json_t *receipt) {
-    return ee_accounts_enter(accounts, receipt);
+static ee_status enter(void *context, const json_t *receipt) {
+    void **pair = context;
+    return ee_json_locate(ee_accounts_enter(pair[0], receipt), pair[1], NULL);
 }
 
 ee_status ee_ledger_audit(ee_accounts *accounts, ee_chain_summary *summary, const ee_chain *chain) {
-    ee_status status = ee_receipts_read(summary, chain, enter, accounts);
-    if (status == EE_OK && accounts->open_call) {
-        status = ee_fail(EE_BAD_EVIDENCE, "ledger_mismatch", "the last call has no reply");
+    EE_TRY(ee_receipts_read(summary, chain, enter, (void *[]){accounts, (char *)chain->path}));
+    if (accounts->open_call) {
+        return ee_fail(EE_BAD_EVIDENCE, "ledger_mismatch", "%s: the last call has no reply",
+                       chain->path);
     }
-    if (status != EE_OK && strcmp(ee_last_error_code(), "ledger_mismatch") == 0) {
-        ee_error_prefix("%s: ", chain->path);
-    }
-    return status;
+    return EE_OK;
 }

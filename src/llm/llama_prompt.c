@@ -131,7 +131,8 @@ static ee_status fill_skeleton(ee_llama *llama, filling *prompt, const json_t *s
     return add_text(prompt, rest, rest + strlen(rest));
 }
 
-ee_status ee_llama_count(ee_llama *llama, ee_prompt *out, const json_t *messages) {
+ee_status ee_llama_count(ee_provider *provider, ee_prompt *out, const json_t *messages) {
+    ee_llama *llama = (ee_llama *)provider;
     json_auto_t *skeleton = NULL;
     EE_TRY(make_skeleton(llama, &skeleton, messages));
     json_auto_t *parts = json_array();

@@ -21,7 +21,7 @@ static ee_status check_calls(const pass *self, const ee_cell *cell, const ee_acc
         EE_TRY(ee_provider_open_script(&stand_in, script));
     }
     if (!model ||
-        !json_equal(accounts->provider, stand_in ? ee_provider_identity(stand_in) : self->locked)) {
+        !json_equal(accounts->provider, stand_in ? stand_in->identity : self->locked)) {
         return ee_fail(EE_BAD_EVIDENCE, "model_mismatch",
                        "%s holds calls to a model that the protocol and the lock do not give it",
                        ee_calls_name(cell).text);
