@@ -186,21 +186,22 @@ static ee_status make_cgroup(ee_child *child, launch *self) {
     return EE_OK;
 }
 
-/* The wheel of `make wheel` has its own, since most clusters' is too old or missing. AppArmor
- * grants user namespaces by a program's path, so there only the system's can work. */
-static ee_path usual_bubblewrap(void) {
+/* The wheel of `make wheel` has its own, since most clusters' is too old or missing. But only the
+ * system's gets security fixes, and AppArmor grants user namespaces by a program's path. */
+static ee_path usual_bubblewrap(const ee_host *host) {
 #ifdef EE_CARRIED_BUBBLEWRAP
     Dl_info module;
-    if (dladdr(&ee_default_limits, &module) && module.dli_fname[0] == '/' &&
-        !ee_machine_here().apparmor_restricts) {
+    if (!ee_system_bubblewrap_serves(host) && !ee_machine_here().apparmor_restricts &&
+        dladdr(&ee_default_limits, &module) && module.dli_fname[0] == '/') {
         return ee_path_join(ee_path_parent(module.dli_fname).text, EE_CARRIED_BUBBLEWRAP);
     }
 #endif
+    (void)host;
     return ee_path_of("bwrap");
 }
 
 static ee_status prepare(launch *self, const ee_sandbox *sandbox, const char *const *command) {
-    const ee_path usual = usual_bubblewrap();
+    const ee_path usual = usual_bubblewrap(sandbox->host);
     const char *name = sandbox->bubblewrap ? sandbox->bubblewrap : usual.text;
     if (!ee_program_find(&self->bubblewrap, name)) {
         return ee_fail(

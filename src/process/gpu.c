@@ -63,11 +63,22 @@ ee_status ee_gpu_add_driver(ee_sandbox *sandbox) {
     for (size_t i = 0; i < json_array_size(paths); i++) {
         EE_TRY(ee_sandbox_mount(sandbox, json_string_value(json_array_get(paths, i))));
     }
-    /* A scheduler says with these which of the machine's GPUs are ours. */
-    static const char *const choices[] = {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"};
+    /* A scheduler says with the first two which of the machine's GPUs are ours. The others number
+     * them or choose among them, which an entry may do for itself. */
+    static const struct {
+        const char *name;
+        bool binding;
+    } choices[] = {{"CUDA_VISIBLE_DEVICES", true},
+                   {"ROCR_VISIBLE_DEVICES", true},
+                   {"CUDA_DEVICE_ORDER", false},
+                   {"HIP_VISIBLE_DEVICES", false},
+                   {"GPU_DEVICE_ORDINAL", false}};
     for (size_t i = 0; i < EE_COUNT(choices); i++) {
-        const char *value = getenv(choices[i]);
-        EE_TRY(value ? ee_sandbox_set(sandbox, choices[i], value) : EE_OK);
+        const char *name = choices[i].name;
+        const char *value = getenv(name);
+        if (value && (choices[i].binding || !json_object_get(sandbox->variables, name))) {
+            EE_TRY(ee_sandbox_set(sandbox, name, value));
+        }
     }
     return add_library_folders(sandbox);
 }

@@ -96,6 +96,20 @@ void ee_identity_close(ee_identity *identity) {
     ee_close(&identity->mapping);
 }
 
+void ee_identity_allow(ee_identity *identity, const char *device) {
+    struct stat facts;
+    if (stat(device, &facts) != 0 || facts.st_gid == 0) {
+        return;
+    }
+    size_t place = 0;
+    while (place < identity->group_count && identity->groups[place] != facts.st_gid) {
+        place++;
+    }
+    if (place == identity->group_count && place < EE_IDENTITY_GROUP_LIMIT) {
+        identity->groups[identity->group_count++] = facts.st_gid;
+    }
+}
+
 typedef struct look {
     ee_watch *watch;
     int pid;
@@ -179,9 +193,9 @@ void ee_identity_assume(const ee_identity *identity, ee_stage *stages, size_t co
         stage_mounts(identity->mapping < 0 ? -1 : EE_IDENTITY_DESCRIPTOR, stages, count);
     }
     close(EE_IDENTITY_DESCRIPTOR);
-    if (identity->drops &&
-        (syscall(SYS_setgroups, 0, NULL) != 0 || syscall(SYS_setresgid, NOBODY, NOBODY, NOBODY) ||
-         syscall(SYS_setresuid, NOBODY, NOBODY, NOBODY))) {
+    if (identity->drops && (syscall(SYS_setgroups, identity->group_count, identity->groups) != 0 ||
+                            syscall(SYS_setresgid, NOBODY, NOBODY, NOBODY) ||
+                            syscall(SYS_setresuid, NOBODY, NOBODY, NOBODY))) {
         ee_launch_fail("become", "the user nobody");
     }
 }

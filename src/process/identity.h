@@ -9,10 +9,18 @@
 #include "base/files.h"
 #include "process/watch.h"
 
+#include <sys/types.h>
+
+enum {
+    EE_IDENTITY_GROUP_LIMIT = 8
+};
+
 typedef struct ee_identity {
-    bool drops;  /* we are root on the host */
-    bool stages; /* and may mount, which root in a container may not */
-    int mapping; /* a user namespace in which root is nobody, or -1 */
+    bool drops;                            /* we are root on the host */
+    bool stages;                           /* and may mount, which root in a container may not */
+    int mapping;                           /* a user namespace in which root is nobody, or -1 */
+    gid_t groups[EE_IDENTITY_GROUP_LIMIT]; /* that nobody is given */
+    size_t group_count;
 } ee_identity;
 
 enum {
@@ -22,6 +30,10 @@ enum {
 /* `mounts` says whether there is anything to stage. */
 void ee_identity_open(ee_identity *identity, bool mounts);
 void ee_identity_close(ee_identity *identity);
+
+/* Gives nobody the group that opens a device, such as `render` for /dev/kfd, unless it is root's.
+ */
+void ee_identity_allow(ee_identity *identity, const char *device);
 
 /* ee_watch_open, as the sandbox's user. Root in a container lacks SYS_PTRACE, and may not look into
  * a sandbox that its owner may. */

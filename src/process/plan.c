@@ -1,7 +1,9 @@
 #include "process/plan.h"
 
+#include "process/cure.h"
 #include "process/gpu.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -9,6 +11,10 @@
 #include <unistd.h>
 
 #define LIMITER "/usr/bin/prlimit"
+
+enum {
+    LATER_THREADS = 8192
+};
 
 /* Debian's NumPy reaches its BLAS through /etc/alternatives. */
 static const char *const SYSTEM[] = {
@@ -105,6 +111,7 @@ static ee_status add_devices(ee_plan *plan) {
     for (size_t i = 0; i < json_array_size(devices); i++) {
         const char *device = json_string_value(json_array_get(devices, i));
         add_option(plan, "--dev-bind", device, device);
+        ee_identity_allow(&plan->identity, device);
     }
     return EE_OK;
 }
@@ -155,6 +162,16 @@ static ee_status add_files(ee_plan *plan) {
     return EE_OK;
 }
 
+/* Where the kernel counts all of the user's threads, the watch holds the limit. The kernel's count
+ * then only stops a flood, with room for those that the machine has and may yet start. */
+static uint64_t kernel_tasks(const ee_limits *limits) {
+    if (ee_kernel_counts_threads_apart()) {
+        return ee_limits_tasks(limits);
+    }
+    return ee_limits_tasks(limits) + ee_kernel_number(AT_FDCWD, "/proc/loadavg", "/") +
+           LATER_THREADS;
+}
+
 /* Set outside, the limit on threads would count those of all sandboxes together. Process 1 ignores
  * the signal of a soft limit, so each is hard too. */
 static ee_status add_limiter(ee_plan *plan) {
@@ -166,7 +183,7 @@ static ee_status add_limiter(ee_plan *plan) {
     add_words(plan,
               "-- " LIMITER " --core=0 --nofile=%" PRIu64 " --cpu=%" PRIu64 " --nproc=%" PRIu64,
               within_our_own(RLIMIT_NOFILE, 1024, 1), limits->cpu_seconds,
-              within_our_own(RLIMIT_NPROC, ee_limits_tasks(limits), 1));
+              within_our_own(RLIMIT_NPROC, kernel_tasks(limits), 1));
     if (ee_sandbox_bounds_address_space(&plan->whole)) {
         add_words(plan, "--as=%" PRIu64, limits->memory_mib << 20);
     }

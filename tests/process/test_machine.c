@@ -3,6 +3,7 @@
 #include "process/cure.h"
 #include "support/check.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 static void put(const ee_path *folder, const char *name, const char *text) {
@@ -53,6 +54,7 @@ TEST(each_machine_gets_its_cure) {
         {denied, {.apparmor_restricts = true}, "apparmor_parser"},
         {denied, {.namespaces_off = true, .docker = true}, "max_user_namespaces"},
         {denied, {.docker = true}, "systempaths=unconfined"},
+        {denied, {.docker = true, .apparmor_restricts = true}, "apparmor=echoexam"},
         {denied, {.apptainer = true}, "Apptainer"},
         {denied, {0}, "user namespaces"},
         {"bwrap: Unknown option --disable-userns", {.docker = true}, "0.8"},
@@ -62,11 +64,34 @@ TEST(each_machine_gets_its_cure) {
     }
 }
 
+TEST(the_systems_bubblewrap_is_taken_if_it_serves) {
+    ee_path folder;
+    assert_ok(ee_folder_temporary(&folder));
+    const ee_path before = ee_path_of("%s", getenv("PATH"));
+    setenv("PATH", folder.text, 1);
+    const ee_host host = {0};
+    assert_false(ee_system_bubblewrap_serves(&host));
+    const struct {
+        const char *version;
+        mode_t mode;
+        bool serves;
+    } cases[] = {{"0.8.0", 0755, true},  {"0.11.0", 0755, true}, {"1.0", 0755, true},
+                 {"0.4.0", 0755, false}, {"", 0755, false},      {"0.8.0", 04755, false}};
+    for (size_t i = 0; i < EE_COUNT(cases); i++) {
+        put(&folder, "bwrap", ee_path_of("#!/bin/sh\necho bubblewrap %s", cases[i].version).text);
+        assert_int_equal(chmod(ee_path_join(folder.text, "bwrap").text, cases[i].mode), 0);
+        assert_int_equal(ee_system_bubblewrap_serves(&host), cases[i].serves);
+    }
+    setenv("PATH", before.text, 1);
+    assert_ok(ee_tree_remove(folder.text));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_delegated_parent_is_used),
         cmocka_unit_test(a_kill_for_memory_is_read_from_the_events),
         cmocka_unit_test(each_machine_gets_its_cure),
+        cmocka_unit_test(the_systems_bubblewrap_is_taken_if_it_serves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -154,6 +154,16 @@ time.sleep({seconds})
 """
 
 
+def test_before_linux_5_14_the_kernel_leaves_the_threads_to_the_watch(drive):
+    """setarch only makes this kernel claim to be old."""
+    old = {"within": ["setarch", "--uname-2.6"], "limits": {"threads": 8, "processes": 1}}
+    ask = "import resource; print(resource.getrlimit(resource.RLIMIT_NPROC)[0])"
+    assert output(drive(ask, limits=old["limits"])) == "8"
+    assert int(output(drive(ask, **old))) > len(list(Path("/proc").glob("[0-9]*/task/*")))
+    assert drive(THREADS.format(count=7, seconds=0.1), **old)["code"] == "ok"
+    assert drive(THREADS.format(count=8, seconds=30), **old)["code"] == "child_threads"
+
+
 def test_the_defaults_fit_a_helper_many_threads_and_reserved_memory(drive):
     script = """
 import mmap, subprocess
@@ -358,3 +368,22 @@ print(os.environ.get("CUDA_VISIBLE_DEVICES"))"""
     assert (result["limits"]["gpu"], result["limits"]["memory_bound"]) == (True, "resident")
     hoard = "import time; hoard = b'x' * (256 << 20); time.sleep(30)"
     assert drive(hoard, **request)["code"] == "child_memory"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root changes its groups")
+def test_a_gpu_keeps_its_numbering_and_the_group_that_opens_it(driver, folder):
+    """A plain file stands for /dev/kfd."""
+    (folder / "kfd").touch()
+    (folder / "kfd").chmod(0o660)
+    within = ["bwrap", "--dev-bind", "/", "/", "--dev", "/dev", "--dev-bind", folder / "kfd"]
+    script = ": <> /dev/kfd && echo $CUDA_DEVICE_ORDER $HIP_VISIBLE_DEVICES"
+    request = json.dumps({"command": ["sh", "-c", script], "gpu": True})
+    variables = {**os.environ, "CUDA_DEVICE_ORDER": "PCI_BUS_ID", "HIP_VISIBLE_DEVICES": "1"}
+
+    def under_group(group):
+        os.chown(folder / "kfd", 0, group)
+        command = [*within, "/dev/kfd", driver, request]
+        return json.loads(subprocess.check_output(command, env=variables, timeout=300))
+
+    assert output(under_group(4321)) == "PCI_BUS_ID 1"
+    assert "Permission denied" in under_group(0)["message"]
