@@ -105,6 +105,29 @@ def test_a_users_agent_plays_and_an_illegal_action_fails(tmp_path):
     assert "illegal_action" in json.dumps(report(tmp_path / "out"))
 
 
+def test_the_toolkit_decides_on_illegal_actions_that_are_passed(tmp_path):
+    """Up loses the game, and every further one comes after its end."""
+    entry = game("walk", illegal="pass", actions=4)
+    (row,) = own_code.play(tmp_path, own_code.agent("return [1, 0, 0]"), world=entry, episodes=1)
+    assert [row[key] for key in ("failure", "game_overs", "illegal_actions")] == ["", "1", "3"]
+    echoexam("audit", tmp_path / "out", "--replay", "--interpreter", PYTHON)
+
+
+def test_a_game_that_raises_may_count_as_a_failure(tmp_path):
+    games = shutil.copytree(GAMES, tmp_path / "games")
+    source = games / "walk/v1/walk.py"
+    source.write_text(
+        source.read_text().replace(
+            "self.complete_action()",
+            "1 / 0 if self.action.id.value == 4 else self.complete_action()",
+        )
+    )
+    entry = game("walk", games, on_error="fail")
+    rows = own_code.play(tmp_path, own_code.agent("return [4, 0, 0]"), world=entry)
+    assert [(row["failure"], row["steps"]) for row in rows] == [("world_raised", "1")] * 2
+    echoexam("audit", tmp_path / "out", "--replay", "--interpreter", PYTHON)
+
+
 def test_arc_plays_every_game_in_the_folder(tmp_path):
     out = tmp_path / "out"
     echoexam(

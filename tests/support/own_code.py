@@ -23,6 +23,33 @@ def agent(act="return 0", init="pass", more="", top=""):
     )
 
 
+def gymnasium_world(step="", reset="", spaces="Discrete(2), Discrete(2)", observation="0"):
+    """The source of a class World whose episodes last three steps."""
+    return f"""
+import gymnasium, numpy, os
+from gymnasium.spaces import *
+
+class World(gymnasium.Env):
+    def __init__(self, gain=1):
+        self.observation_space, self.action_space = {spaces}
+        self.gain, self.episodes = gain, 0
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.time, self.episodes = 0, self.episodes + 1
+        {reset}
+        return {observation}, {{}}
+
+    def step(self, action):
+        self.time += 1
+        reward, info = self.gain, {{}}
+        {step}
+        return {observation}, reward, self.time == 3, False, info
+
+gymnasium.register("Lab/Mine-v0", World, max_episode_steps=2)
+"""
+
+
 def write_protocol(folder, arms, world=GRID, files=(), **members):
     """Python runs in this interpreter's environment, unless an entry names another."""
 

@@ -68,6 +68,9 @@ class Wire:
                 else:
                     self.answer(**members or {})
             except BaseException as error:
+                if isinstance(error, SystemExit) and error.code in (None, 0):
+                    sys.stdout.flush()
+                    os._exit(0)  # at once, though threads may run; the parent names this exit
                 self.answer(**report(error))
                 return
 

@@ -36,6 +36,7 @@ CASES = {
     "raises": ("print('near'); 1 / 0", {}, "agent_crashed", 'agent.py", line 8, in act'),
     "segfaults": ("import ctypes; ctypes.string_at(0)", {}, "agent_crashed", "signal 11"),
     "calls exit": ("sys.exit(3)", {}, "agent_crashed", "SystemExit: 3"),
+    "calls exit with 0": ("sys.exit(0)", {}, "agent_exited", "status 0"),
     "exits": ("os._exit(0)", {}, "agent_exited", "status 0"),
     "forks": (FORKS, {"processes": 1}, "agent_processes", "limits.processes is 1"),
     "forks too often": (FORKS, {"processes": 3}, "agent_processes", "limits.processes is 3"),

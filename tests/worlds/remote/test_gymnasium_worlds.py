@@ -7,36 +7,10 @@ import gymnasium
 import pytest
 from harness import echoexam, episodes, refused
 from own_code import agent, bare_python, play, write_protocol
+from own_code import gymnasium_world as world
 
 REPLAY = ("--replay", "--interpreter", sys.executable)
 CHANCE = {"chance": {"agent": "random"}}
-
-
-def world(step="", reset="", spaces="Discrete(2), Discrete(2)", observation="0"):
-    """The source of a class World whose episodes last three steps."""
-    return f"""
-import gymnasium, numpy, os
-from gymnasium.spaces import *
-
-class World(gymnasium.Env):
-    def __init__(self, gain=1):
-        self.observation_space, self.action_space = {spaces}
-        self.gain, self.episodes = gain, 0
-
-    def reset(self, *, seed=None, options=None):
-        super().reset(seed=seed)
-        self.time, self.episodes = 0, self.episodes + 1
-        {reset}
-        return {observation}, {{}}
-
-    def step(self, action):
-        self.time += 1
-        reward, info = self.gain, {{}}
-        {step}
-        return {observation}, reward, self.time == 3, False, info
-
-gymnasium.register("Mine-v0", World, max_episode_steps=2)
-"""
 
 
 def run(folder, source, **entry):
@@ -134,7 +108,7 @@ def test_every_space_travels_both_ways(tmp_path, kind):
 
 def test_ids_arguments_wrappers_and_the_step_limit(tmp_path):
     wrappers = [{"python": "gymnasium.wrappers:ClipReward", "arguments": {"max_reward": 4}}]
-    entry = {"gymnasium": "world.py:Mine-v0", "arguments": {"gain": 5}}
+    entry = {"gymnasium": "world.py:Lab/Mine-v0", "arguments": {"gain": 5}}
     assert rows_of(tmp_path / "id", world(), **entry)[0]["return"] == "10"
     assert rows_of(tmp_path / "wrapped", world(), **entry, wrappers=wrappers)[0]["return"] == "8"
     assert rows_of(tmp_path / "cut", world(), max_steps=1)[0]["steps"] == "1"
@@ -186,6 +160,8 @@ def test_fresh_drops_what_outlasts_a_reset(tmp_path):
         (world(), {"metrics": {"steps": {}}}, 2, "bad_name", "already a column"),
         (world(), {"return": {"low": 1, "high": 0}}, 2, "out_of_range", "swap"),
         (world(spaces="Sequence(Discrete(2)), Discrete(2)"), {}, 2, "world_crashed", "wrappers"),
+        (world("return 0, 0, True, {}"), {}, 4, "world_crashed", "returned 4 values"),
+        (world(spaces="print, print"), {}, 2, "world_crashed", "PettingZoo"),
         (world("1 / 0"), {}, 4, "world_crashed", "ZeroDivisionError"),
         (world("reward = float('nan')"), {}, 4, "world_crashed", "must be finite"),
         (world("info = {'x': 'a'}"), {"metrics": {"x": {}}}, 4, "world_crashed", "not one number"),
