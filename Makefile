@@ -6,10 +6,11 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 TARGET ?= protocol
 DURATION ?= 600
+COUNT ?= 1000
 DEVELOP := -DECHOEXAM_TESTS=ON -DPython_EXECUTABLE=$(PYTHON)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo wheel develop test test-sanitizers test-backends bench fuzz lint format schema clean
+.PHONY: all demo wheel develop test test-sanitizers test-backends bench kills fuzz lint format schema clean
 
 all:
 	@scripts/install-packages build
@@ -49,6 +50,9 @@ bench: develop
 	@scripts/install-python bench/requirements/*.txt
 	@for bench in bench/bench_$(or $(ONLY),*).py; do \
 	    PYTHONPATH=build/python "$(PYTHON)" $$bench || exit; done
+
+kills: develop
+	"$(PYTHON)" tests/support/kills.py $(COUNT) $(SEED)
 
 # make fuzz TARGET=protocol DURATION=600. New inputs go to the first folder; the others are seeds.
 fuzz:
