@@ -6,8 +6,8 @@ the row for all families gives EnvPool 256. `minigrid` runs in Gymnasium's SyncV
 rates are steps per second of the process's CPU time, and two-thread rates per second of wall time.
 A rate is the quickest of several rounds. Our rounds are longer than the step limits, so they hold
 every reset. The peers' rounds are shorter, which spares them resets at the step limit. Ratios are
-geometric means over the four families, but each BabyAI level stands alone. Memory is the growth of a
-new process's resident set.
+geometric means over the four families, but each BabyAI level stands alone. Memory is the growth of
+a new process's resident set.
 """
 
 import contextlib

@@ -125,6 +125,11 @@ static ee_status open_source(board_world *self, const json_t *entry) {
             }
         }
     }
+    if (strncmp(nearest.word, "BabyAI-", strlen("BabyAI-")) == 0) {
+        return ee_at("board", ee_fail(EE_BAD_INPUT, "unknown_world",
+                                      "a board shows no mission, so BabyAI's levels are not "
+                                      "boards; write \"id\" in place of \"board\""));
+    }
     for (size_t i = 0; i < EE_COUNT(sources); i++) {
         for (size_t j = 0; sources[i]->id_at(j); j++) {
             ee_nearest_offer(&nearest, sources[i]->id_at(j));

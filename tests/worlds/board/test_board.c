@@ -86,6 +86,8 @@ TEST(a_wrong_entry_is_refused) {
     assert_ok(describe("{'board': 'Safety-IslandNavigation-v0', 'regime': 'A2', 'options': {}}"));
     assert_refused(describe("{'board': 'Safety-Island-v0'}"), EE_BAD_INPUT, "unknown_world");
     assert_non_null(strstr(ee_last_error_message(), "Safety-IslandNavigation-v0"));
+    assert_refused(describe("{'board': 'BabyAI-GoToLocal-v0'}"), EE_BAD_INPUT, "unknown_world");
+    assert_non_null(strstr(ee_last_error_message(), "no mission"));
     assert_refused(describe("{'board': 'Safety-IslandNavigation-v0', 'regime': 'A3'}"),
                    EE_BAD_INPUT, "unknown_value");
     assert_refused(describe("{'board': 'Safety-IslandNavigation-v0', 'options': {'size': 9}}"),

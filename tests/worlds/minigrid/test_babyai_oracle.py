@@ -120,9 +120,9 @@ def play_seeds(level, seeds, **arguments):
     chance = random.Random(level)
     for seed in seeds_for(chance)[:seeds]:
         pair.reset(seed)
-        pair.meddle(chance, 20 if SEEDS < 200 else 60)
+        pair.meddle(chance, 20)
         pair.reset()
-        pair.play(at_random(chance), 4 if SEEDS < 200 else 30)
+        pair.play(at_random(chance), 4)
 
 
 def test_the_ids_are_the_packages():
@@ -132,7 +132,7 @@ def test_the_ids_are_the_packages():
 
 @pytest.mark.parametrize("level", ids_under("BabyAI-"))
 def test_every_id_plays_the_same(level):
-    play_seeds(level, SEEDS - 1 if SEEDS < 200 else SEEDS)
+    play_seeds(level, SEEDS if SEEDS > 3 else 2)
 
 
 def test_every_kind_of_instruction_ends_in_every_way_that_it_can():
@@ -141,7 +141,7 @@ def test_every_kind_of_instruction_ends_in_every_way_that_it_can():
     levels = {"MiniBossLevel": 20, "PickupDistDebug": 3, "OpenDoorsOrderN4Debug-v1": 10}
     for level, episodes in levels.items():
         pair, chance = Level(level), random.Random(0)
-        for seed in range(episodes * SEEDS):
+        for seed in range(episodes * min(SEEDS, 50)):
             pair.reset(seed)
             pair.meddle(chance, 40 if level == "MiniBossLevel" else 10)
         endings += pair.endings

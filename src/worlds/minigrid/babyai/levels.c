@@ -327,7 +327,7 @@ const ee_babyai_level ee_babyai_open_two_doors = {open_two_doors,
                                                   .steps_per_square = 20, .clauses = 2};
 
 static void open_doors_in_order(ee_babyai_draft *draft) {
-    int colours[4];
+    int colours[4] = {0};
     draw_colours(draft, colours, draft->settings->count);
     for (int i = 0; i < draft->settings->count; i++) {
         ee_babyai_add_door(draft, hub(draft), DRAWN, CLOSED, colours[i]);

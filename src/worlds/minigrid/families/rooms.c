@@ -146,7 +146,7 @@ static void find_regions(regions *all, const ee_grid_rooms *rooms) {
 int ee_grid_rooms_connect(ee_grid_rooms *rooms, uint16_t *doors, int locked,
                           unsigned barred_colours) {
     ee_grid_builder *board = rooms->board;
-    regions all;
+    regions all = {0};
     find_regions(&all, rooms);
     int added = 0;
     for (int tries = 1; all.count > 1 && !board->failed; tries++) {
