@@ -5,11 +5,12 @@
 #include "evidence/sums.h"
 #include "report/result_page.h"
 
-/* Starts zeroed but for its first three members. */
+/* Starts zeroed but for its first four members. */
 typedef struct ee_auditor {
     const ee_audit_options *options;
     const ee_study *const *studies;
     bool figures_only; /* for `echoexam report`: no episode is replayed, and no page compared */
+    bool forged;       /* a copy of the self-test's, whose worlds have had their trial */
 
     ee_sums sums;
     ee_protocol *protocol;
@@ -18,6 +19,8 @@ typedef struct ee_auditor {
     ee_path base;
     bool rules_changed; /* so nothing is replayed */
     ee_error rules_error;
+    bool unseeded[EE_WORLD_LIMIT]; /* in a trial, its episodes did not follow from their seeds */
+    bool in_order_only;            /* some world is so */
 
     _Atomic uint64_t replayed, rerun; /* episodes */
     json_t *checks;                   /* a sentence for each check that has passed */

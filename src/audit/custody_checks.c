@@ -4,8 +4,10 @@
 #include "cell/lock.h"
 #include "cell/memories.h"
 #include "cell/starts.h"
+#include "cell/trial.h"
 #include "evidence/inputs.h"
 #include "evidence/signature.h"
+#include "report/contents.h"
 #include "report/report.h"
 
 static const char *listed_digest(const ee_auditor *auditor, const char *name) {
@@ -128,10 +130,11 @@ ee_status ee_audit_custody(ee_auditor *auditor) {
     json_auto_t *protocol = NULL;
     EE_TRY(ee_lock_protocol(&protocol, auditor->protocol));
     EE_TRY(ee_lock_compare(custody->lock, "protocol", protocol, "protocol_mismatch"));
-    auditor->base = ee_path_join(options->folder, EE_STORED_FILES);
+    EE_TRY(ee_sums_clean_inputs(&auditor->base, &auditor->sums, options->folder));
     EE_TRY(ee_venue_open(&auditor->venue, auditor->protocol,
                          &(ee_venue_options){options->folder, auditor->base.text, options->python,
                                              options->jobs, options->progress, options->user}));
+    auditor->venue->seed_bits = json_object_get(custody->lock, "seed_bits");
     auditor->venue->host.stranger = true;
     auditor->venue->host.stand_in = options->interpreter;
     EE_TRY(ee_custody_lend_secret(custody, auditor->venue));
@@ -249,11 +252,48 @@ static ee_status check_starts(const ee_auditor *auditor) {
                : EE_OK;
 }
 
+static ee_status try_world(void *context, size_t index, size_t worker) {
+    (void)worker;
+    ee_auditor *auditor = context;
+    const ee_named_world *world = &auditor->protocol->worlds[index];
+    ee_trial trial = {(int)ee_json_int(auditor->venue->seed_bits, world->name, 64)};
+    EE_AUTO(ee_loop_close) ee_loop loop = {0};
+    /* A world that fails here is the replay's to report. */
+    if (ee_trial_applies(world) && ee_trial_open(&loop, auditor->venue, world) == EE_OK &&
+        ee_trial_play(&trial, &loop) == EE_OK) {
+        auditor->unseeded[index] = trial.fault == EE_WORLD_KEEPS_STATE ||
+                                   trial.fault == EE_WORLD_REPEATS ||
+                                   trial.fault == EE_WORLD_UNSEEDED;
+    }
+    return ee_venue_check_stop(auditor->venue);
+}
+
+/* A replay plays each cell in its recorded order, so it would match even where seeds decide
+ * nothing. The run's own warning is only its word. */
+static ee_status try_worlds(ee_auditor *auditor) {
+    const ee_protocol *protocol = auditor->protocol;
+    EE_TRY(ee_venue_parallel(auditor->venue, protocol->world_count, try_world, auditor));
+    for (size_t i = 0; i < protocol->world_count; i++) {
+        if (auditor->unseeded[i]) {
+            auditor->in_order_only = true;
+            EE_TRY(ee_audit_say(auditor->notes,
+                                "that the episodes of the world %s follow from their seeds: in a "
+                                "trial it ignored its seed or kept state from earlier episodes, "
+                                "so a replay shows only that they come again in the same order",
+                                protocol->worlds[i].name));
+        }
+    }
+    return EE_OK;
+}
+
 ee_status ee_audit_inputs(ee_auditor *auditor) {
     EE_TRY(check_stored_files(auditor));
     if (!auditor->rules_changed) {
         EE_TRY(check_needed_files(auditor));
         EE_TRY(check_memories(auditor));
+        if ((auditor->options->replay || auditor->options->rerun) && !auditor->forged) {
+            EE_TRY(try_worlds(auditor));
+        }
     }
     return check_starts(auditor);
 }

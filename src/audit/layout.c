@@ -1,13 +1,8 @@
 /* Which files a result may hold, and how large. One that nothing checks could say anything under
  * the result's good name. */
 #include "audit/audit.h"
-#include "cell/calls.h"
-#include "cell/logs.h"
 #include "evidence/inputs.h"
-#include "evidence/trace.h"
-#include "report/report.h"
-
-#include <stdlib.h>
+#include "report/contents.h"
 
 /* Only a trace, a chain or the CSV may be larger. Those are read before they are hashed, and
  * reading stops at the first byte that does not belong. */
@@ -25,35 +20,15 @@ static const char *below(const char *name, const char *folder) {
     return strncmp(name, folder, strlen(folder)) == 0 ? name + strlen(folder) : NULL;
 }
 
-static bool is_streamed(const ee_protocol *protocol, const char *name) {
-    const char *slash = strchr(name, '/');
-    const ee_cell cell = {slash ? strtoul(slash + 1, NULL, 10) : SIZE_MAX};
-    return strcmp(name, EE_CSV_FILE) == 0 ||
-           (protocol->study && strcmp(ee_calls_name(NULL).text, name) == 0) ||
-           (cell.index < ee_cell_count(protocol) &&
-            (strcmp(ee_trace_path("", cell.index).text + 1, name) == 0 ||
-             strcmp(ee_calls_name(&cell).text, name) == 0));
-}
-
 /* The inputs' names and bytes are held against the lock later; a memory is only counted here. */
 static bool is_expected(survey *self, const char *name) {
-    static const char *const known[] = {EE_SUMS,           EE_PROTOCOL_FILE, EE_LOCK_FILE,
-                                        EE_RUN_FILE,       EE_SEAL_FILE,     EE_REPORT_FILE,
-                                        EE_SIGNATURE_FILE, EE_PAGE_FILE};
     const ee_protocol *protocol = self->auditor->protocol;
-    for (size_t i = 0; i < EE_COUNT(known); i++) {
-        if (strcmp(name, known[i]) == 0) {
-            return true;
-        }
+    if (below(name, "inputs/memories/") &&
+        ++self->memories > protocol->training_count * protocol->blocks) {
+        return false;
     }
-    if (below(name, "inputs/memories/")) {
-        return ++self->memories <= protocol->training_count * protocol->blocks;
-    }
-    if (below(name, "inputs/starts/")) {
-        return json_object_get(json_object_get(self->auditor->custody.lock, "starts"), name);
-    }
-    return below(name, EE_STORED_FILES "/") || ee_is_log(protocol, name) ||
-           (protocol->study && below(name, "study/"));
+    return below(name, EE_STORED_FILES "/") ||
+           ee_contents_has(protocol, self->auditor->custody.lock, name);
 }
 
 static bool is_too_large(survey *self, const char *name, const struct stat *facts) {
@@ -69,7 +44,7 @@ static bool is_too_large(survey *self, const char *name, const struct stat *fact
 
 static ee_status check_file(void *context, const char *name, const struct stat *facts) {
     survey *self = context;
-    if (is_streamed(self->auditor->protocol, name)) {
+    if (ee_contents_is_streamed(self->auditor->protocol, name)) {
         return EE_OK;
     }
     if (!is_expected(self, name)) {
@@ -84,5 +59,14 @@ static ee_status check_file(void *context, const char *name, const struct stat *
 }
 
 ee_status ee_audit_layout(const ee_auditor *auditor) {
-    return ee_tree_walk(auditor->options->folder, check_file, &(survey){auditor});
+    EE_TRY(ee_sums_walk(&auditor->sums, auditor->options->folder, check_file, &(survey){auditor}));
+    EE_AUTO(ee_buffer_free) ee_buffer names = {0};
+    ee_sums_name_all(&names, auditor->sums.passed_over);
+    if (!names.size) {
+        return EE_OK;
+    }
+    return ee_audit_say(auditor->notes,
+                        "what a desktop, Jupyter or git left in the folder, which is no part of "
+                        "the result and was passed over: %s",
+                        names.data);
 }

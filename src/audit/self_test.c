@@ -1,6 +1,7 @@
 #include "audit/self_test.h"
 
 #include "cell/starts.h"
+#include "report/contents.h"
 #include "report/report.h"
 
 ee_status ee_forge_json(ee_forger *forger, const char *name,
@@ -58,7 +59,8 @@ static ee_status audit_copy(const ee_forger *forger) {
     ee_audit_options options = *forger->clean->options;
     options.folder = forger->folder;
     options.key = options.commitment = NULL;
-    EE_AUTO(ee_auditor_close) ee_auditor auditor = {&options, forger->clean->studies};
+    EE_AUTO(ee_auditor_close)
+    ee_auditor auditor = {&options, forger->clean->studies, .forged = true};
     EE_TRY(ee_auditor_check(&auditor));
     return compare_digests(forger->clean->report, auditor.report);
 }
@@ -67,13 +69,13 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
                              const ee_forgery *forgery) {
     ee_forger forger = {clean, copy, forgery->expected};
     EE_TRY(ee_tree_remove(copy));
-    EE_TRY(ee_tree_copy(copy, clean->options->folder));
+    EE_TRY(ee_sums_copy(&clean->sums, copy, clean->options->folder));
     EE_TRY(forgery->edit ? forgery->edit(&forger) : EE_OK);
     if (forger.skipped) {
         return ee_json_push(
             outcomes, json_pack("{s:s, s:s}", "edit", forgery->name, "skipped", forger.skipped));
     }
-    EE_TRY(ee_sums_write(copy, NULL));
+    EE_TRY(ee_contents_list(&(ee_contents){copy}));
     const ee_status status = audit_copy(&forger);
     EE_TRY(status == EE_BAD_EVIDENCE ? EE_OK : status);
     const char *found = status == EE_OK ? "nothing" : ee_last_error_code();

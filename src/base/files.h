@@ -92,5 +92,8 @@ ee_status ee_tree_copy(const char *to, const char *from);
  * folder is read in byte order. Links are reported, not followed. Depth is limited to 64. */
 typedef ee_status ee_visit(void *context, const char *name, const struct stat *facts);
 ee_status ee_tree_walk(const char *root, ee_visit *visit, void *context);
+/* The same, but a folder whose path `is_leaf` accepts is visited and not entered. */
+ee_status ee_tree_walk_pruned(const char *root, bool (*is_leaf)(const char *name), ee_visit *visit,
+                              void *context);
 
 #endif

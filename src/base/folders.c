@@ -57,6 +57,7 @@ static int byte_order(const struct dirent **a, const struct dirent **b) {
 
 typedef struct walk {
     const char *root;
+    bool (*is_leaf)(const char *name);
     ee_visit *visit;
     void *context;
 } walk;
@@ -75,8 +76,9 @@ static ee_status walk_folder(const walk *job, const char *folder, int depth) {
             const ee_path name = ee_path_join(folder, entries[i]->d_name);
             struct stat facts;
             if (lstat(ee_path_join(job->root, name.text).text, &facts) != 0) {
-                status = ee_fail_errno("read", name.text);
-            } else if (S_ISDIR(facts.st_mode)) {
+                /* Another program's passing file may be gone by now. */
+                status = errno == ENOENT ? EE_OK : ee_fail_errno("read", name.text);
+            } else if (S_ISDIR(facts.st_mode) && !(job->is_leaf && job->is_leaf(name.text))) {
                 status = walk_folder(job, name.text, depth + 1);
             } else {
                 status = job->visit(job->context, name.text, &facts);
@@ -89,7 +91,12 @@ static ee_status walk_folder(const walk *job, const char *folder, int depth) {
 }
 
 ee_status ee_tree_walk(const char *root, ee_visit *visit, void *context) {
-    return walk_folder(&(walk){root, visit, context}, "", 0);
+    return ee_tree_walk_pruned(root, NULL, visit, context);
+}
+
+ee_status ee_tree_walk_pruned(const char *root, bool (*is_leaf)(const char *name), ee_visit *visit,
+                              void *context) {
+    return walk_folder(&(walk){root, is_leaf, visit, context}, "", 0);
 }
 
 typedef struct copying {

@@ -5,6 +5,7 @@
 #include "cell/memories.h"
 #include "cell/rehearsal.h"
 #include "cell/starts.h"
+#include "cell/trial.h"
 #include "evidence/document.h"
 #include "evidence/inputs.h"
 
@@ -29,6 +30,7 @@ static const ee_field lock_fields[] = {
     {"memories", EE_FIELD_OBJECT, true},
     {"environments", EE_FIELD_OBJECT, true},
     {"starts", EE_FIELD_OBJECT, true},
+    {"seed_bits", EE_FIELD_OBJECT},
     {0},
 };
 
@@ -38,7 +40,32 @@ ee_status ee_lock_load(json_t **out, const char *path) {
         return ee_fail(EE_LACKING, "format_unknown",
                        "%s is of a later format than this release reads; upgrade echoexam", path);
     }
-    return ee_json_locate(ee_fields_check(*out, lock_fields, NULL), path, NULL);
+    EE_TRY(ee_json_locate(ee_fields_check(*out, lock_fields, NULL), path, NULL));
+    const char *world;
+    json_t *bits;
+    json_object_foreach (json_object_get(*out, "seed_bits"), world, bits) {
+        if (!ee_trial_gives_bits(json_integer_value(bits))) {
+            return ee_fail(EE_BAD_INPUT, "out_of_range",
+                           "%s has \"seed_bits\" that no preflight writes; make a new lock", path);
+        }
+    }
+    return EE_OK;
+}
+
+ee_status ee_lock_check_build(const json_t *lock) {
+    const json_t *build = json_object_get(lock, "build");
+    const char *release = ee_json_text(build, "release", "?");
+    const char *source = ee_json_text(build, "source_sha256", "?");
+    const bool same_release = strcmp(release, ee_release) == 0;
+    if (same_release && strcmp(source, ee_source_sha256) == 0) {
+        return EE_OK;
+    }
+    return ee_fail(EE_BAD_EVIDENCE, "lock_stale",
+                   "build.%s is not as the lock has it: a lock runs only on the build that made "
+                   "it, echoexam %.64s (sources %.64s), and this is %s (sources %s); no seal was "
+                   "touched, so use that build, or make a new lock and a seal for it",
+                   same_release ? "source_sha256" : "release", release, source, ee_release,
+                   ee_source_sha256);
 }
 
 ee_result_format ee_lock_format(const json_t *lock) {
@@ -175,10 +202,18 @@ ee_status ee_lock_make(json_t **out, json_t **limits, ee_venue *venue, const cha
         EE_TRY(members[i].find(&value, venue));
         EE_TRY(add_member(lock, earlier, members[i].key, value));
     }
-    json_auto_t *environments = NULL;
-    EE_TRY(ee_rehearse(&environments, limits, venue, true));
-    EE_TRY(add_member(lock, earlier, "environments", environments));
+    /* What a lock vouches for has had its thorough rehearsal. */
+    const bool ahead = !earlier && strcmp(origin, EE_LOCK_PREFLIGHT) == 0;
+    EE_AUTO(ee_rehearsal_free) ee_rehearsal found = {0};
+    venue->seed_bits = json_object_get(earlier, "seed_bits");
+    EE_TRY(ee_rehearse(&found, venue, ahead ? EE_REHEARSE_PAIRS : EE_REHEARSE_TRIALS));
+    EE_TRY(add_member(lock, earlier, "environments", found.environments));
+    if (json_object_size(found.seed_bits) || venue->seed_bits) {
+        EE_TRY(add_member(lock, earlier, "seed_bits", found.seed_bits));
+    }
+    *limits = json_incref(found.limits);
     *out = json_incref(earlier ? (json_t *)earlier : lock);
+    venue->seed_bits = json_object_get(*out, "seed_bits");
     return EE_OK;
 }
 
@@ -191,8 +226,7 @@ ee_status ee_lock_recheck(const json_t *lock, ee_venue *venue, bool environments
     }
     /* What was found at the start must not answer for now. */
     json_object_clear(venue->memo.answers);
-    json_auto_t *now = NULL;
-    json_auto_t *limits = NULL;
-    EE_TRY(ee_rehearse(&now, &limits, venue, true));
-    return require_unchanged(lock, "environments", now);
+    EE_AUTO(ee_rehearsal_free) ee_rehearsal now = {0};
+    EE_TRY(ee_rehearse(&now, venue, EE_REHEARSE_STARTS));
+    return require_unchanged(lock, "environments", now.environments);
 }

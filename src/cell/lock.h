@@ -12,10 +12,12 @@
 /* Reads a lock and checks its form. Its digest is ee_json_digest with EE_JSON_PRETTY. */
 ee_status ee_lock_load(json_t **out, const char *path);
 ee_result_format ee_lock_format(const json_t *lock);
+/* Refuses (lock_stale) a lock of another build, and names both. */
+ee_status ee_lock_check_build(const json_t *lock);
 
 /* Makes the venue ready to play, and its lock: hashes the files, trains the memories, and
  * rehearses. With an `earlier` lock, any change is refused (lock_stale) as soon as it shows, and
- * `origin` is not used. `limits` is as for ee_rehearse. */
+ * `origin` is not used. `limits` is as in ee_rehearsal. The venue borrows from the lock. */
 ee_status ee_lock_make(json_t **out, json_t **limits, ee_venue *venue, const char *origin,
                        const json_t *earlier);
 

@@ -115,6 +115,19 @@ ee_status ee_starts_load(json_t **out, ee_venue *venue) {
     return fill(out, venue, read_file);
 }
 
+static ee_status take_none(ee_starts *out, ee_venue *venue, size_t player, size_t room) {
+    (void)out;
+    (void)venue;
+    (void)player;
+    (void)room;
+    return EE_OK;
+}
+
+ee_status ee_starts_check(ee_venue *venue) {
+    json_auto_t *digests = NULL;
+    return fill(&digests, venue, take_none);
+}
+
 ee_status ee_starts_store(const ee_venue *venue) {
     for (size_t i = 0; i < venue->protocol->player_count; i++) {
         const ee_starts *starts = &venue->starts[i];

@@ -9,6 +9,8 @@
 ee_status ee_starts_find(json_t **out, ee_venue *venue);
 ee_status ee_starts_load(json_t **out, ee_venue *venue);
 ee_status ee_starts_store(const ee_venue *venue);
+/* Refuses what ee_starts_find would for its size, and resets no world. */
+ee_status ee_starts_check(ee_venue *venue);
 
 /* Whether ee_starts_find would run outside code. */
 bool ee_starts_are_foreign(const ee_protocol *protocol);

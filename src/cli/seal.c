@@ -24,6 +24,9 @@ static ee_status create(ee_call *call) {
         return ee_fail(EE_BAD_INPUT, "wrong_type",
                        "%s names no protocol; make it again with `echoexam preflight`", path);
     }
+    if (ee_lock_check_build(lock) != EE_OK) {
+        ee_cli_warning(NULL, ee_last_error_message());
+    }
     const ee_digest rehearsal = ee_seal_rehearsal_secret();
     EE_TRY(ee_seal_create(call->operands[0], &terms,
                           ee_call_flag(call, "rehearsal") ? &rehearsal : NULL));

@@ -1,39 +1,43 @@
 #include "cell/memories.h"
 #include "cell/rehearsal.h"
+#include "cell/starts.h"
 #include "cli/cli.h"
 #include "cli/memory.h"
 #include "cli/room.h"
 #include "evidence/inputs.h"
 
-/* All that a run checks before it starts outside code. */
-static ee_status try_out(const ee_protocol *protocol, const char *python) {
+/* All that a run checks before it plays, but for the model's server. */
+static ee_status try_out(json_t **warnings, const ee_protocol *protocol, const char *python) {
     EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
     json_auto_t *loaded = NULL;
     json_auto_t *trained = NULL;
-    json_auto_t *environments = NULL;
-    json_auto_t *limits = NULL;
-    ee_digest stamp;
+    json_auto_t *files = NULL;
+    EE_AUTO(ee_rehearsal_free) ee_rehearsal rehearsal = {0};
     EE_TRY(ee_venue_open(&venue, protocol,
                          &(ee_venue_options){.python = python,
                                              .progress = ee_cli_progress,
                                              .warning = ee_cli_warning}));
-    EE_TRY(ee_inputs_stamp(&stamp, protocol->inputs, &venue->host));
+    EE_TRY(ee_inputs_hash(&files, protocol->inputs, &venue->host));
     EE_TRY(ee_memories_load(&loaded, venue));
     EE_TRY(ee_memories_train(&trained, venue));
-    return ee_rehearse(&environments, &limits, venue, false);
+    EE_TRY(ee_starts_check(venue));
+    EE_TRY(ee_rehearse(&rehearsal, venue, EE_REHEARSE_ANYWHERE));
+    *warnings = json_incref(venue->warnings.sentences);
+    return EE_OK;
 }
 
 static ee_status validate_protocol(ee_call *call) {
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
     EE_TRY(ee_call_protocol(&protocol, call));
-    EE_TRY(try_out(protocol, call->python));
+    json_auto_t *warnings = NULL;
+    EE_TRY(try_out(&warnings, protocol, call->python));
     const size_t episodes = ee_cell_count(protocol) * protocol->episodes;
     call->document =
-        json_pack("{s:s, s:b, s:o, s:I, s:I, s:I, s:I, s:I}", "kind", "protocol", "valid", true,
-                  "protocol_sha256", ee_json_hex(&protocol->digest), "worlds",
+        json_pack("{s:s, s:b, s:o, s:I, s:I, s:I, s:I, s:I, s:O*}", "kind", "protocol", "valid",
+                  true, "protocol_sha256", ee_json_hex(&protocol->digest), "worlds",
                   (json_int_t)protocol->world_count, "arms", (json_int_t)protocol->arm_count,
                   "blocks", (json_int_t)protocol->blocks, "episodes", (json_int_t)episodes,
-                  "claims", (json_int_t)protocol->claim_count);
+                  "claims", (json_int_t)protocol->claim_count, "warnings", warnings);
     ee_buffer_printf(&call->text,
                      "%s is a valid protocol: %zu world(s), %zu arm(s), %zu block(s), %zu episodes "
                      "in all, %zu claim(s).\n",

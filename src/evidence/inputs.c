@@ -3,6 +3,9 @@
 #include "evidence/sums.h"
 #include "process/declared.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
+
 enum {
     FILE_COUNT_LIMIT = 100000
 };
@@ -102,6 +105,42 @@ static ee_status hash_file(survey *job, const char *name, const char *path,
     return EE_OK;
 }
 
+static bool windows_refuses(const char *name) {
+    static const char pattern[] =
+        "@(*[<>:\"|?*]*|*[. ]/*|*/@(con|prn|aux|nul|com[1-9]|lpt[1-9])[./]*)";
+    return fnmatch(pattern, ee_path_of("/%s/", name).text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+/* A result keeps its inputs under their own names, and readers clone it on any system. */
+static ee_status warn_of_names(json_t *files, ee_warnings *warnings) {
+    json_auto_t *folded = json_object();
+    json_auto_t *unfit = json_object();
+    const char *name;
+    json_t *entry;
+    json_object_foreach (files, name, entry) {
+        if (!ee_json_bool(entry, "stored", false)) {
+            continue;
+        }
+        ee_path lower = ee_path_of("%s", name);
+        for (char *at = lower.text; *at; at++) {
+            *at = (char)(isascii(*at) ? tolower(*at) : *at);
+        }
+        if (json_object_get(folded, lower.text) || windows_refuses(name)) {
+            EE_TRY(ee_json_set(unfit, name, json_true()));
+        }
+        EE_TRY(ee_json_set(folded, lower.text, json_true()));
+    }
+    EE_AUTO(ee_buffer_free) ee_buffer names = {0};
+    ee_sums_name_all(&names, unfit);
+    if (!names.size) {
+        return EE_OK;
+    }
+    return ee_warn(warnings,
+                   "a copy of the result on Windows or macOS would lose files whose names Windows "
+                   "forbids, or that differ from another only by case; rename %s",
+                   names.data);
+}
+
 ee_status ee_inputs_hash(json_t **out, const json_t *paths, const ee_host *host) {
     *out = json_object();
     survey job = {.file = hash_file, .files = *out};
@@ -116,7 +155,7 @@ ee_status ee_inputs_hash(json_t **out, const json_t *paths, const ee_host *host)
             EE_TRY(add_entry(&job, declared, &digest, job.size));
         }
     }
-    return EE_OK;
+    return warn_of_names(*out, host->warnings);
 }
 
 static ee_status stamp_file(survey *job, const char *name, const char *path,

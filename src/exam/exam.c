@@ -73,7 +73,10 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
                                                                                   : NULL;
     json_auto_t *earlier = NULL;
     exam->started_at = ee_seconds();
-    EE_TRY(lock_path ? ee_lock_load(&earlier, lock_path) : EE_OK);
+    if (lock_path) {
+        EE_TRY(ee_lock_load(&earlier, lock_path));
+        EE_TRY(ee_lock_check_build(earlier));
+    }
     EE_TRY(load_protocol(exam, earlier));
     EE_TRY(is_run ? check_options(exam) : EE_OK);
     EE_TRY(options->out ? ee_folder_check(options) : EE_OK);
@@ -83,7 +86,8 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
                                              .jobs = options->jobs,
                                              .progress = options->progress,
                                              .user = options->user,
-                                             .provider = options->provider}));
+                                             .provider = options->provider,
+                                             .warning = options->warning}));
     EE_TRY(ee_venue_hide(exam->venue, options->lock));
     EE_TRY(ee_venue_hide(exam->venue, options->seal));
     EE_TRY(ee_venue_hide(exam->venue, options->sign));
@@ -150,26 +154,6 @@ static ee_status take_up(ee_exam *exam, const json_t *terms) {
     return ee_folder_furnish(exam);
 }
 
-/* Shards share one opening. Each takes its number once, so that none can be tried twice. */
-static ee_status take_shard(const ee_exam *exam) {
-    const ee_run_options *options = exam->options;
-    const ee_path path =
-        ee_path_of("%s/shard-%u", options->seal, options->shard % options->shard_count);
-    const char *id = ee_json_text(exam->custody.run, "run_id", "");
-    EE_AUTO(ee_buffer_free) ee_buffer holder = {0};
-    if (ee_file_write(path.text, id, strlen(id), EE_WRITE_SYNC | EE_WRITE_PRIVATE) == EE_OK) {
-        return EE_OK;
-    }
-    EE_TRY(ee_path_exists(path.text) ? ee_file_read(&holder, path.text, EE_SEAL_TEXT_LIMIT)
-                                     : EE_LACKING);
-    if (strcmp(holder.data, id) != 0) {
-        return ee_fail(
-            EE_BAD_EVIDENCE, "seal_shard_taken",
-            "this shard was already started under the seal, in another folder; --resume that one");
-    }
-    return EE_OK;
-}
-
 ee_status ee_exam_open_seal(ee_exam *exam, uint32_t shard_count) {
     const char *mix_in =
         exam->custody.run ? ee_json_text(exam->custody.run, "mix_in", NULL) : exam->options->mix_in;
@@ -194,7 +178,10 @@ static ee_status unseal(ee_exam *exam, bool began) {
         (status == EE_OK || strcmp(ee_last_error_code(), "seal_already_consumed") == 0)) {
         return ee_custody_lend_secret(&exam->custody, exam->venue);
     }
-    status = status == EE_OK && shards ? take_shard(exam) : status;
+    if (status == EE_OK && shards) {
+        status = ee_seal_take_shard(&exam->seal, exam->options->shard % shards,
+                                    ee_json_text(exam->custody.run, "run_id", ""));
+    }
     if (status != EE_OK && began && !exam->venue->has_secret) {
         const ee_error refusal = *ee_last_error();
         ee_tree_remove(exam->options->out);
@@ -240,8 +227,10 @@ ee_status ee_exam_finish(json_t **out, ee_exam *exam) {
 
 ee_status ee_exam_recall(json_t **out, const ee_exam *exam) {
     const char *folder = exam->options->out;
-    EE_AUTO(ee_sums_free) ee_sums sums = {0};
+    EE_AUTO(ee_sums_free) ee_sums sums = {.lenient = true};
     EE_TRY(ee_sums_check(&sums, folder, UINT64_MAX));
+    EE_TRY(ee_folder_warn_strays(&exam->venue->warnings, folder, sums.passed_over));
+    ee_venue_show_warnings(exam->venue);
     if (exam->options->sign && !json_object_get(sums.files, EE_SIGNATURE_FILE)) {
         return usage("that result was finished unsigned, and a finished result is never changed");
     }

@@ -1,10 +1,11 @@
 #include "exam/folder.h"
 
 #include "base/clock.h"
+#include "base/litter.h"
 #include "cell/memories.h"
 #include "cell/starts.h"
 #include "evidence/inputs.h"
-#include "evidence/sums.h"
+#include "report/contents.h"
 #include "report/report.h"
 
 #include <fcntl.h>
@@ -23,6 +24,9 @@ bool ee_folder_is_finished(const char *folder) {
 
 static ee_status refuse_content(void *folder, const char *name, const struct stat *facts) {
     (void)facts;
+    if (ee_litter_length(name)) {
+        return EE_OK;
+    }
     return ee_fail(EE_BAD_INPUT, "output_exists",
                    "%s holds %s, and no run to resume; choose a new folder", (const char *)folder,
                    name);
@@ -57,7 +61,7 @@ ee_status ee_folder_check(const ee_run_options *options) {
     /* A run that was killed at once has left an empty folder. */
     return has(folder, EE_UNFINISHED) || has(folder, EE_SUMS)
                ? EE_OK
-               : ee_tree_walk(folder, refuse_content, (void *)folder);
+               : ee_result_walk(folder, refuse_content, (void *)folder);
 }
 
 static ee_status remove_partial(void *folder, const char *name, const struct stat *facts) {
@@ -94,7 +98,7 @@ ee_status ee_folder_hold(ee_exam *exam) {
     const char *folder = exam->options->out;
     EE_TRY(exam->options->resume ? ee_folder_ensure(folder) : ee_folder_create(folder, 0777));
     EE_TRY(lock_marker(exam, ee_path_join(folder, EE_UNFINISHED).text));
-    return ee_tree_walk(folder, remove_partial, (void *)folder);
+    return ee_result_walk(folder, remove_partial, (void *)folder);
 }
 
 static ee_status store_memory(const void *folder, const char *name, const ee_buffer *bytes) {
@@ -144,9 +148,32 @@ ee_status ee_folder_book_time(ee_exam *exam) {
     return save_run(exam);
 }
 
+ee_status ee_folder_warn_strays(ee_warnings *warnings, const char *folder, json_t *names) {
+    EE_AUTO(ee_buffer_free) ee_buffer list = {0};
+    ee_sums_name_all(&list, names);
+    bool litter = true;
+    const char *name;
+    json_t *value;
+    json_object_foreach (names, name, value) {
+        litter = litter && ee_litter_length(name);
+    }
+    if (!list.size) {
+        return EE_OK;
+    }
+    return ee_warn(warnings, "passed over in %s, as no part of the result: %s%s", folder, list.data,
+                   litter ? "" : "; move your own files out before an audit");
+}
+
 ee_status ee_folder_release(ee_exam *exam, const char *key) {
     const char *folder = exam->options->out;
-    EE_TRY(ee_sums_write(folder, key));
+    json_auto_t *strays = json_object();
+    if (exam->protocol->format != EE_FORMAT_1) {
+        EE_TRY(ee_sums_write_git_settings(folder));
+    }
+    EE_TRY(
+        ee_contents_list(&(ee_contents){folder, exam->protocol, exam->custody.lock, key, strays}));
+    EE_TRY(ee_folder_warn_strays(&exam->venue->warnings, folder, strays));
+    ee_venue_show_warnings(exam->venue);
     EE_TRY(sync_all(exam));
     EE_TRY(ee_tree_remove(ee_path_join(folder, EE_UNFINISHED).text));
     ee_close(&exam->marker);

@@ -19,6 +19,9 @@ ee_status ee_folder_furnish(const ee_exam *exam);
 /* Adds the time since the last call to run.json. */
 ee_status ee_folder_book_time(ee_exam *exam);
 
+/* Names what was passed over in a folder, if anything was. */
+ee_status ee_folder_warn_strays(ee_warnings *warnings, const char *folder, json_t *names);
+
 /* Writes SHA256SUMS, syncs everything, and lets go. */
 ee_status ee_folder_release(ee_exam *exam, const char *key);
 

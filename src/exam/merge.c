@@ -1,10 +1,11 @@
 /* Joining shards into one result. */
 #include "base/clock.h"
+#include "base/litter.h"
 #include "cell/calls.h"
 #include "cell/starts.h"
 #include "evidence/signature.h"
-#include "evidence/sums.h"
 #include "exam/folder.h"
+#include "report/contents.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -12,29 +13,36 @@
 typedef struct merging {
     ee_exam *exam;
     size_t count;
-    const char **folders; /* by the shard's number */
-    ee_warnings warnings;
-    bool keyless; /* some shard's receipts came without their key */
+    const char **folders;         /* by the shard's number */
+    json_t *listed;               /* each folder's files, as ee_sums has them */
+    ee_warnings warnings, strays; /* the shards' own, which the result keeps; and ours */
+    bool keyless;                 /* some shard's receipts came without their key */
 } merging;
 
 static void free_merging(merging *self) {
     free(self->folders);
+    json_decref(self->listed);
     ee_warnings_free(&self->warnings);
+    ee_warnings_free(&self->strays);
 }
 
 static ee_status refuse(const char *code, const char *folder, const char *why) {
     return ee_fail(EE_BAD_EVIDENCE, code, "%s %s", folder, why);
 }
 
-static ee_status load_shard(ee_custody *out, const char *folder) {
+static ee_status load_shard(ee_custody *out, merging *self, const char *folder) {
     if (!ee_path_exists(folder)) {
         return refuse("shard_missing", folder, "does not exist; run that shard, or check the path");
     }
     if (ee_path_exists(ee_path_join(folder, EE_UNFINISHED).text)) {
         return refuse("shard_unfinished", folder, "is not finished; wait for it, or --resume it");
     }
-    EE_AUTO(ee_sums_free) ee_sums sums = {0};
+    EE_AUTO(ee_sums_free) ee_sums sums = {.lenient = true};
     EE_TRY(ee_sums_check(&sums, folder, UINT64_MAX));
+    EE_TRY(ee_folder_warn_strays(&self->strays, folder, sums.passed_over));
+    if (json_object_set_nocheck(self->listed, folder, sums.files) != 0) {
+        return ee_fail_memory();
+    }
     EE_TRY(ee_custody_load(out, folder));
     return json_object_get(out->run, "shard")
                ? EE_OK
@@ -53,7 +61,7 @@ static bool differ(const json_t *a, const json_t *b, const char *key) {
 static ee_status admit(merging *self, const char *folder) {
     ee_custody *merged = &self->exam->custody;
     EE_AUTO(ee_custody_free) ee_custody shard = {0};
-    EE_TRY(load_shard(&shard, folder));
+    EE_TRY(load_shard(&shard, self, folder));
     const json_t *place = json_object_get(shard.run, "shard");
     const size_t count = (size_t)ee_json_int(place, "count", 1);
     const size_t index = (size_t)ee_json_int(place, "index", 0) % count;
@@ -89,6 +97,7 @@ static ee_status admit(merging *self, const char *folder) {
 }
 
 typedef struct copying {
+    const ee_exam *exam;
     const char *to, *from;
     size_t index, count;
     bool keyless;
@@ -117,14 +126,16 @@ static ee_status copy_chain(const copying *job, const char *name) {
 static ee_status copy_file(void *context, const char *name, const struct stat *facts) {
     (void)facts;
     const copying *job = context;
+    if (!ee_contents_has(job->exam->protocol, job->exam->custody.lock, name)) {
+        return EE_OK;
+    }
     const char *slash = strchr(name, '/');
     const bool of_a_cell = slash && strncmp(name, "inputs/", strlen("inputs/")) != 0;
     if (of_a_cell && strtoul(slash + 1, NULL, 10) % job->count != job->index) {
         return ee_fail(EE_BAD_EVIDENCE, "shard_foreign", "%s/%s belongs to another shard",
                        job->from, name);
     }
-    if (!of_a_cell &&
-        (job->index != 0 || strcmp(name, EE_SUMS) == 0 || strcmp(name, EE_RUN_FILE) == 0)) {
+    if (!of_a_cell && (job->index != 0 || strcmp(name, EE_RUN_FILE) == 0)) {
         return EE_OK;
     }
     const ee_path to = ee_path_join(job->to, name);
@@ -193,14 +204,20 @@ static ee_status unseal(const merging *self) {
 
 ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders) {
     const ee_run_options *options = exam->options;
-    EE_AUTO(free_merging) merging self = {exam, .warnings = EE_WARNINGS_EMPTY};
+    EE_AUTO(free_merging)
+    merging self = {exam, .listed = json_object(), .warnings = EE_WARNINGS_EMPTY,
+                    .strays = EE_WARNINGS_EMPTY};
     exam->started_at = ee_seconds();
     EE_TRY(ee_folder_check(options));
     for (; *folders; folders++) {
         /* A pattern that names all shards names their keys' folders too. */
         const bool keys = ee_path_exists(ee_path_join(*folders, EE_RECEIPTS_KEY).text);
-        EE_TRY(keys ? EE_OK : admit(&self, *folders));
+        const char *slash = strrchr(*folders, '/');
+        if (!keys && !ee_litter_length(slash ? slash + 1 : *folders)) {
+            EE_TRY(admit(&self, *folders));
+        }
     }
+    ee_warnings_show(&self.strays, options->warning, options->user);
     for (size_t i = 0; i < self.count || !self.folders; i++) {
         if (!self.folders || !self.folders[i]) {
             return ee_fail(EE_BAD_EVIDENCE, "shard_missing",
@@ -216,9 +233,10 @@ ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders)
     EE_TRY(options->seal ? unseal(&self) : EE_OK);
     EE_TRY(ee_folder_hold(exam));
     for (size_t i = 0; i < self.count; i++) {
-        EE_TRY(
-            ee_tree_walk(self.folders[i], copy_file,
-                         &(copying){options->out, self.folders[i], i, self.count, self.keyless}));
+        const ee_sums listed = {.files = json_object_get(self.listed, self.folders[i])};
+        EE_TRY(ee_sums_walk(
+            &listed, self.folders[i], copy_file,
+            &(copying){exam, options->out, self.folders[i], i, self.count, self.keyless}));
     }
     json_auto_t *starts = NULL;
     EE_TRY(ee_starts_load(&starts, exam->venue));

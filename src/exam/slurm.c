@@ -144,7 +144,14 @@ static ee_status prepare(ee_exam *exam, const char *shards) {
                        "the shards in %s were started under another lock, or another --set",
                        shards);
     }
-    EE_TRY(options->seal ? ee_exam_open_seal(exam, options->shard_count) : EE_OK);
+    if (options->seal) {
+        const ee_path id = ee_path_of("%u shards", options->shard_count);
+        EE_TRY(ee_seal_check(options->seal,
+                             &(ee_seal_opening){{exam->protocol->digest, exam->custody.lock_digest},
+                                                id.text,
+                                                options->mix_in,
+                                                .shard = true}));
+    }
     EE_TRY(ee_folder_ensure(shards));
     return ee_json_save(lock.text, exam->custody.lock, EE_WRITE_REPLACE | EE_WRITE_SYNC);
 }
@@ -165,7 +172,17 @@ ee_status ee_slurm_submit(json_t **out, ee_exam *exam, const char *const *sbatch
      * job that waited for success would stay in the queue for ever. */
     const job merge = {"merge.sh", "--job-name=echoexam-merge", "merge.log",
                        ee_path_of("--dependency=afterany:%s", array_id.data)};
-    EE_TRY(submit(&merge_id, &merge, shards.text, sbatch_options));
+    const ee_status status = submit(&merge_id, &merge, shards.text, sbatch_options);
+    if (status != EE_OK) {
+        ee_error_append("\nThe array %s stays submitted. When it has ended, `sh %s/merge.sh` "
+                        "merges it with no job",
+                        array_id.data, shards.text);
+        return status;
+    }
+    /* Only now is the seal bound to this run. The jobs may have come first, or even have ended. */
+    if (options->seal) {
+        ee_exam_open_seal(exam, options->shard_count);
+    }
     *out = json_pack("{s:s, s:s, s:o}", "array_job", array_id.data, "merge_job", merge_id.data,
                      "shards", ee_json_printable(shards.text));
     return *out ? EE_OK : ee_fail_memory();

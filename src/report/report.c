@@ -1,7 +1,5 @@
 #include "report/report.h"
 
-#include "evidence/signature.h"
-#include "evidence/sums.h"
 #include "protocol/claims.h"
 #include "protocol/replicates.h"
 #include "report/ledgers.h"
@@ -262,29 +260,4 @@ ee_status ee_report_write(json_t **out, ee_venue *venue, const ee_custody *custo
     EE_TRY(ee_file_write(ee_path_join(venue->folder, EE_PAGE_FILE).text, page.data, page.size,
                          EE_WRITE_REPLACE));
     return ee_json_save(ee_path_join(venue->folder, EE_REPORT_FILE).text, *out, EE_WRITE_REPLACE);
-}
-
-ee_digest ee_signed_digest(const char *lines, size_t size) {
-    ee_hasher hasher;
-    ee_hash_start_labelled(&hasher, "echoexam/v1/result");
-    ee_hash_add(&hasher, lines, size);
-    return ee_hash_finish(&hasher);
-}
-
-ee_status ee_sums_write(const char *folder, const char *key) {
-    const ee_path signature_path = ee_path_join(folder, EE_SIGNATURE_FILE);
-    EE_AUTO(ee_buffer_free) ee_buffer lines = {0};
-    EE_TRY(ee_tree_remove(signature_path.text));
-    EE_TRY(ee_sums_list(&lines, folder));
-    if (key) {
-        ee_digest digest = ee_signed_digest(lines.data, lines.size);
-        json_auto_t *signature = NULL;
-        EE_TRY(ee_sign(&signature, key, &digest));
-        EE_TRY(ee_json_save(signature_path.text, signature, 0));
-        EE_TRY(ee_file_digest(&digest, NULL, signature_path.text));
-        ee_sums_add_line(&lines, &digest, EE_SIGNATURE_FILE);
-    }
-    EE_TRY(ee_buffer_status(&lines));
-    return ee_file_write(ee_path_join(folder, EE_SUMS).text, lines.data, lines.size,
-                         EE_WRITE_REPLACE);
 }

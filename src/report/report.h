@@ -22,9 +22,4 @@ ee_status ee_report_build(json_t **out, ee_tally *tally, const ee_venue *venue,
 /* Builds it, and writes it, episodes.csv and the page. */
 ee_status ee_report_write(json_t **out, ee_venue *venue, const ee_custody *custody);
 
-/* Writes SHA256SUMS and, given a private key, the signature that is listed last in it. */
-ee_status ee_sums_write(const char *folder, const char *key);
-/* What is signed: the lines of SHA256SUMS before the signature's own. */
-ee_digest ee_signed_digest(const char *lines, size_t size);
-
 #endif

@@ -61,9 +61,14 @@ def rejected(code, folder):
     return refused(code, "audit", folder, "--jobs", 1, status=3, preexec_fn=confine)
 
 
+def evidence_files(folder):
+    """All but the settings for git, which are no evidence."""
+    return sorted(path for path in folder.rglob("[!.]*") if path.is_file())
+
+
 def test_one_flipped_bit_in_any_file(clean, tmp_path):
     folder, draw = shutil.copytree(clean, tmp_path / "copy"), random.Random(1)
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    paths = evidence_files(folder)
     assert len(paths) >= 13
     for path in paths:
         stored = path.read_bytes()
@@ -78,7 +83,7 @@ def test_one_flipped_bit_in_any_file(clean, tmp_path):
 
 
 def test_any_file_cut_or_missing_with_hashes_to_match(copy):
-    for path in sorted(path for path in copy.rglob("*") if path.is_file()):
+    for path in evidence_files(copy):
         stored = path.read_bytes()
         for left in (stored[: len(stored) // 2], None):
             path.unlink() if left is None else path.write_bytes(left)

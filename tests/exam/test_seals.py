@@ -6,26 +6,18 @@ import shutil
 import signal
 
 import pytest
-from exams import SLOW_LEARNER, answer, evidence, own_protocol, protocol, run, running, stored_bytes
+from exams import (
+    SLOW_LEARNER,
+    Exam,
+    answer,
+    evidence,
+    own_protocol,
+    protocol,
+    run,
+    running,
+    stored_bytes,
+)
 from harness import echoexam, episodes, refused, report
-
-
-class Exam:
-    def __init__(self, path, *seal_options):
-        self.path, self.folder = path, path.parent
-        self.lock, self.seal = self.folder / "exam.lock", self.folder / "exam.seal"
-        echoexam("preflight", path, "--out", self.lock)
-        self.commitment = self.new_seal(self.seal, *seal_options)
-
-    def new_seal(self, seal, *options):
-        return answer("seal", "new", seal, "--lock", self.lock, *options)["commitment"]
-
-    def command(self, out, *options, seal=None):
-        sealed = ("--lock", self.lock, "--seal", seal or self.seal)
-        return ("run", self.path, *sealed, "--out", self.folder / out, *options)
-
-    def state(self, seal=None):
-        return answer("seal", "status", seal or self.seal)["state"]
 
 
 @pytest.fixture

@@ -136,3 +136,10 @@ def test_threads_can_run_exams_side_by_side(protocol, tmp_path):
     for thread in threads:
         thread.join()
     assert len(digests) == 2 and digests[0] == digests[1]
+
+
+def test_a_warning_is_pythons_and_the_results(tmp_path):
+    path = write_protocol(tmp_path, {"chance": {"agent": "random", "model": {}}})
+    with pytest.warns(UserWarning, match="never calls") as caught:
+        result = echoexam.run(path, tmp_path / "out")
+    assert result.warnings == (str(caught[0].message),) and caught[0].filename == __file__

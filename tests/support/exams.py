@@ -136,3 +136,23 @@ def editing(path):
     document = json.loads(path.read_text())
     yield document
     save(path, document)
+
+
+class Exam:
+    """A protocol with its lock and its seal."""
+
+    def __init__(self, path, *seal_options):
+        self.path, self.folder = path, path.parent
+        self.lock, self.seal = self.folder / "exam.lock", self.folder / "exam.seal"
+        echoexam("preflight", path, "--out", self.lock)
+        self.commitment = self.new_seal(self.seal, *seal_options)
+
+    def new_seal(self, seal, *options):
+        return answer("seal", "new", seal, "--lock", self.lock, *options)["commitment"]
+
+    def command(self, out, *options, seal=None):
+        sealed = ("--lock", self.lock, "--seal", seal or self.seal)
+        return ("run", self.path, *sealed, "--out", self.folder / out, *options)
+
+    def state(self, seal=None):
+        return answer("seal", "status", seal or self.seal)["state"]

@@ -89,7 +89,7 @@ def world_seed(protocol, seal, block, number):
     return seeds.get("first", 0) + block * seeds.get("block_stride", protocol["episodes"]) + number
 
 
-def read_cells(folder, protocol, seal):
+def read_cells(folder, protocol, seal, seed_bits):
     """The episodes by (world, arm, block), and the digest of their records."""
     names = itertools.product(protocol["worlds"], protocol["arms"], range(protocol["blocks"]))
     cells, sized = {}, []
@@ -98,7 +98,11 @@ def read_cells(folder, protocol, seal):
         assert TRACE_HEAD.unpack_from(unpack(path))[:3] == (b"EETRACE\0", 1, number)
         sized += [struct.pack("<I", len(record)) + record for record in records(path)]
         cells[cell] = [episode_of(record) for record in records(path)]
-        due = [(i, world_seed(protocol, seal, cell[2], i)) for i in range(protocol["episodes"])]
+        modulus = 2 ** seed_bits.get(cell[0], 64)
+        due = [
+            (i, world_seed(protocol, seal, cell[2], i) % modulus)
+            for i in range(protocol["episodes"])
+        ]
         assert [(episode.number, episode.seed) for episode in cells[cell]] == due
     return cells, labelled("episodes", *sized)
 
@@ -177,7 +181,7 @@ def audit(folder):
         made = labelled("commit", digests["protocol.json"], digests["lock.json"], secret)
         assert seal["commitment"] == made.hex()
         grade = "rehearsal" if secret == b"\1" * 32 else "sealed"
-    cells, played = read_cells(folder, protocol, seal)
+    cells, played = read_cells(folder, protocol, seal, lock.get("seed_bits", {}))
     check_table(folder, cells)
     parts = (digests["protocol.json"], sha256(canonical(lock["files"])), played, labelled("study"))
     assert report["evidence_sha256"] == labelled("evidence", *parts, digest_ledgers(folder)).hex()

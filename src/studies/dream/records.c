@@ -1,5 +1,7 @@
 #include "studies/dream/records.h"
 
+#include "base/litter.h"
+
 enum {
     FORMAT = 1,
     SIZE_LIMIT = 64 << 20
@@ -64,9 +66,8 @@ ee_status ee_dream_records_keep(ee_dream_records *records, ee_dream_record kind,
 }
 
 static ee_status count_file(void *count, const char *name, const struct stat *facts) {
-    (void)name;
     (void)facts;
-    ++*(size_t *)count;
+    *(size_t *)count += !ee_litter_length(name);
     return EE_OK;
 }
 
