@@ -36,10 +36,17 @@ typedef struct ee_turn {
  * may read a memory at once; only a learning agent changes it. */
 typedef struct ee_memory ee_memory;
 typedef struct ee_memory_methods {
+    const char *name;      /* of its kind */
     const char *extension; /* of its file, such as "jsonl" */
     /* The digest that vouches for all that it has learned. */
     ee_digest (*head)(const ee_memory *memory);
     ee_status (*write)(const ee_memory *memory, ee_buffer *out);
+    /* As `write`, but in the format that a file's name asks for (memory_kind). */
+    ee_status (*write_as)(const ee_memory *memory, ee_buffer *out, const char *path);
+    /* Adds what another memory of its kind has learned. */
+    ee_status (*merge)(ee_memory *memory, const ee_memory *more);
+    /* Adds its sizes to an object, and its rules to a list unless that is NULL. */
+    ee_status (*describe)(const ee_memory *memory, json_t *sizes, json_t *rules);
     void (*close)(ee_memory *memory);
 } ee_memory_methods;
 struct ee_memory {

@@ -1,5 +1,8 @@
 #include "agents/explorer/roles.h"
 
+#include "agents/explorer/files.h"
+#include "base/files.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -163,6 +166,56 @@ static ee_status write_rows(const ee_memory *memory, ee_buffer *out) {
     return ee_buffer_status(out);
 }
 
+static bool same_thresholds(ee_convincing a, ee_convincing b) {
+    return a.count == b.count && a.percent == b.percent;
+}
+
+static ee_status write_as(const ee_memory *memory, ee_buffer *out, const char *path) {
+    const ee_roles *roles = (const ee_roles *)memory;
+    if (ee_path_has_extension(path, "wsp")) {
+        return ee_wsp_write(roles, out);
+    }
+    if (!ee_path_has_extension(path, "jsonl")) {
+        return ee_fail(EE_BAD_INPUT, "memory_kind",
+                       "%s does not name a format of this memory; end it in .jsonl or .wsp", path);
+    }
+    if (!same_thresholds(roles->convincing, EE_CONVINCING_DEFAULT)) {
+        return ee_fail(EE_BAD_INPUT, "memory_thresholds",
+                       "%s would lose this memory's n_min of %u and pct of %u, which JSONL cannot "
+                       "hold; keep it as .wsp, which every command and protocol reads",
+                       path, roles->convincing.count, roles->convincing.percent);
+    }
+    return write_rows(memory, out);
+}
+
+static ee_status merge(ee_memory *memory, const ee_memory *other) {
+    ee_roles *roles = (ee_roles *)memory;
+    const ee_roles *more = (const ee_roles *)other;
+    if (!same_thresholds(roles->convincing, more->convincing)) {
+        return ee_fail(EE_BAD_INPUT, "memory_thresholds",
+                       "these memories differ in n_min or pct; merge only those that agree");
+    }
+    /* It told of one history, and this is now another. */
+    json_decref(roles->provenance);
+    roles->provenance = NULL;
+    const size_t rows = ee_roles_rows(more);
+    for (size_t i = 0; i < rows; i++) {
+        EE_TRY(ee_roles_learn(roles, ee_roles_row(more, i)));
+    }
+    return EE_OK;
+}
+
+static ee_status describe(const ee_memory *memory, json_t *sizes, json_t *rules) {
+    const ee_roles *roles = (const ee_roles *)memory;
+    json_t *own = json_pack("{s:I, s:i, s:i, s:O*}", "attempts", (json_int_t)ee_roles_rows(roles),
+                            "n_min", (int)roles->convincing.count, "pct",
+                            (int)roles->convincing.percent, "provenance", roles->provenance);
+    if (json_object_update_new(sizes, own) != 0) {
+        return ee_fail_memory();
+    }
+    return rules ? ee_roles_explain(roles, rules) : EE_OK;
+}
+
 static void close_memory(ee_memory *memory) {
     ee_roles *roles = (ee_roles *)memory;
     ee_counts_free(&roles->counts);
@@ -171,8 +224,8 @@ static void close_memory(ee_memory *memory) {
     free(roles);
 }
 
-static const ee_memory_methods methods = {
-    .extension = "jsonl", .head = head, .write = write_rows, .close = close_memory};
+static const ee_memory_methods methods = {"role",   "jsonl", head,     write_rows,
+                                          write_as, merge,   describe, close_memory};
 
 ee_status ee_roles_create(ee_roles **out) {
     EE_NEW(*out, 1);

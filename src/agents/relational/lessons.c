@@ -24,7 +24,9 @@ ee_status ee_lessons_add(ee_lessons *lessons, uint8_t traits, ee_act act, ee_out
     return EE_OK;
 }
 
-ee_status ee_lessons_merge(ee_lessons *lessons, const ee_lessons *more) {
+ee_status ee_lessons_merge(ee_memory *memory, const ee_memory *other) {
+    ee_lessons *lessons = (ee_lessons *)memory;
+    const ee_lessons *more = (const ee_lessons *)other;
     if (lessons->episodes + more->episodes > EE_LESSONS_COUNT_LIMIT) {
         return fail_too_large();
     }

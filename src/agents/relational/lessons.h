@@ -19,7 +19,7 @@ typedef struct ee_lessons {
 /* Counts past the limit are refused. */
 ee_status ee_lessons_add(ee_lessons *lessons, uint8_t traits, ee_act act, ee_outcome outcome,
                          uint32_t times);
-ee_status ee_lessons_merge(ee_lessons *lessons, const ee_lessons *more);
+ee_status ee_lessons_merge(ee_memory *memory, const ee_memory *other);
 
 /* From the evidence on exactly these traits or, failing that, on those that differ least. */
 ee_promise ee_lessons_judge(const ee_lessons *lessons, uint8_t traits, ee_act act);
