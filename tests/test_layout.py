@@ -1,6 +1,7 @@
 """The order of folders in docs/architecture.md holds, and the manual's links lead somewhere."""
 
 import re
+from collections import Counter
 
 from harness import ROOT
 
@@ -14,6 +15,14 @@ def test_a_folder_includes_only_from_those_above_it():
         allowed = {"echoexam", *order[: rank + 1]}
         for source in (ROOT / "src" / folder).rglob("*.[ch]"):
             assert set(re.findall(r'#include "(\w+)/', source.read_text())) <= allowed, source
+
+
+def test_no_type_name_is_defined_twice():
+    sources = [path for top in ("src", "include") for path in (ROOT / top).rglob("*.[ch]")]
+    definition = re.compile(r"^(?:typedef )?(?:struct|enum|union) (ee_\w+) \{", re.M)
+    names = Counter(name for path in sources for name in definition.findall(path.read_text()))
+    assert names["ee_tally"] == 1
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def anchors(page):

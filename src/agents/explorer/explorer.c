@@ -38,7 +38,7 @@ typedef struct explorer {
     bool beliefs_changed;
     uint64_t waste;
     uint64_t queries[EE_OUTCOME_UNKNOWN + 1];
-    ee_plan plan;
+    ee_explorer_plan plan;
     ee_scene scene;
 } explorer;
 
@@ -63,11 +63,11 @@ static ee_status observe(explorer *self, const ee_turn *turn) {
 static ee_move decide(explorer *self) {
     const bool consult = self->beliefs_changed || self->scene.roles_changed;
     if (consult) {
-        ee_plan_consult(&self->plan, &self->beliefs, &self->scene);
+        ee_explorer_consult(&self->plan, &self->beliefs, &self->scene);
         self->beliefs_changed = false;
     }
     if (consult || self->scene.layout_changed) {
-        ee_plan_choose(&self->plan, &self->beliefs, &self->scene);
+        ee_explorer_choose(&self->plan, &self->beliefs, &self->scene);
     }
     for (size_t i = 0; i < EE_COUNT(self->queries); i++) {
         self->queries[i] += self->plan.queries[i];

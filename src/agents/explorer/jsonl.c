@@ -1,6 +1,7 @@
 #include "agents/board/stored.h"
 #include "agents/explorer/files.h"
 #include "base/files.h"
+#include "base/text.h"
 
 enum {
     FILE_LIMIT = 256 << 20,
@@ -62,7 +63,7 @@ ee_status ee_jsonl_read(ee_roles *roles, const char *text, size_t size, const ch
         const size_t length = end ? (size_t)(end - line) : size - at;
         const ee_status status = is_blank(line, length) ? EE_OK : read_line(roles, line, length);
         if (status != EE_OK) {
-            return ee_json_locate(status, ee_path_of("%s line %zu", name, number).text, NULL);
+            return ee_json_locate(status, ee_phrase_of("%s line %zu", name, number).text, NULL);
         }
         at += length + 1;
     }

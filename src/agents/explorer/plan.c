@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct view {
-    ee_plan *plan;
+    ee_explorer_plan *plan;
     ee_beliefs *beliefs;
     const ee_scene *scene;
     bool doubt;
@@ -105,7 +105,7 @@ static void list_offers(ee_offers *offers, const view *self) {
     }
 }
 
-void ee_plan_consult(ee_plan *plan, ee_beliefs *beliefs, const ee_scene *scene) {
+void ee_explorer_consult(ee_explorer_plan *plan, ee_beliefs *beliefs, const ee_scene *scene) {
     const view self = {plan, beliefs, scene, false};
     memset(plan->queries, 0, sizeof plan->queries);
     for (int i = 0; i < scene->id_count; i++) {
@@ -118,12 +118,12 @@ void ee_plan_consult(ee_plan *plan, ee_beliefs *beliefs, const ee_scene *scene) 
     plan->has_doubted = false;
 }
 
-static bool walkable(const ee_plan *plan, const ee_scene *scene, uint8_t id) {
+static bool walkable(const ee_explorer_plan *plan, const ee_scene *scene, uint8_t id) {
     return on_board(scene, id) && plan->beliefs[id][EE_ACT_ENTER].outcome == EE_OUTCOME_PASS;
 }
 
 /* Aims at the first neighbour that shows the most numerous walkable id. */
-static bool choose_drop(ee_plan *plan, const ee_scene *scene) {
+static bool choose_drop(ee_explorer_plan *plan, const ee_scene *scene) {
     int floor = -1;
     int most = 0;
     for (int i = 0; i < scene->id_count; i++) {
@@ -144,7 +144,8 @@ static bool choose_drop(ee_plan *plan, const ee_scene *scene) {
     return false;
 }
 
-static bool choose_option(ee_plan *plan, const ee_scene *scene, const ee_offers *offers, int kind) {
+static bool choose_option(ee_explorer_plan *plan, const ee_scene *scene, const ee_offers *offers,
+                          int kind) {
     static const ee_act acts[RANK_NONE] = {EE_ACT_ENTER, EE_ACT_PICK,   EE_ACT_TOGGLE,
                                            EE_ACT_PICK,  EE_ACT_TOGGLE, EE_ACT_PICK};
     if (offers->counts[kind] == 0) {
@@ -174,7 +175,7 @@ static bool choose_option(ee_plan *plan, const ee_scene *scene, const ee_offers 
     return true;
 }
 
-static void choose_idle(ee_plan *plan, const ee_scene *scene) {
+static void choose_idle(ee_explorer_plan *plan, const ee_scene *scene) {
     plan->intent.act = EE_ACT_NONE;
     if (scene->body != EE_BODY_SLIDER) {
         if (scene->hand) {
@@ -191,7 +192,7 @@ static void choose_idle(ee_plan *plan, const ee_scene *scene) {
     }
 }
 
-void ee_plan_choose(ee_plan *plan, ee_beliefs *beliefs, const ee_scene *scene) {
+void ee_explorer_choose(ee_explorer_plan *plan, ee_beliefs *beliefs, const ee_scene *scene) {
     if (choose_option(plan, scene, &plan->offers, GOALS) ||
         choose_option(plan, scene, &plan->offers, PROBES)) {
         return;

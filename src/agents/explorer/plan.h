@@ -14,7 +14,7 @@ typedef struct ee_offers {
     int counts[2];
 } ee_offers;
 
-typedef struct ee_plan {
+typedef struct ee_explorer_plan {
     ee_belief beliefs[EE_ID_COUNT][EE_ACT_COUNT];
     ee_offers offers, doubted;
     bool has_doubted;
@@ -23,12 +23,12 @@ typedef struct ee_plan {
     uint32_t queries[EE_OUTCOME_UNKNOWN + 1];
 
     ee_intent intent;
-} ee_plan;
+} ee_explorer_plan;
 
 /* Call it at an episode's start, and whenever a belief or the scene's roles have changed. */
-void ee_plan_consult(ee_plan *plan, ee_beliefs *beliefs, const ee_scene *scene);
+void ee_explorer_consult(ee_explorer_plan *plan, ee_beliefs *beliefs, const ee_scene *scene);
 
 /* Sets the intent. Call it after that, and whenever the scene's layout has changed. */
-void ee_plan_choose(ee_plan *plan, ee_beliefs *beliefs, const ee_scene *scene);
+void ee_explorer_choose(ee_explorer_plan *plan, ee_beliefs *beliefs, const ee_scene *scene);
 
 #endif

@@ -4,11 +4,12 @@ enum {
     STATES_REVIEWED = 3 /* before each search, since later rules may foresee their moves */
 };
 
-static uint64_t foresee_change(const ee_rules *rules, ee_move *move, ee_subject subject) {
+static uint64_t foresee_change(const ee_rules *rules, ee_graph_move *move, ee_subject subject) {
     uint64_t change = ee_rules_foresee(rules, move->spot, 0, EE_REACH_FIXED, subject);
     move->routine = change != 0;
     if (!change && move->id == EE_ARC_CLICK) {
-        change = ee_rules_foresee(rules, move->kind, ee_move_cell(move), EE_REACH_FIXED, subject);
+        change =
+            ee_rules_foresee(rules, move->kind, ee_graph_move_cell(move), EE_REACH_FIXED, subject);
     }
     return change ? change : ee_rules_foresee(rules, move->spot, 0, EE_REACH_ANYWHERE, subject);
 }
@@ -19,7 +20,7 @@ static void foresee(ee_mind *mind, ee_state *state) {
     const ee_subject subject = {state->frame, state->rules_tried <= known ? state->rules_tried : 0};
     state->rules_tried = known;
     for (size_t i = 0; i < state->move_count; i++) {
-        ee_move *move = &state->moves[i];
+        ee_graph_move *move = &state->moves[i];
         if (move->tries || move->target != EE_NOWHERE) {
             continue;
         }
@@ -42,7 +43,7 @@ static void plan(ee_mind *mind, const ee_arc_view *view) {
         mind->reviewed = (mind->reviewed + 1) % mind->map.count;
         foresee(mind, &mind->map.states[mind->reviewed]);
     }
-    const ee_outlook outlook = {
+    const ee_graph_outlook outlook = {
         .map = &mind->map,
         .odds = &mind->odds,
         .goals = &mind->goals,
@@ -52,7 +53,7 @@ static void plan(ee_mind *mind, const ee_arc_view *view) {
         .reach_from_here = ee_counters_left(&mind->counters, view->frame) + 1,
         .reach_from_start = ee_counters_left(&mind->counters, mind->opening) + 1,
     };
-    ee_route_plan(&mind->route, &outlook);
+    ee_graph_route_plan(&mind->route, &outlook);
 }
 
 /* With nothing untried in reach, the map must be missing something. */
@@ -69,9 +70,9 @@ static ee_arc_action stumble(ee_mind *mind, const ee_arc_view *view) {
     return action;
 }
 
-static void count_experiment(ee_mind *mind, const ee_move *move) {
+static void count_experiment(ee_mind *mind, const ee_graph_move *move) {
     if (mind->scene_of != mind->here) {
-        ee_scene_read(&mind->scene, mind->map.states[mind->here].frame, true);
+        ee_objects_read(&mind->scene, mind->map.states[mind->here].frame, true);
         mind->scene_of = mind->here;
     }
     ee_map_count_experiment(&mind->map, &mind->scene);
@@ -83,7 +84,7 @@ static void count_experiment(ee_mind *mind, const ee_move *move) {
 }
 
 static ee_arc_action follow_route(ee_mind *mind, const ee_arc_view *view) {
-    ee_route *route = &mind->route;
+    ee_graph_route *route = &mind->route;
     if (route->length == 0 || route->legs[route->length - 1].state != mind->here) {
         plan(mind, view);
     }
@@ -94,7 +95,7 @@ static ee_arc_action follow_route(ee_mind *mind, const ee_arc_view *view) {
     if (leg.move == EE_ROUTE_RESET) {
         return (ee_arc_action){EE_ARC_RESET};
     }
-    ee_move *move = &mind->map.states[mind->here].moves[leg.move];
+    ee_graph_move *move = &mind->map.states[mind->here].moves[leg.move];
     if (!view->action_mask[move->id]) {
         /* The game has withdrawn the action since this state was mapped. */
         move->tries = 1;

@@ -32,7 +32,7 @@ typedef struct pieces {
     piece items[MOST_PIECES];
 } pieces;
 
-static void sort_by_color(pieces *colors, const ee_scene *scene) {
+static void sort_by_color(pieces *colors, const ee_objects *scene) {
     for (size_t color = 0; color < EE_ARC_COLORS; color++) {
         colors[color].count = 0;
     }
@@ -82,7 +82,7 @@ static bool is_matched(const ee_goals *goals, size_t color) {
     return own->first != EE_NO_GAP && !own->idle;
 }
 
-static void measure(const ee_goals *goals, ee_gaps *gaps, const ee_scene *scene) {
+static void measure(const ee_goals *goals, ee_gaps *gaps, const ee_objects *scene) {
     pieces colors[EE_ARC_COLORS];
     sort_by_color(colors, scene);
     for (size_t i = 0; i < EE_GOAL_PAIRS; i++) {
@@ -131,12 +131,13 @@ static bool share_a_shape(const pieces *from, const pieces *to) {
 }
 
 static float prior_of(const pieces *from, const pieces *to) {
-    const int likeness = from == to ? SAME_COLOR : share_a_shape(from, to) ? SAME_SHAPE : 1;
+    const int of_shape = share_a_shape(from, to) ? SAME_SHAPE : 1;
+    const int likeness = from == to ? SAME_COLOR : of_shape;
     const float pairing = from != to && from->count == to->count ? 1.5F : 1;
     return (float)likeness * (6.0F / (float)(4 + from->count + to->count) * pairing);
 }
 
-void ee_goals_start(ee_goals *goals, const ee_scene *scene) {
+void ee_goals_start(ee_goals *goals, const ee_objects *scene) {
     pieces colors[EE_ARC_COLORS];
     sort_by_color(colors, scene);
     uint16_t all = 0;
@@ -155,7 +156,7 @@ void ee_goals_start(ee_goals *goals, const ee_scene *scene) {
     goals->patience = OPENING_TURN;
 }
 
-void ee_goals_see(ee_goals *goals, ee_gaps *gaps, const ee_scene *scene) {
+void ee_goals_see(ee_goals *goals, ee_gaps *gaps, const ee_objects *scene) {
     measure(goals, gaps, scene);
     if (goals->states++ == 0) {
         memcpy(goals->first_anchors, gaps->anchors, sizeof gaps->anchors);
@@ -197,7 +198,8 @@ static float plausibility(const ee_goals *goals, int guess) {
     const int from = guess / EE_ARC_COLORS;
     const int to = guess % EE_ARC_COLORS;
     const ee_goal *goal = &goals->guesses[guess];
-    const float refuted = goal->least == 0 ? 0.2F : goal->idle ? 0.3F : 1;
+    const float idle = goal->idle ? 0.3F : 1;
+    const float refuted = goal->least == 0 ? 0.2F : idle;
     if (guess == EE_GOAL_MATCH_ALL || from == to) {
         return refuted;
     }
@@ -233,7 +235,7 @@ void ee_goals_spend(ee_goals *goals) {
     }
 }
 
-void ee_goals_credit(ee_goals *goals, const ee_scene *scene) {
+void ee_goals_credit(ee_goals *goals, const ee_objects *scene) {
     ee_gaps gaps;
     measure(goals, &gaps, scene);
     for (size_t i = 0; i < EE_GOALS; i++) {

@@ -41,14 +41,14 @@ typedef struct ee_goals {
 } ee_goals;
 
 /* Starts a level from its first scene. */
-void ee_goals_start(ee_goals *goals, const ee_scene *scene);
+void ee_goals_start(ee_goals *goals, const ee_objects *scene);
 /* Measures a new state, and takes note of it. */
-void ee_goals_see(ee_goals *goals, ee_gaps *gaps, const ee_scene *scene);
+void ee_goals_see(ee_goals *goals, ee_gaps *gaps, const ee_objects *scene);
 /* Equal for states that differ only in what the guess is not about. */
 uint32_t ee_goals_layout(const ee_goals *goals, int guess, const ee_gaps *gaps);
 /* Counts one experiment, and moves on to another guess when this one's turn is over. */
 void ee_goals_spend(ee_goals *goals);
 /* Learns from the scene in which a level was won. */
-void ee_goals_credit(ee_goals *goals, const ee_scene *scene);
+void ee_goals_credit(ee_goals *goals, const ee_objects *scene);
 
 #endif

@@ -21,10 +21,10 @@ void ee_mind_free(ee_mind **mind) {
     *mind = NULL;
 }
 
-static const ee_scene *read_scene(ee_mind *mind, const uint8_t *frame) {
+static const ee_objects *read_scene(ee_mind *mind, const uint8_t *frame) {
     uint8_t hidden[EE_ARC_CELLS];
     ee_counters_hide(&mind->counters, hidden, frame);
-    ee_scene_read(&mind->scene, hidden, true);
+    ee_objects_read(&mind->scene, hidden, true);
     mind->scene_of = EE_NOWHERE;
     return &mind->scene;
 }
@@ -38,7 +38,7 @@ static int locate(ee_mind *mind, const uint8_t *frame, const ee_arc_view *view) 
     if (number != EE_NOWHERE) {
         return number;
     }
-    ee_scene_read(&mind->scene, hidden, true);
+    ee_objects_read(&mind->scene, hidden, true);
     number = ee_map_add(&mind->map, code, &mind->scene, view->action_mask, &mind->generator);
     ee_state *state = &mind->map.states[number];
     memcpy(state->frame, hidden, EE_ARC_CELLS);
@@ -51,7 +51,7 @@ static int locate(ee_mind *mind, const uint8_t *frame, const ee_arc_view *view) 
 
 static void begin_map(ee_mind *mind, const ee_arc_view *view) {
     ee_map_clear(&mind->map);
-    ee_route_clear(&mind->route);
+    ee_graph_route_clear(&mind->route);
     ee_rules_clear(mind->rules);
     mind->taken = NULL;
     ee_goals_start(&mind->goals, read_scene(mind, mind->opening));
@@ -80,7 +80,7 @@ typedef struct outcome {
     bool is_new, animated;
 } outcome;
 
-static void generalize(ee_mind *mind, const ee_move *move, outcome seen) {
+static void generalize(ee_mind *mind, const ee_graph_move *move, outcome seen) {
     const ee_state *from = &mind->map.states[mind->here];
     const bool moved = seen.target != EE_NOWHERE && seen.target != mind->here;
     /* A move that plays an animation and changes nothing may be an answer that was wrong. */
@@ -93,16 +93,16 @@ static void generalize(ee_mind *mind, const ee_move *move, outcome seen) {
         ee_odds_count_find(&mind->odds, move, seen.is_new);
     }
     if (moved) {
-        ee_route_note_drift(&mind->route, move, from, &mind->map.states[seen.target]);
+        ee_graph_route_note_drift(&mind->route, move, from, &mind->map.states[seen.target]);
         const uint8_t *after = mind->map.states[seen.target].frame;
         ee_rules_learn(mind->rules, move->spot, 0, from->frame, after);
         if (move->id == EE_ARC_CLICK) {
-            ee_rules_learn(mind->rules, move->kind, ee_move_cell(move), from->frame, after);
+            ee_rules_learn(mind->rules, move->kind, ee_graph_move_cell(move), from->frame, after);
         }
     }
 }
 
-static void record(ee_mind *mind, ee_move *move, outcome seen) {
+static void record(ee_mind *mind, ee_graph_move *move, outcome seen) {
     if (move->tries == 0) {
         generalize(mind, move, seen);
     } else if (move->target != seen.target) {
@@ -120,7 +120,7 @@ static void follow_step(ee_mind *mind, const ee_arc_view *view) {
     /* An empty counter loses the game, or puts the player back and fills up again. */
     const bool timed_out = ee_counters_spent(counters, mind->previous) &&
                            (lost || !ee_counters_spent(counters, view->frame));
-    ee_move *move = mind->taken;
+    ee_graph_move *move = mind->taken;
     if (move && timed_out) {
         move->time_outs += move->time_outs < UINT8_MAX;
     } else if (move) {

@@ -32,7 +32,7 @@ static bool is_piece(const ee_object *object) {
     return object->color < EE_ARC_COLORS && object->size <= LARGEST_BUTTON;
 }
 
-static void choose_traits(const ee_map *map, ee_state *state, const ee_scene *scene) {
+static void choose_traits(const ee_map *map, ee_state *state, const ee_objects *scene) {
     uint32_t counts[EE_MAP_TRAITS];
     for (size_t i = 0; i < EE_MAP_TRAITS; i++) {
         state->traits[i] = trait_of(&scene->objects[0]);
@@ -54,23 +54,23 @@ static void choose_traits(const ee_map *map, ee_state *state, const ee_scene *sc
     }
 }
 
-static void add_move(ee_state *state, ee_move move, uint64_t kind) {
+static void add_move(ee_state *state, ee_graph_move move, uint64_t kind) {
     move.kind = (uint32_t)kind;
     move.spot = (uint32_t)ee_mix(kind, move.x << 8 | move.y);
     move.target = EE_NOWHERE;
     state->moves[state->move_count++] = move;
 }
 
-static void add_clicks(ee_state *state, const ee_scene *scene, uint64_t *generator) {
+static void add_clicks(ee_state *state, const ee_objects *scene, uint64_t *generator) {
     for (size_t i = 0; i < SCENERY_CLICKS; i++) {
         const size_t cell = ee_splitmix64_below(generator, EE_ARC_CELLS);
         const ee_object *object = &scene->objects[scene->owner[cell]];
         if (object->color < EE_ARC_COLORS && !is_piece(object)) {
-            const ee_move move = {.id = EE_ARC_CLICK,
-                                  .x = cell % EE_ARC_SIDE,
-                                  .y = cell / EE_ARC_SIDE,
-                                  .color = object->color,
-                                  .scenery = true};
+            const ee_graph_move move = {.id = EE_ARC_CLICK,
+                                        .x = cell % EE_ARC_SIDE,
+                                        .y = cell / EE_ARC_SIDE,
+                                        .color = object->color,
+                                        .scenery = true};
             add_move(state, move, ee_mix(EE_ARC_CLICK, object->color));
         }
     }
@@ -80,7 +80,7 @@ static void add_clicks(ee_state *state, const ee_scene *scene, uint64_t *generat
         for (size_t i = 0; i < scene->count && state->move_count < EE_MAP_MOVES; i++) {
             const ee_object *object = &scene->objects[(start + i) % scene->count];
             if (is_piece(object) && (object->size < 3) == specks) {
-                const ee_move move = {
+                const ee_graph_move move = {
                     .id = EE_ARC_CLICK, .x = object->x, .y = object->y, .color = object->color};
                 add_move(state, move, ee_object_look(object));
             }
@@ -88,7 +88,7 @@ static void add_clicks(ee_state *state, const ee_scene *scene, uint64_t *generat
     }
 }
 
-int ee_map_add(ee_map *map, uint64_t code, const ee_scene *scene, const uint8_t *action_mask,
+int ee_map_add(ee_map *map, uint64_t code, const ee_objects *scene, const uint8_t *action_mask,
                uint64_t *generator) {
     map->slots[slot_of(map, code)] = (int16_t)(map->count + 1);
     ee_state *state = &map->states[map->count];
@@ -100,7 +100,7 @@ int ee_map_add(ee_map *map, uint64_t code, const ee_scene *scene, const uint8_t 
     /* Undo is left out: where it leads depends on the way here, and that state is known. */
     for (int id = EE_ARC_UP; id <= EE_ARC_INTERACT; id++) {
         if (action_mask[id]) {
-            add_move(state, (ee_move){.id = (uint8_t)id}, ee_mix(id, 0));
+            add_move(state, (ee_graph_move){.id = (uint8_t)id}, ee_mix(id, 0));
         }
     }
     if (action_mask[EE_ARC_CLICK]) {
@@ -110,7 +110,7 @@ int ee_map_add(ee_map *map, uint64_t code, const ee_scene *scene, const uint8_t 
     return map->count++;
 }
 
-void ee_state_link(ee_state *state, ee_move *move, int target) {
+void ee_state_link(ee_state *state, ee_graph_move *move, int target) {
     move->target = (int16_t)target;
     if (target != EE_NOWHERE && !move->listed) {
         move->listed = true;
@@ -118,7 +118,7 @@ void ee_state_link(ee_state *state, ee_move *move, int target) {
     }
 }
 
-void ee_map_count_experiment(ee_map *map, const ee_scene *scene) {
+void ee_map_count_experiment(ee_map *map, const ee_objects *scene) {
     for (size_t i = 0; i < scene->count; i++) {
         uint16_t *count = &map->experiments[trait_of(&scene->objects[i])];
         *count += *count < UINT16_MAX;

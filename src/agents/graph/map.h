@@ -12,7 +12,7 @@ enum {
     EE_NOWHERE = -1
 };
 
-typedef struct ee_move {
+typedef struct ee_graph_move {
     uint64_t foreseen; /* the code of the state that it should lead to, or 0 */
     uint32_t kind;     /* equal for one key, or for clicks on objects that look alike */
     uint32_t spot;     /* equal for one kind at one place */
@@ -27,7 +27,7 @@ typedef struct ee_move {
     bool routine;      /* foreseen as a change that was already seen at that very place */
     bool scenery;      /* a click on a large area */
     bool listed;       /* among its state's exits */
-} ee_move;
+} ee_graph_move;
 
 typedef struct ee_state {
     uint64_t code;
@@ -39,7 +39,7 @@ typedef struct ee_state {
     uint8_t exits[EE_MAP_MOVES]; /* the moves that have or had a target */
     ee_gaps gaps;
     uint8_t frame[EE_ARC_CELLS]; /* with the counters hidden */
-    ee_move moves[EE_MAP_MOVES];
+    ee_graph_move moves[EE_MAP_MOVES];
 } ee_state;
 
 /* Starts zeroed. */
@@ -58,15 +58,15 @@ int ee_map_find(const ee_map *map, uint64_t code);
 
 /* Adds a new state to a map that has room, and returns its number. The caller fills in its frame,
  * gaps and arrival. */
-int ee_map_add(ee_map *map, uint64_t code, const ee_scene *scene, const uint8_t *action_mask,
+int ee_map_add(ee_map *map, uint64_t code, const ee_objects *scene, const uint8_t *action_mask,
                uint64_t *generator);
 
-void ee_state_link(ee_state *state, ee_move *move, int target);
+void ee_state_link(ee_state *state, ee_graph_move *move, int target);
 
 /* Counts an experiment made in this scene. */
-void ee_map_count_experiment(ee_map *map, const ee_scene *scene);
+void ee_map_count_experiment(ee_map *map, const ee_objects *scene);
 
-static inline bool *ee_map_tried(ee_map *map, uint32_t layout, const ee_move *move) {
+static inline bool *ee_map_tried(ee_map *map, uint32_t layout, const ee_graph_move *move) {
     return &map->tried[(layout + move->spot) % EE_MAP_TALLIES];
 }
 

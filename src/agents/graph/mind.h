@@ -14,18 +14,18 @@ typedef struct ee_mind {
     ee_goals goals;
     ee_odds odds;
     ee_rules *rules;
-    ee_route route;
+    ee_graph_route route;
     ee_map map;
 
     int here, start;
     int reviewed; /* the state that the rules were last applied to again */
 
-    bool was_reset; /* the last action */
-    ee_move *taken; /* or NULL, if it was no move of `here` */
+    bool was_reset;       /* the last action */
+    ee_graph_move *taken; /* or NULL, if it was no move of `here` */
 
     uint8_t opening[EE_ARC_CELLS];  /* the level's first frame */
     uint8_t previous[EE_ARC_CELLS]; /* the frame before the last action */
-    ee_scene scene;
+    ee_objects scene;
     int scene_of; /* the state that `scene` shows */
 } ee_mind;
 
@@ -36,7 +36,7 @@ void ee_mind_free(ee_mind **mind);
 void ee_mind_learn(ee_mind *mind, const ee_arc_view *view);
 ee_arc_action ee_mind_choose(ee_mind *mind, const ee_arc_view *view);
 
-static inline int ee_move_cell(const ee_move *move) {
+static inline int ee_graph_move_cell(const ee_graph_move *move) {
     return move->y * EE_ARC_SIDE + move->x;
 }
 

@@ -4,15 +4,15 @@ enum {
     NEGLECT_SCALE = 400 /* experiments */
 };
 
-static size_t sequel_of(const ee_state *state, const ee_move *move) {
+static size_t sequel_of(const ee_state *state, const ee_graph_move *move) {
     return (state->arrival * 31 + move->kind) % EE_MAP_TALLIES;
 }
 
-static void fade(ee_tally *tallies, size_t count) {
+static void fade(ee_hit_rate *tallies, size_t count) {
     const float most = 3;
     for (size_t i = 0; i < count; i++) {
         if (tallies[i].tries > most) {
-            tallies[i] = (ee_tally){most, tallies[i].hits * most / tallies[i].tries};
+            tallies[i] = (ee_hit_rate){most, tallies[i].hits * most / tallies[i].tries};
         }
     }
 }
@@ -28,14 +28,14 @@ void ee_odds_fade(ee_odds *odds) {
     memset(odds->spots, 0, sizeof odds->spots);
 }
 
-static void add(ee_tally *tally, float hit) {
+static void add(ee_hit_rate *tally, float hit) {
     tally->tries += 1;
     tally->hits += hit;
 }
 
-void ee_odds_count(ee_odds *odds, const ee_state *state, const ee_move *move, float effect) {
-    ee_tally *kind = &odds->kinds[move->kind % EE_MAP_TALLIES];
-    ee_tally *spot = &odds->spots[move->spot % EE_MAP_TALLIES];
+void ee_odds_count(ee_odds *odds, const ee_state *state, const ee_graph_move *move, float effect) {
+    ee_hit_rate *kind = &odds->kinds[move->kind % EE_MAP_TALLIES];
+    ee_hit_rate *spot = &odds->spots[move->spot % EE_MAP_TALLIES];
     if (move->id == EE_ARC_CLICK && spot->tries == 0) {
         add(&odds->colors[move->scenery][move->color], effect);
     }
@@ -46,24 +46,26 @@ void ee_odds_count(ee_odds *odds, const ee_state *state, const ee_move *move, fl
     add(&odds->sequels[sequel_of(state, move)], effect);
 }
 
-void ee_odds_count_find(ee_odds *odds, const ee_move *move, bool new_state) {
+void ee_odds_count_find(ee_odds *odds, const ee_graph_move *move, bool new_state) {
     add(&odds->finds[move->kind % EE_MAP_TALLIES], new_state);
 }
 
-void ee_odds_count_foresight(ee_odds *odds, const ee_move *move, bool right) {
+void ee_odds_count_foresight(ee_odds *odds, const ee_graph_move *move, bool right) {
     add(&odds->misses[move->kind % EE_MAP_TALLIES], right ? 0.0F : 1.0F);
 }
 
 /* The tally's rate, drawn towards `prior` as by `weight` more tries. */
-static float blend(const ee_tally *tally, float prior, float weight) {
+static float blend(const ee_hit_rate *tally, float prior, float weight) {
     return (tally->hits + prior * weight) / (tally->tries + weight);
 }
 
-/* Each tally in turn is drawn towards the broader one before it. */
-static float chance_of_change(const ee_odds *odds, const ee_state *state, const ee_move *move) {
-    const ee_tally *color = &odds->colors[move->scenery][move->color];
-    const ee_tally *spot = &odds->spots[move->spot % EE_MAP_TALLIES];
-    const float broad = move->id == EE_ARC_CLICK ? blend(color, move->scenery ? 0.2F : 0.7F, 3) : 1;
+/* Each hit rate in turn is drawn towards the broader one before it. */
+static float chance_of_change(const ee_odds *odds, const ee_state *state,
+                              const ee_graph_move *move) {
+    const ee_hit_rate *color = &odds->colors[move->scenery][move->color];
+    const ee_hit_rate *spot = &odds->spots[move->spot % EE_MAP_TALLIES];
+    const float prior = move->scenery ? 0.2F : 0.7F;
+    const float broad = move->id == EE_ARC_CLICK ? blend(color, prior, 3) : 1;
     const float kind = blend(&odds->kinds[move->kind % EE_MAP_TALLIES], broad, 1);
     /* Some moves work only after another, as placing does after picking up. */
     const float sequel = blend(&odds->sequels[sequel_of(state, move)], kind, 2);
@@ -75,14 +77,14 @@ static float chance_of_change(const ee_odds *odds, const ee_state *state, const 
                          : chance;
 }
 
-static float times_tried(const ee_odds *odds, const ee_move *move) {
+static float times_tried(const ee_odds *odds, const ee_graph_move *move) {
     const float tries = move->scenery ? odds->kinds[move->kind % EE_MAP_TALLIES].tries
                                       : odds->spots[move->spot % EE_MAP_TALLIES].tries;
     return move->setting ? fminf(tries, odds->settings[move->setting % EE_MAP_TALLIES].tries)
                          : tries;
 }
 
-float ee_odds_of(const ee_odds *odds, const ee_state *state, const ee_move *move) {
+float ee_odds_of(const ee_odds *odds, const ee_state *state, const ee_graph_move *move) {
     float chance = chance_of_change(odds, state, move);
     const float doubt = blend(&odds->misses[move->kind % EE_MAP_TALLIES], 0.1F, 1);
     if (move->target != EE_NOWHERE) {

@@ -12,14 +12,14 @@ typedef struct choice {
     int walk;
 } choice;
 
-void ee_route_clear(ee_route *route) {
+void ee_graph_route_clear(ee_graph_route *route) {
     route->length = 0;
     route->searches += CEILING_LIFE;
     memset(route->drift, 0, sizeof route->drift);
 }
 
-void ee_route_note_drift(ee_route *route, const ee_move *move, const ee_state *from,
-                         const ee_state *to) {
+void ee_graph_route_note_drift(ee_graph_route *route, const ee_graph_move *move,
+                               const ee_state *from, const ee_state *to) {
     int16_t *drift = route->drift[move->spot % EE_COUNT(route->drift)];
     for (size_t i = 0; i < EE_GOALS; i++) {
         const bool known = from->gaps.of[i] != EE_NO_GAP && to->gaps.of[i] != EE_NO_GAP;
@@ -28,16 +28,19 @@ void ee_route_note_drift(ee_route *route, const ee_move *move, const ee_state *f
 }
 
 /* Up to 1: a move that last widened the gap is less likely to close it now. */
-static float heading(const ee_route *route, int guess, const ee_move *move) {
+static float heading(const ee_graph_route *route, int guess, const ee_graph_move *move) {
     if (guess == EE_NO_GOAL) {
         return 1;
     }
     const int drift = route->drift[move->spot % EE_COUNT(route->drift)][guess];
-    return drift < 0 ? 1 : drift == 0 ? 0.7F : 0.35F;
+    if (drift < 0) {
+        return 1;
+    }
+    return drift == 0 ? 0.7F : 0.35F;
 }
 
 /* Up to 1: how much a state is worth exploring from. */
-static float appeal(const ee_outlook *outlook, const ee_state *state) {
+static float appeal(const ee_graph_outlook *outlook, const ee_state *state) {
     const float freshness = ee_map_freshness(outlook->map, state);
     if (outlook->goals->current == EE_NO_GOAL) {
         return ee_power_eighths(freshness, 6);
@@ -51,7 +54,8 @@ static float appeal(const ee_outlook *outlook, const ee_state *state) {
 }
 
 /* Some games only judge an answer when it is handed in, so each closest layout gets one try. */
-static bool should_submit(const ee_outlook *outlook, const ee_state *state, const ee_move *move) {
+static bool should_submit(const ee_graph_outlook *outlook, const ee_state *state,
+                          const ee_graph_move *move) {
     const ee_goals *goals = outlook->goals;
     return move->id == EE_ARC_INTERACT && goals->current != EE_NO_GOAL &&
            state->gaps.of[goals->current] == goals->guesses[goals->current].least &&
@@ -59,7 +63,8 @@ static bool should_submit(const ee_outlook *outlook, const ee_state *state, cons
 }
 
 /* Weighs a state's untried moves. `here.worth` is how near the state is. */
-static void consider(ee_route *route, const ee_outlook *outlook, choice *best, choice here) {
+static void consider(ee_graph_route *route, const ee_graph_outlook *outlook, choice *best,
+                     choice here) {
     const int number = here.leg.state;
     ee_state *state = &outlook->map->states[number];
     const bool judged =
@@ -75,7 +80,7 @@ static void consider(ee_route *route, const ee_outlook *outlook, choice *best, c
     route->judged[number] = route->searches;
     route->ceiling[number] = 0;
     for (int i = 0; i < state->move_count; i++) {
-        ee_move *move = &state->moves[i];
+        ee_graph_move *move = &state->moves[i];
         if (move->tries || move->time_outs > MOST_TIME_OUTS) {
             continue;
         }
@@ -96,11 +101,11 @@ static void consider(ee_route *route, const ee_outlook *outlook, choice *best, c
 }
 
 /* Queues the states that this one leads to, and returns the queue's new end. */
-static int spread(ee_route *route, struct ee_walk *walk, const ee_outlook *outlook, int16_t number,
-                  int end) {
+static int spread(ee_graph_route *route, struct ee_walk *walk, const ee_graph_outlook *outlook,
+                  int16_t number, int end) {
     const ee_state *state = &outlook->map->states[number];
     for (size_t i = 0; i < state->exit_count; i++) {
-        const ee_move *move = &state->moves[state->exits[i]];
+        const ee_graph_move *move = &state->moves[state->exits[i]];
         if (move->target != EE_NOWHERE && move->surprises <= MOST_SURPRISES &&
             walk->seen[move->target] != route->searches) {
             walk->seen[move->target] = route->searches;
@@ -114,7 +119,8 @@ static int spread(ee_route *route, struct ee_walk *walk, const ee_outlook *outlo
 }
 
 /* Walk 0 sets out from here. Walk 1 sets out from the start, which costs a reset. */
-static void search(ee_route *route, const ee_outlook *outlook, choice *best, int which) {
+static void search(ee_graph_route *route, const ee_graph_outlook *outlook, choice *best,
+                   int which) {
     struct ee_walk *walk = &route->walks[which];
     const int16_t origin = (int16_t)(which ? outlook->start : outlook->here);
     walk->queue[0] = origin;
@@ -136,7 +142,7 @@ static void search(ee_route *route, const ee_outlook *outlook, choice *best, int
     }
 }
 
-void ee_route_plan(ee_route *route, const ee_outlook *outlook) {
+void ee_graph_route_plan(ee_graph_route *route, const ee_graph_outlook *outlook) {
     choice best = {0};
     route->searches++;
     route->length = 0;

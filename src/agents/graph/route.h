@@ -14,7 +14,7 @@ typedef struct ee_leg {
 } ee_leg;
 
 /* Starts zeroed. */
-typedef struct ee_route {
+typedef struct ee_graph_route {
     int length;
     ee_leg legs[EE_MAP_STATES + 1]; /* the last is taken first */
 
@@ -32,24 +32,24 @@ typedef struct ee_route {
         int16_t reach[EE_MAP_STATES]; /* the actions left on arrival */
         int16_t queue[EE_MAP_STATES];
     } walks[2];
-} ee_route;
+} ee_graph_route;
 
-typedef struct ee_outlook {
+typedef struct ee_graph_outlook {
     ee_map *map;
     const ee_odds *odds;
     const ee_goals *goals;
     uint64_t *generator;
     int here, start;
     int reach_from_here, reach_from_start; /* the actions that the game's counter allows */
-} ee_outlook;
+} ee_graph_outlook;
 
 /* Forgets all that concerns one map. */
-void ee_route_clear(ee_route *route);
+void ee_graph_route_clear(ee_graph_route *route);
 
-void ee_route_note_drift(ee_route *route, const ee_move *move, const ee_state *from,
-                         const ee_state *to);
+void ee_graph_route_note_drift(ee_graph_route *route, const ee_graph_move *move,
+                               const ee_state *from, const ee_state *to);
 
 /* Replaces the legs. There are none if no untried move is in reach. */
-void ee_route_plan(ee_route *route, const ee_outlook *outlook);
+void ee_graph_route_plan(ee_graph_route *route, const ee_graph_outlook *outlook);
 
 #endif

@@ -9,7 +9,7 @@ static void settle(ee_changes *changes, size_t old, uint16_t heir, ee_fate fate)
     changes->inherited[heir] = true;
 }
 
-static void match_in_place(ee_changes *changes, const ee_scene *before, const ee_scene *after,
+static void match_in_place(ee_changes *changes, const ee_objects *before, const ee_objects *after,
                            ee_fate fate) {
     for (size_t i = 0; i < before->count; i++) {
         const ee_object *old = &before->objects[i];
@@ -23,7 +23,7 @@ static void match_in_place(ee_changes *changes, const ee_scene *before, const ee
     }
 }
 
-static void match_moved(ee_changes *changes, const ee_scene *before, const ee_scene *after) {
+static void match_moved(ee_changes *changes, const ee_objects *before, const ee_objects *after) {
     for (size_t i = 0; i < before->count; i++) {
         const ee_object *old = &before->objects[i];
         int nearest = INT_MAX;
@@ -43,7 +43,7 @@ static void match_moved(ee_changes *changes, const ee_scene *before, const ee_sc
     }
 }
 
-void ee_changes_find(ee_changes *changes, const ee_scene *before, const ee_scene *after) {
+void ee_changes_find(ee_changes *changes, const ee_objects *before, const ee_objects *after) {
     memset(changes, 0, sizeof *changes);
     match_in_place(changes, before, after, EE_FATE_KEPT);
     match_moved(changes, before, after);

@@ -20,6 +20,6 @@ typedef struct ee_changes {
     bool inherited[EE_ARC_CELLS]; /* for each object after; one that is not was added */
 } ee_changes;
 
-void ee_changes_find(ee_changes *changes, const ee_scene *before, const ee_scene *after);
+void ee_changes_find(ee_changes *changes, const ee_objects *before, const ee_objects *after);
 
 #endif

@@ -3,7 +3,7 @@
 const char *const ee_effect_names[] = {"blocked", "passed",  "pushed", "removed",
                                        "nothing", "changed", "level",  "game_over"};
 
-static ee_follower *find_follower(ee_hypotheses *hypotheses, const ee_object *object) {
+static ee_follower *find_follower(ee_guesses *hypotheses, const ee_object *object) {
     for (size_t i = 0; i < hypotheses->follower_count; i++) {
         const ee_object *known = &hypotheses->followers[i].object;
         if (known->shape == object->shape && known->color == object->color) {
@@ -27,7 +27,7 @@ static void count_shift(ee_shift *shifts, int dx, int dy) {
     shifts[i] = counted;
 }
 
-static void count_moves(ee_hypotheses *hypotheses, const ee_transition *transition) {
+static void count_moves(ee_guesses *hypotheses, const ee_transition *transition) {
     bool counted[EE_FOLLOWERS] = {0}; /* twins that move together are one piece of evidence */
     for (size_t i = 0; i < transition->before->count; i++) {
         if (transition->changes->fates[i] != EE_FATE_MOVED) {
@@ -49,9 +49,10 @@ static void count_moves(ee_hypotheses *hypotheses, const ee_transition *transiti
 }
 
 static ee_effect effect_of(const ee_transition *transition, ee_effect otherwise) {
-    return transition->level_won   ? EE_EFFECT_LEVEL
-           : transition->game_over ? EE_EFFECT_GAME_OVER
-                                   : otherwise;
+    if (transition->level_won) {
+        return EE_EFFECT_LEVEL;
+    }
+    return transition->game_over ? EE_EFFECT_GAME_OVER : otherwise;
 }
 
 static ee_effect effect_of_touch(const ee_changes *changes, size_t mover, size_t touched) {
@@ -65,9 +66,9 @@ static ee_effect effect_of_touch(const ee_changes *changes, size_t mover, size_t
 }
 
 /* Counts each colour that lay where the action usually takes this object. */
-static void count_touches(ee_hypotheses *hypotheses, const ee_transition *transition, size_t mover,
+static void count_touches(ee_guesses *hypotheses, const ee_transition *transition, size_t mover,
                           ee_shift shift) {
-    const ee_scene *scene = transition->before;
+    const ee_objects *scene = transition->before;
     const ee_object *object = &scene->objects[mover];
     bool counted[EE_ARC_COLORS] = {0};
     for (int y = object->top; y <= object->bottom; y++) {
@@ -89,9 +90,9 @@ static void count_touches(ee_hypotheses *hypotheses, const ee_transition *transi
     }
 }
 
-void ee_hypotheses_update(ee_hypotheses *hypotheses, const ee_transition *transition) {
+void ee_guesses_update(ee_guesses *hypotheses, const ee_transition *transition) {
     const ee_arc_action action = transition->action;
-    const ee_scene *scene = transition->before;
+    const ee_objects *scene = transition->before;
     if (action.id == EE_ARC_RESET) {
         return;
     }

@@ -36,20 +36,20 @@ typedef enum ee_effect {
 extern const char *const ee_effect_names[EE_EFFECTS];
 
 /* Starts zeroed. */
-typedef struct ee_hypotheses {
+typedef struct ee_guesses {
     uint32_t tries[EE_ARC_ACTIONS];
     size_t follower_count;
     ee_follower followers[EE_FOLLOWERS];
     uint32_t contacts[EE_ARC_COLORS + 1][EE_ARC_COLORS][EE_EFFECTS]; /* by, touched, effect */
-} ee_hypotheses;
+} ee_guesses;
 
 typedef struct ee_transition {
     ee_arc_action action;
-    const ee_scene *before, *after;
+    const ee_objects *before, *after;
     const ee_changes *changes;
     bool level_won, game_over;
 } ee_transition;
 
-void ee_hypotheses_update(ee_hypotheses *hypotheses, const ee_transition *transition);
+void ee_guesses_update(ee_guesses *hypotheses, const ee_transition *transition);
 
 #endif

@@ -63,7 +63,8 @@ static void describe(ee_object *object, const run *part) {
     const uint64_t place = (uint64_t)(part->row - object->top) << 8 | (part->start - object->left);
     object->shape += ee_mix(place, part->end - part->start);
     int x = (object->left + object->right) / 2;
-    x = x < part->start ? part->start : x >= part->end ? part->end - 1 : x;
+    x = x < part->end ? x : part->end - 1;
+    x = x < part->start ? part->start : x;
     if (distance_from_middle(object, x, part->row) <
         distance_from_middle(object, object->x, object->y)) {
         object->x = (uint8_t)x;
@@ -71,7 +72,7 @@ static void describe(ee_object *object, const run *part) {
     }
 }
 
-void ee_scene_read(ee_scene *scene, const uint8_t *frame, bool diagonal) {
+void ee_objects_read(ee_objects *scene, const uint8_t *frame, bool diagonal) {
     run runs[EE_ARC_CELLS];
     uint16_t owners[EE_ARC_CELLS];
     const size_t count = find_runs(runs, frame, diagonal);

@@ -14,14 +14,14 @@ typedef struct ee_object {
 } ee_object;
 
 /* The objects in the order of their first cells. It is large; keep it off small stacks. */
-typedef struct ee_scene {
+typedef struct ee_objects {
     size_t count;
     ee_object objects[EE_ARC_CELLS];
     uint16_t owner[EE_ARC_CELLS]; /* each cell's object */
-} ee_scene;
+} ee_objects;
 
 /* Cells connect through their sides and, if `diagonal` is set, through their corners. */
-void ee_scene_read(ee_scene *scene, const uint8_t *frame, bool diagonal);
+void ee_objects_read(ee_objects *scene, const uint8_t *frame, bool diagonal);
 
 /* Folds a number into a hash. */
 static inline uint64_t ee_mix(uint64_t hash, uint64_t number) {

@@ -14,7 +14,7 @@ static int neighbor(const ee_maze *maze, int cell, int direction) {
     return inside && !maze->walls[row * maze->columns + column] ? row * maze->columns + column : -1;
 }
 
-int ee_plan(uint8_t *steps, const ee_maze *maze, int start, int goal) {
+int ee_maze_plan(uint8_t *steps, const ee_maze *maze, int start, int goal) {
     if (maze->walls[start] || maze->walls[goal]) {
         return -1;
     }

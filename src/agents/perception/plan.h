@@ -16,6 +16,6 @@ typedef struct ee_maze {
 
 /* Writes the steps, as 0 up, 1 right, 2 down and 3 left, and returns their number, or -1 if there
  * is no path. A wall at either end leaves none. `steps` holds EE_ARC_CELLS. */
-int ee_plan(uint8_t *steps, const ee_maze *maze, int start, int goal);
+int ee_maze_plan(uint8_t *steps, const ee_maze *maze, int start, int goal);
 
 #endif

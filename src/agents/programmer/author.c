@@ -1,6 +1,7 @@
 #include "agents/programmer/author.h"
 
 #include "agents/programmer/prompt.h"
+#include "base/text.h"
 
 enum {
     /* Turns leave the prompt this many at a time, so that the server's cache mostly holds. */
@@ -58,7 +59,7 @@ ee_status ee_author_hashes(const ee_author *author, json_t **out) {
     for (size_t i = 0; i < json_array_size(script); i++) {
         const char *file =
             json_string_value(json_array_get(json_object_get(author->entry, "programs"), i));
-        EE_TRY(add_hash(hashes, file ? file : ee_path_of("script[%zu]", i).text,
+        EE_TRY(add_hash(hashes, file ? file : ee_phrase_of("script[%zu]", i).text,
                         json_string_value(json_array_get(script, i))));
     }
     *out = json_incref(hashes);
@@ -80,11 +81,11 @@ static ee_status remember(ee_author *author, const char *role, const char *conte
 }
 
 /* Only the latest message shows a frame, and it is in no block, so it is never dropped. */
-static ee_status ask_model(ee_author *author, json_t **reply, const ee_stage *stage) {
-    ee_prompt_add_status(&author->news, stage);
+static ee_status ask_model(ee_author *author, json_t **reply, const ee_program_setup *shared) {
+    ee_prompt_add_status(&author->news, shared);
     EE_AUTO(ee_buffer_free) ee_buffer latest = {0};
     ee_buffer_text(&latest, ee_buffer_string(&author->news));
-    ee_prompt_add_frame(&latest, stage);
+    ee_prompt_add_frame(&latest, shared);
     EE_TRY(ee_buffer_status(&author->news));
     EE_TRY(ee_buffer_status(&latest));
     json_auto_t *messages = json_copy(author->messages);
@@ -123,15 +124,15 @@ static const char *reason_for(const char *outcome) {
 }
 
 static ee_status write_by_model(ee_author *author, json_t **source, const char **reason,
-                                ee_stage *stage) {
+                                ee_program_setup *shared) {
     if (!author->setup->service) {
         return ee_fail(EE_BAD_INPUT, "agent_unsuited",
                        "a programmer with a model plays only under `echoexam run`");
     }
     while (author->calls < author->request_limit) {
         json_auto_t *reply = NULL;
-        EE_TRY(ask_model(author, &reply, stage));
-        EE_TRY(ee_thought_add(&stage->thought, "model", json_copy(reply)));
+        EE_TRY(ask_model(author, &reply, shared));
+        EE_TRY(ee_thought_add(&shared->thought, "model", json_copy(reply)));
         const char *outcome = ee_json_text(reply, "outcome", "");
         const bool whole = strcmp(outcome, "ok") == 0;
         if (!whole && strcmp(outcome, "length") != 0) {
@@ -151,20 +152,20 @@ static ee_status write_by_model(ee_author *author, json_t **source, const char *
 }
 
 ee_status ee_author_write(ee_author *author, json_t **source, const char **reason,
-                          ee_stage *stage) {
+                          ee_program_setup *shared) {
     if (!author->script) {
-        return write_by_model(author, source, reason, stage);
+        return write_by_model(author, source, reason, shared);
     }
     const size_t count = json_array_size(author->script);
-    if ((size_t)stage->requests < count || ee_json_bool(author->entry, "repeat", false)) {
-        *source = json_incref(json_array_get(author->script, (size_t)stage->requests % count));
+    if ((size_t)shared->requests < count || ee_json_bool(author->entry, "repeat", false)) {
+        *source = json_incref(json_array_get(author->script, (size_t)shared->requests % count));
     } else {
         *reason = "script_ended";
     }
     return EE_OK;
 }
 
-void ee_author_hear(ee_author *author, const ee_program *program) {
+void ee_author_hear(ee_author *author, const ee_model_program *program) {
     if (!author->script) {
         ee_prompt_add_ending(&author->news, program);
     }

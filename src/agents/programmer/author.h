@@ -30,9 +30,10 @@ ee_status ee_author_begin(ee_author *author, uint64_t seed);
 
 /* Gives the next program as a new string. If there is none, it says why in *reason, a static code,
  * and leaves *source NULL. */
-ee_status ee_author_write(ee_author *author, json_t **source, const char **reason, ee_stage *stage);
+ee_status ee_author_write(ee_author *author, json_t **source, const char **reason,
+                          ee_program_setup *shared);
 
 /* Tells it how its last program ended. */
-void ee_author_hear(ee_author *author, const ee_program *program);
+void ee_author_hear(ee_author *author, const ee_model_program *program);
 
 #endif

@@ -72,7 +72,7 @@ json_t *ee_senses_plan(const json_t *request) {
         return without_path("abstained", "start and goal must each be [row, column] in the grid");
     }
     uint8_t steps[EE_ARC_CELLS];
-    const int count = ee_plan(steps, &maze, start, goal);
+    const int count = ee_maze_plan(steps, &maze, start, goal);
     if (count < 0) {
         return without_path("no_path", "walls keep the start from the goal");
     }

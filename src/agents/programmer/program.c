@@ -21,18 +21,18 @@ static const struct {
                  {"agency", ee_senses_agency},
                  {"contacts", ee_senses_contacts}};
 
-json_t *ee_stage_quotas(const ee_stage *stage) {
-    json_t *quotas = ee_limits_json(&stage->limits);
-    json_object_set_new(quotas, "actions", json_integer(stage->program_actions));
+json_t *ee_program_quotas(const ee_program_setup *shared) {
+    json_t *quotas = ee_limits_json(&shared->limits);
+    json_object_set_new(quotas, "actions", json_integer(shared->program_actions));
     return quotas;
 }
 
-static json_t *quotas_left(const ee_program *program) {
-    const ee_stage *stage = program->stage;
+static json_t *quotas_left(const ee_model_program *program) {
+    const ee_program_setup *shared = program->shared;
     return json_pack("{sI sI}", "episode_actions",
-                     (json_int_t)(stage->over ? 0 : stage->senses.view.actions_left),
+                     (json_int_t)(shared->over ? 0 : shared->senses.view.actions_left),
                      "program_actions",
-                     (json_int_t)stage->program_actions - json_array_size(program->actions));
+                     (json_int_t)shared->program_actions - json_array_size(program->actions));
 }
 
 /* Programs tend to say what matters first and last. */
@@ -50,10 +50,10 @@ static json_t *take_output(ee_child *child) {
 }
 
 /* The child has ended. */
-static ee_status conclude(ee_program *program, const char *outcome, const char *detail) {
-    ee_stage *stage = program->stage;
+static ee_status conclude(ee_model_program *program, const char *outcome, const char *detail) {
+    ee_program_setup *shared = program->shared;
     const ee_child_usage usage = ee_child_usage_of(program->wire.child);
-    stage->stray_process |= !usage.ended;
+    shared->stray_process |= !usage.ended;
     program->ending =
         json_pack("{ss so so}", "outcome", outcome, "detail", ee_json_printable(detail), "output",
                   take_output(program->wire.child));
@@ -65,10 +65,10 @@ static ee_status conclude(ee_program *program, const char *outcome, const char *
         json_decref(event);
         return ee_fail_memory();
     }
-    return ee_thought_add(&stage->thought, "outcome", event);
+    return ee_thought_add(&shared->thought, "outcome", event);
 }
 
-static ee_status conclude_failed(ee_program *program) {
+static ee_status conclude_failed(ee_model_program *program) {
     ee_child_blame(EE_CHILD_FAILED, "program", EE_CHILD_FAILED);
     ee_error error = *ee_last_error();
     char *quoted_output = strstr(error.message, "\nIts last output:");
@@ -78,7 +78,7 @@ static ee_status conclude_failed(ee_program *program) {
     return conclude(program, error.code, error.message);
 }
 
-static ee_status finish(ee_program *program, const json_t *call) {
+static ee_status finish(ee_model_program *program, const json_t *call) {
     const char *outcome = ee_json_text(call, "outcome", "");
     for (size_t i = 0; i < EE_COUNT(outcomes); i++) {
         if (strcmp(outcome, outcomes[i]) == 0) {
@@ -91,9 +91,8 @@ static ee_status finish(ee_program *program, const json_t *call) {
 
 /* Reads 4, [6, {"x", "y"}] or {"action": 6, "data": {"x", "y"}}. What is amiss is out of range. */
 static ee_arc_action read_action(const json_t *item) {
-    const json_t *id = json_is_array(item)    ? json_array_get(item, 0)
-                       : json_is_object(item) ? json_object_get(item, "action")
-                                              : item;
+    const json_t *named = json_is_object(item) ? json_object_get(item, "action") : item;
+    const json_t *id = json_is_array(item) ? json_array_get(item, 0) : named;
     const json_t *data =
         json_is_array(item) ? json_array_get(item, 1) : json_object_get(item, "data");
     ee_arc_action action = {json_is_integer(id) ? json_integer_value(id) : -1};
@@ -104,21 +103,21 @@ static ee_arc_action read_action(const json_t *item) {
     return action;
 }
 
-static ee_arc_veto check(const ee_program *program, ee_arc_action action) {
-    const ee_stage *stage = program->stage;
-    const ee_arc_veto veto = ee_arc_check(&stage->senses.view, action);
-    if (!veto.code && stage->over) {
+static ee_arc_veto check(const ee_model_program *program, ee_arc_action action) {
+    const ee_program_setup *shared = program->shared;
+    const ee_arc_veto veto = ee_arc_check(&shared->senses.view, action);
+    if (!veto.code && shared->over) {
         return (ee_arc_veto){"out_of_quota", "the episode has no actions left"};
     }
-    if (!veto.code && (int64_t)json_array_size(program->actions) == stage->program_actions) {
+    if (!veto.code && (int64_t)json_array_size(program->actions) == shared->program_actions) {
         return (ee_arc_veto){"out_of_quota", "this program has no actions left"};
     }
     return veto;
 }
 
 /* What `act` returns. */
-static json_t *result_of(const ee_program *program, ee_arc_veto veto) {
-    const ee_senses *senses = &program->stage->senses;
+static json_t *result_of(const ee_model_program *program, ee_arc_veto veto) {
+    const ee_senses *senses = &program->shared->senses;
     json_t *result = json_pack("{sb ss? ss? si sb}", "ok", !veto.code, "veto", veto.code, "reason",
                                veto.reason, "changed", veto.code ? 0 : (int)senses->changes.cells,
                                "new_level", !veto.code && senses->level_won);
@@ -130,7 +129,7 @@ static json_t *result_of(const ee_program *program, ee_arc_veto veto) {
 }
 
 /* Why the batch in hand stops before its next action, or NULL. */
-static const char *reason_to_stop(const ee_program *program) {
+static const char *reason_to_stop(const ee_model_program *program) {
     const size_t done = json_array_size(program->results);
     const json_t *last = json_array_get(program->results, done - 1);
     if (last && !ee_json_bool(last, "ok", false)) {
@@ -149,7 +148,7 @@ static const char *reason_to_stop(const ee_program *program) {
 }
 
 /* Sets *result, or leaves it NULL and sets program->wanted. */
-static ee_status advance_batch(ee_program *program, json_t **result) {
+static ee_status advance_batch(ee_model_program *program, json_t **result) {
     size_t executed = json_array_size(program->results);
     if (!reason_to_stop(program)) {
         program->wanted =
@@ -159,8 +158,8 @@ static ee_status advance_batch(ee_program *program, json_t **result) {
             return EE_OK;
         }
         EE_TRY(ee_json_push(program->results, result_of(program, veto)));
-        EE_TRY(ee_thought_veto(&program->stage->thought, program->wanted, veto));
-        program->stage->vetoes++;
+        EE_TRY(ee_thought_veto(&program->shared->thought, program->wanted, veto));
+        program->shared->vetoes++;
     }
     if (strcmp(ee_json_text(program->call, "call", ""), "act") == 0 &&
         json_array_size(program->results)) {
@@ -174,18 +173,18 @@ static ee_status advance_batch(ee_program *program, json_t **result) {
     return *result ? EE_OK : ee_fail_memory();
 }
 
-static json_t *keep(ee_stage *stage, const char *source) {
+static json_t *keep(ee_program_setup *shared, const char *source) {
     const bool fits = strlen(source) <= EE_PROGRAM_SOURCE_LIMIT;
     if (fits) {
-        ee_buffer_free(&stage->kept);
-        ee_buffer_text(&stage->kept, source);
+        ee_buffer_free(&shared->kept);
+        ee_buffer_text(&shared->kept, source);
     }
-    return stage->kept.failed ? NULL : json_boolean(fits);
+    return shared->kept.failed ? NULL : json_boolean(fits);
 }
 
 /* Sets *result, unless the call ends the program or wants an action. */
-static ee_status serve(ee_program *program, json_t **result, json_t *call) {
-    const ee_senses *senses = &program->stage->senses;
+static ee_status serve(ee_model_program *program, json_t **result, json_t *call) {
+    const ee_senses *senses = &program->shared->senses;
     const char *name = ee_json_text(call, "call", "");
     if (strcmp(name, "act") == 0 || strcmp(name, "execute") == 0) {
         program->call = json_incref(call);
@@ -204,7 +203,7 @@ static ee_status serve(ee_program *program, json_t **result, json_t *call) {
     } else if (strcmp(name, "plan") == 0) {
         *result = ee_senses_plan(call);
     } else if (strcmp(name, "keep") == 0) {
-        *result = keep(program->stage, ee_json_text(call, "source", ""));
+        *result = keep(program->shared, ee_json_text(call, "source", ""));
     } else {
         return finish(program, call);
     }
@@ -213,7 +212,7 @@ static ee_status serve(ee_program *program, json_t **result, json_t *call) {
 
 /* Sends `message`, which it takes over, and answers calls until one needs the game. Our time in
  * answering counts as the program's, or a loop of calls would never end. */
-static ee_status converse(ee_program *program, json_t *message, double allowed) {
+static ee_status converse(ee_model_program *program, json_t *message, double allowed) {
     const double start = ee_seconds() - program->seconds;
     for (;;) {
         json_auto_t *call = NULL;
@@ -233,57 +232,58 @@ static ee_status converse(ee_program *program, json_t *message, double allowed) 
     }
 }
 
-static ee_status run(ee_program *program, json_t *message) {
-    const ee_status status = converse(program, message, program->stage->limits.step_seconds);
+static ee_status run(ee_model_program *program, json_t *message) {
+    const ee_status status = converse(program, message, program->shared->limits.step_seconds);
     return status == EE_CHILD_FAILED ? conclude_failed(program) : status;
 }
 
-static ee_status start_spare(ee_stage *stage) {
-    EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {.host = stage->host, .limits = stage->limits};
-    return ee_python_start_alone(&stage->spare, &sandbox, stage->interpreter, "program");
+static ee_status start_spare(ee_program_setup *shared) {
+    EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {.host = shared->host, .limits = shared->limits};
+    return ee_python_start_alone(&shared->spare, &sandbox, shared->interpreter, "program");
 }
 
-ee_status ee_program_start(ee_program *program, ee_stage *stage, json_t *source) {
-    *program =
-        (ee_program){.stage = stage,
-                     .wire = {.line_limit = CALL_LIMIT, .timeout = stage->limits.startup_seconds},
-                     .results = json_array(),
-                     .source = json_incref(source),
-                     .actions = json_array()};
+ee_status ee_model_program_start(ee_model_program *program, ee_program_setup *shared,
+                                 json_t *source) {
+    *program = (ee_model_program){
+        .shared = shared,
+        .wire = {.line_limit = CALL_LIMIT, .timeout = shared->limits.startup_seconds},
+        .results = json_array(),
+        .source = json_incref(source),
+        .actions = json_array()};
     EE_TRY(ee_thought_add(
-        &stage->thought, "program",
-        json_pack("{sI sO}", "request", (json_int_t)++stage->requests, "source", source)));
-    EE_TRY(stage->spare ? EE_OK : start_spare(stage));
-    program->wire.child = stage->spare;
-    stage->spare = NULL;
-    EE_TRY(start_spare(stage));
+        &shared->thought, "program",
+        json_pack("{sI sO}", "request", (json_int_t)++shared->requests, "source", source)));
+    EE_TRY(shared->spare ? EE_OK : start_spare(shared));
+    program->wire.child = shared->spare;
+    shared->spare = NULL;
+    EE_TRY(start_spare(shared));
     /* Until it has answered once, no program's code has run, and a failure is ours. */
     const ee_status ready = ee_wire_ask(&program->wire, NULL, json_object());
     EE_TRY(ee_child_blame(ready, "python", EE_LACKING));
-    return run(program, json_pack("{ss sO sb}", "kept", ee_buffer_string(&stage->kept), "program",
-                                  source, "may_fork", stage->limits.processes > 1));
+    return run(program, json_pack("{ss sO sb}", "kept", ee_buffer_string(&shared->kept), "program",
+                                  source, "may_fork", shared->limits.processes > 1));
 }
 
-ee_status ee_program_resume(ee_program *program, const ee_arc_view *after_action) {
-    ee_stage *stage = program->stage;
+ee_status ee_model_program_resume(ee_model_program *program, const ee_arc_view *after_action) {
+    ee_program_setup *shared = program->shared;
     const ee_arc_action action = program->wanted;
-    ee_senses_update(&stage->senses, action, after_action);
-    stage->actions++;
+    ee_senses_update(&shared->senses, action, after_action);
+    shared->actions++;
     EE_TRY(ee_json_push(program->actions,
                         json_pack("[iii]", (int)action.id, (int)action.x, (int)action.y)));
     EE_TRY(ee_json_push(program->results, result_of(program, (ee_arc_veto){0})));
-    EE_TRY(ee_thought_action(&stage->thought, action, &stage->senses, quotas_left(program)));
+    EE_TRY(ee_thought_action(&shared->thought, action, &shared->senses, quotas_left(program)));
     json_auto_t *result = NULL;
     EE_TRY(advance_batch(program, &result));
     return result ? run(program, json_pack("{sO}", "result", result)) : EE_OK;
 }
 
-void ee_program_close(ee_program *program) {
+void ee_model_program_close(ee_model_program *program) {
     ee_wire_close(&program->wire);
     json_decref(program->call);
     json_decref(program->results);
     json_decref(program->source);
     json_decref(program->actions);
     json_decref(program->ending);
-    *program = (ee_program){0};
+    *program = (ee_model_program){0};
 }

@@ -13,7 +13,7 @@ enum {
 };
 
 /* What the programs of one episode share. */
-typedef struct ee_stage {
+typedef struct ee_program_setup {
     const ee_host *host;
     const char *interpreter;
     ee_limits limits; /* step_seconds is a program's whole wall time, less the game's */
@@ -26,11 +26,11 @@ typedef struct ee_stage {
     bool over;      /* the episode has stopped */
     int64_t requests, actions, vetoes;
     bool stray_process; /* one did not end */
-} ee_stage;
+} ee_program_setup;
 
 /* Starts zeroed. */
-typedef struct ee_program {
-    ee_stage *stage;
+typedef struct ee_model_program {
+    ee_program_setup *shared;
     ee_wire wire;
     double seconds; /* used so far */
 
@@ -42,17 +42,18 @@ typedef struct ee_program {
     json_t *actions; /* all that it took, each as [id, x, y] */
     /* NULL while it runs. Then {"outcome": "ok" or an error code, "detail", "output"}. */
     json_t *ending;
-} ee_program;
+} ee_model_program;
 
 /* Both return once it has ended or program->wanted is set. A program's own failure is its ending,
  * so any status but EE_OK stops the run. `source` is a JSON string, and is borrowed. */
-ee_status ee_program_start(ee_program *program, ee_stage *stage, json_t *source);
-ee_status ee_program_resume(ee_program *program, const ee_arc_view *after_action);
+ee_status ee_model_program_start(ee_model_program *program, ee_program_setup *shared,
+                                 json_t *source);
+ee_status ee_model_program_resume(ee_model_program *program, const ee_arc_view *after_action);
 
 /* Leaves it zeroed. */
-void ee_program_close(ee_program *program);
+void ee_model_program_close(ee_model_program *program);
 
 /* A new object: the limits of each program. */
-json_t *ee_stage_quotas(const ee_stage *stage);
+json_t *ee_program_quotas(const ee_program_setup *shared);
 
 #endif

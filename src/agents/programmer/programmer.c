@@ -25,9 +25,9 @@ static const ee_limits default_limits = {.memory_mib = 512,
 typedef struct programmer {
     ee_agent base;
     const ee_agent_setup *setup;
-    ee_stage stage;
+    ee_program_setup shared;
     ee_author author;
-    ee_program program;
+    ee_model_program program;
 
     /* This episode's. */
     json_t *hashes_before;
@@ -45,11 +45,11 @@ static ee_status note(const programmer *self, json_t *members) {
 }
 
 static ee_status begin(programmer *self, const ee_turn *turn) {
-    ee_stage *stage = &self->stage;
-    ee_buffer_free(&stage->kept);
-    stage->over = stage->stray_process = false;
-    stage->requests = stage->actions = stage->vetoes = 0;
-    ee_senses_begin(&stage->senses, turn->observation);
+    ee_program_setup *shared = &self->shared;
+    ee_buffer_free(&shared->kept);
+    shared->over = shared->stray_process = false;
+    shared->requests = shared->actions = shared->vetoes = 0;
+    ee_senses_begin(&shared->senses, turn->observation);
     self->errors = 0;
     self->resignation = NULL;
     json_decref(self->hashes_before);
@@ -60,46 +60,47 @@ static ee_status begin(programmer *self, const ee_turn *turn) {
     if (self->setup->logs) {
         EE_TRY(ee_tree_remove(self->setup->logs)); /* of a try that was interrupted */
         EE_TRY(ee_folder_ensure(self->setup->logs));
-        EE_TRY(ee_thought_open(&stage->thought,
+        EE_TRY(ee_thought_open(&shared->thought,
                                ee_path_join(self->setup->logs, "thought.jsonl").text));
     }
-    return ee_thought_episode(&stage->thought, &stage->senses,
+    return ee_thought_episode(&shared->thought, &shared->senses,
                               json_pack("{ss so}", "author",
                                         self->author.script ? "script" : "model", "quotas",
-                                        ee_stage_quotas(stage)));
+                                        ee_program_quotas(shared)));
 }
 
 /* Writes the receipt of a program that has ended, and closes it. */
 static ee_status retire(programmer *self) {
-    ee_program *program = &self->program;
+    ee_model_program *program = &self->program;
     const char *outcome = ee_json_text(program->ending, "outcome", "");
     self->errors += strcmp(outcome, "ok") != 0;
     /* What a program prints may hold times and addresses, which differ when it runs again. */
     EE_TRY(note(
-        self, json_pack("{sI sO sO ss s{sO sO sf}}", "request", self->stage.requests, "source",
+        self, json_pack("{sI sO sO ss s{sO sO sf}}", "request", self->shared.requests, "source",
                         program->source, "actions", program->actions, "outcome", outcome, "host",
                         "detail", json_object_get(program->ending, "detail"), "output",
                         json_object_get(program->ending, "output"), "seconds", program->seconds)));
     ee_author_hear(&self->author, program);
-    ee_program_close(program);
+    ee_model_program_close(program);
     return EE_OK;
 }
 
 static ee_status start_next(programmer *self) {
-    if (self->stage.requests == self->author.request_limit) {
+    if (self->shared.requests == self->author.request_limit) {
         self->resignation = "requests_spent";
         return EE_OK;
     }
     json_auto_t *source = NULL;
-    EE_TRY(ee_author_write(&self->author, &source, &self->resignation, &self->stage));
-    return source ? ee_program_start(&self->program, &self->stage, source) : EE_OK;
+    EE_TRY(ee_author_write(&self->author, &source, &self->resignation, &self->shared));
+    return source ? ee_model_program_start(&self->program, &self->shared, source) : EE_OK;
 }
 
 static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
     (void)count;
     programmer *self = (programmer *)agent;
     ee_turn *turn = turns[0];
-    EE_TRY(turn->first ? begin(self, turn) : ee_program_resume(&self->program, turn->observation));
+    EE_TRY(turn->first ? begin(self, turn)
+                       : ee_model_program_resume(&self->program, turn->observation));
     while (!self->program.call && !self->resignation) {
         EE_TRY(self->program.ending ? retire(self) : start_next(self));
     }
@@ -109,9 +110,9 @@ static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
 }
 
 static ee_status sum_up(const programmer *self, json_t **out) {
-    const ee_stage *stage = &self->stage;
+    const ee_program_setup *shared = &self->shared;
     const ee_author *author = &self->author;
-    const ee_arc_view *view = &stage->senses.view;
+    const ee_arc_view *view = &shared->senses.view;
     json_auto_t *hashes = NULL;
     EE_TRY(ee_author_hashes(author, &hashes));
     const char *ending = view->state == EE_ARC_WIN ? "won" : "actions_spent";
@@ -119,22 +120,22 @@ static ee_status sum_up(const programmer *self, json_t **out) {
         "{si ss ss ss si  sI sI sI si sI  s{sI sI sI sI}  s{sO sO} so sb}", "format",
         RESULTS_FORMAT, "author", author->script ? "script" : "model", "stopped",
         self->resignation ? self->resignation : ending, "state", ee_arc_state_names[view->state],
-        "levels_completed", (int)view->levels_completed, "program_requests", stage->requests,
-        "program_errors", self->errors, "physical_actions", stage->actions, "opening_resets", 1,
-        "vetoes", stage->vetoes, "model", "calls", author->calls, "input_tokens",
+        "levels_completed", (int)view->levels_completed, "program_requests", shared->requests,
+        "program_errors", self->errors, "physical_actions", shared->actions, "opening_resets", 1,
+        "vetoes", shared->vetoes, "model", "calls", author->calls, "input_tokens",
         author->input_tokens, "output_tokens", author->output_tokens, "charged_tokens",
         author->charged_tokens, "source_sha256", "before", self->hashes_before, "after", hashes,
-        "limits", ee_stage_quotas(stage), "all_processes_ended", !stage->stray_process);
+        "limits", ee_program_quotas(shared), "all_processes_ended", !shared->stray_process);
     return *out ? EE_OK : ee_fail_memory();
 }
 
 static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
     (void)count;
     programmer *self = (programmer *)agent;
-    ee_stage *stage = &self->stage;
-    stage->over = true;
+    ee_program_setup *shared = &self->shared;
+    shared->over = true;
     if (self->program.call) {
-        EE_TRY(ee_program_resume(&self->program, turns[0]->observation));
+        EE_TRY(ee_model_program_resume(&self->program, turns[0]->observation));
         EE_TRY(retire(self));
     }
     json_auto_t *results = NULL;
@@ -145,21 +146,21 @@ static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
         EE_TRY(ee_json_save(ee_path_join(self->setup->logs, "results.json").text, results,
                             EE_WRITE_REPLACE));
     }
-    EE_TRY(ee_thought_add(&stage->thought, "end", json_incref(results)));
-    ee_thought_close(&stage->thought);
-    const double metrics[] = {(double)stage->requests, (double)self->errors, (double)stage->vetoes,
-                              (double)self->author.charged_tokens};
+    EE_TRY(ee_thought_add(&shared->thought, "end", json_incref(results)));
+    ee_thought_close(&shared->thought);
+    const double metrics[] = {(double)shared->requests, (double)self->errors,
+                              (double)shared->vetoes, (double)self->author.charged_tokens};
     memcpy(turns[0]->metrics, metrics, sizeof metrics);
     return EE_OK;
 }
 
 static void close_agent(ee_agent *agent) {
     programmer *self = (programmer *)agent;
-    ee_program_close(&self->program);
+    ee_model_program_close(&self->program);
     ee_author_close(&self->author);
-    ee_thought_close(&self->stage.thought);
-    ee_buffer_free(&self->stage.kept);
-    ee_child_close(&self->stage.spare);
+    ee_thought_close(&self->shared.thought);
+    ee_buffer_free(&self->shared.kept);
+    ee_child_close(&self->shared.spare);
     json_decref(self->hashes_before);
     free(self);
 }
@@ -173,10 +174,10 @@ static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_
     self->setup = setup;
     self->author = (ee_author){entry, setup};
     self->author.request_limit = ee_json_int(entry, "requests", DEFAULT_REQUESTS);
-    self->stage.host = setup->host;
-    self->stage.interpreter = ee_json_text(entry, "interpreter", NULL);
-    self->stage.limits = ee_limits_read(json_object_get(entry, "limits"), &default_limits);
-    self->stage.program_actions = ee_json_int(entry, "program_actions", DEFAULT_PROGRAM_ACTIONS);
+    self->shared.host = setup->host;
+    self->shared.interpreter = ee_json_text(entry, "interpreter", NULL);
+    self->shared.limits = ee_limits_read(json_object_get(entry, "limits"), &default_limits);
+    self->shared.program_actions = ee_json_int(entry, "program_actions", DEFAULT_PROGRAM_ACTIONS);
     *out = &self->base;
     const ee_status status = ee_author_open(&self->author);
     if (status != EE_OK) {

@@ -67,7 +67,7 @@ static void add_changes(ee_buffer *out, const ee_senses *senses) {
     ee_buffer_text(out, ".\n");
 }
 
-void ee_prompt_add_ending(ee_buffer *out, const ee_program *program) {
+void ee_prompt_add_ending(ee_buffer *out, const ee_model_program *program) {
     const size_t actions = json_array_size(program->actions);
     const char *detail = ee_json_text(program->ending, "detail", "");
     const char *output = ee_json_text(program->ending, "output", "");
@@ -78,13 +78,13 @@ void ee_prompt_add_ending(ee_buffer *out, const ee_program *program) {
         ee_buffer_text(out, "It printed:\n");
         add_ends(out, output);
     }
-    if (actions && !program->stage->senses.level_won) {
-        add_changes(out, &program->stage->senses);
+    if (actions && !program->shared->senses.level_won) {
+        add_changes(out, &program->shared->senses);
     }
 }
 
-void ee_prompt_add_status(ee_buffer *out, const ee_stage *stage) {
-    const ee_arc_view *view = &stage->senses.view;
+void ee_prompt_add_status(ee_buffer *out, const ee_program_setup *shared) {
+    const ee_arc_view *view = &shared->senses.view;
     ee_buffer_printf(out, "%s, %d of %d levels done, %d actions left. Available actions:",
                      ee_arc_state_names[view->state], (int)view->levels_completed,
                      (int)view->levels, (int)view->actions_left);
@@ -96,9 +96,9 @@ void ee_prompt_add_status(ee_buffer *out, const ee_stage *stage) {
     ee_buffer_text(out, "\n");
 }
 
-void ee_prompt_add_frame(ee_buffer *out, const ee_stage *stage) {
+void ee_prompt_add_frame(ee_buffer *out, const ee_program_setup *shared) {
     ee_buffer_text(out, "Frame:\n");
-    ee_arc_frame_encode(out, stage->senses.view.frame);
+    ee_arc_frame_encode(out, shared->senses.view.frame);
     ee_buffer_text(out, "Write the next program.");
 }
 

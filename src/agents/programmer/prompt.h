@@ -8,9 +8,9 @@
 extern const char ee_default_policy[];
 
 /* How a program ended, what it printed, and what its last action changed. */
-void ee_prompt_add_ending(ee_buffer *out, const ee_program *program);
-void ee_prompt_add_status(ee_buffer *out, const ee_stage *stage);
-void ee_prompt_add_frame(ee_buffer *out, const ee_stage *stage);
+void ee_prompt_add_ending(ee_buffer *out, const ee_model_program *program);
+void ee_prompt_add_status(ee_buffer *out, const ee_program_setup *shared);
+void ee_prompt_add_frame(ee_buffer *out, const ee_program_setup *shared);
 
 /* The first fenced block of a reply or, with no fence, all of it. NULL if the reply is not `whole`
  * and was cut inside its program: the first half of a plan is not a plan. */

@@ -6,7 +6,7 @@
 void ee_senses_begin(ee_senses *senses, const ee_arc_view *view) {
     memset(senses, 0, sizeof *senses);
     senses->view = *view;
-    ee_scene_read(&senses->now, view->frame, false);
+    ee_objects_read(&senses->now, view->frame, false);
 }
 
 void ee_senses_update(ee_senses *senses, ee_arc_action action, const ee_arc_view *view) {
@@ -14,7 +14,7 @@ void ee_senses_update(ee_senses *senses, ee_arc_action action, const ee_arc_view
     senses->level_won = view->levels_completed > senses->view.levels_completed;
     senses->view = *view;
     senses->before = senses->now;
-    ee_scene_read(&senses->now, view->frame, false);
+    ee_objects_read(&senses->now, view->frame, false);
     ee_changes_find(&senses->changes, &senses->before, &senses->now);
     const ee_transition transition = {.action = action,
                                       .before = &senses->before,
@@ -22,7 +22,7 @@ void ee_senses_update(ee_senses *senses, ee_arc_action action, const ee_arc_view
                                       .changes = &senses->changes,
                                       .level_won = senses->level_won,
                                       .game_over = view->state == EE_ARC_GAME_OVER};
-    ee_hypotheses_update(&senses->hypotheses, &transition);
+    ee_guesses_update(&senses->hypotheses, &transition);
 }
 
 /* Appends, and leaves *list NULL from the first failure on. */
@@ -133,7 +133,7 @@ json_t *ee_senses_changes(const ee_senses *senses) {
 }
 
 json_t *ee_senses_agency(const ee_senses *senses) {
-    const ee_hypotheses *hypotheses = &senses->hypotheses;
+    const ee_guesses *hypotheses = &senses->hypotheses;
     json_t *list = json_array();
     for (size_t i = 0; i < hypotheses->follower_count; i++) {
         const ee_follower *follower = &hypotheses->followers[i];

@@ -10,9 +10,9 @@ typedef struct ee_senses {
     ee_arc_view view;
     bool acted;
     bool level_won; /* by the last action */
-    ee_scene before, now;
+    ee_objects before, now;
     ee_changes changes;
-    ee_hypotheses hypotheses;
+    ee_guesses hypotheses;
 } ee_senses;
 
 /* Takes in the opening frame, or what an action led to. */

@@ -46,7 +46,9 @@ static ee_status add_game(json_t *list, const char *metadata) {
 ee_status ee_arc_games_list(json_t **out, const char *games, const char *game) {
     EE_AUTO(ee_buffer_free) ee_buffer pattern = {0};
     add_escaped(&pattern, game ? ee_arc_game_folder(games, game).text : games);
-    ee_buffer_text(&pattern, !game ? "/*/*" : strchr(game, '-') ? "" : "/*");
+    if (!game || !strchr(game, '-')) {
+        ee_buffer_text(&pattern, game ? "/*" : "/*/*");
+    }
     ee_buffer_text(&pattern, "/metadata.json");
     EE_TRY(ee_buffer_status(&pattern));
     EE_AUTO(globfree) glob_t found = {0};

@@ -76,7 +76,8 @@ static inline int ee_body_change(ee_channel channel, bool coupled, int move) {
 }
 
 static inline int ee_body_clamp(int value) {
-    return value < 0 ? 0 : value > EE_BODY_TOP ? EE_BODY_TOP : value;
+    const int capped = value > EE_BODY_TOP ? EE_BODY_TOP : value;
+    return capped < 0 ? 0 : capped;
 }
 
 /* One step of one channel. `first` is the first step since the body was restored. */

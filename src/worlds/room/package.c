@@ -55,11 +55,11 @@ static ee_status check_entries(const char *folder) {
 }
 
 static ee_status read_bounded(ee_buffer *out, const char *path, const char *too_large) {
-    const ee_status status = ee_file_read(out, path, EE_ROOM_FILE_LIMIT);
-    if (status != EE_OK && strcmp(ee_last_error_code(), "file_too_large") == 0) {
-        return ee_fail(status, too_large, "%s is past the limit of 1 MiB", path);
+    struct stat facts;
+    if (stat(path, &facts) == 0 && facts.st_size > EE_ROOM_FILE_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, too_large, "%s is past the limit of 1 MiB", path);
     }
-    return status;
+    return ee_file_read(out, path, EE_ROOM_FILE_LIMIT);
 }
 
 ee_status ee_package_read_sdf(ee_package_files *out, const char *path) {

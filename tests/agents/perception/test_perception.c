@@ -3,7 +3,7 @@
 #include "support/check.h"
 
 static uint8_t frame[EE_ARC_CELLS];
-static ee_scene before, after;
+static ee_objects before, after;
 static ee_changes changes;
 
 static void paint(int top, int left, int rows, int columns, uint8_t color) {
@@ -51,7 +51,7 @@ TEST(objects_agree_with_a_flood_fill) {
     uint64_t generator = 1;
     for (uint64_t round = 0; round < 64; round++) {
         scribble(&generator, 1 + round / 4);
-        ee_scene_read(&after, frame, round % 2);
+        ee_objects_read(&after, frame, round % 2);
         assert_int_equal(after.count, flood(numbers, round % 2));
         size_t cells = 0;
         for (int cell = 0; cell < EE_ARC_CELLS; cell++) {
@@ -70,7 +70,7 @@ TEST(a_shape_ignores_place_and_color) {
     paint(1, 1, 2, 3, 4);
     paint(10, 40, 2, 3, 5);
     paint(20, 20, 3, 2, 4);
-    ee_scene_read(&after, frame, false);
+    ee_objects_read(&after, frame, false);
     assert_int_equal(after.objects[1].shape, after.objects[2].shape);
     assert_int_not_equal(after.objects[1].shape, after.objects[3].shape);
 }
@@ -81,12 +81,12 @@ TEST(each_fate_is_told_apart) {
     paint(5, 1, 2, 3, 2);
     paint(10, 1, 2, 4, 3);
     paint(15, 1, 2, 5, 4);
-    ee_scene_read(&before, frame, false);
+    ee_objects_read(&before, frame, false);
     paint(5, 0, 20, 64, 0);
     paint(6, 9, 2, 3, 2);
     paint(10, 1, 2, 4, 7);
     paint(40, 1, 1, 1, 8);
-    ee_scene_read(&after, frame, false);
+    ee_objects_read(&after, frame, false);
     ee_changes_find(&changes, &before, &after);
     const uint8_t fates[] = {EE_FATE_RESHAPED, EE_FATE_KEPT, EE_FATE_MOVED, EE_FATE_RECOLORED,
                              EE_FATE_REMOVED};
@@ -97,24 +97,24 @@ TEST(each_fate_is_told_apart) {
 }
 
 /* Plays strips of cells such as "910", one after another, each reached by a step to the right. */
-static void watch(ee_hypotheses *hypotheses, const char *const *strips, size_t count) {
+static void watch(ee_guesses *hypotheses, const char *const *strips, size_t count) {
     for (size_t i = 0; i < count; i++) {
         before = after;
         paint(0, 0, 64, 64, 0);
         for (int x = 0; strips[i][x]; x++) {
             paint(5, 1 + x, 1, 1, (uint8_t)(strips[i][x] - '0'));
         }
-        ee_scene_read(&after, frame, false);
+        ee_objects_read(&after, frame, false);
         if (i) {
             ee_changes_find(&changes, &before, &after);
-            ee_hypotheses_update(hypotheses,
-                                 &(ee_transition){{EE_ARC_RIGHT}, &before, &after, &changes});
+            ee_guesses_update(hypotheses,
+                              &(ee_transition){{EE_ARC_RIGHT}, &before, &after, &changes});
         }
     }
 }
 
 TEST(evidence_is_counted_for_agency_and_contacts) {
-    static ee_hypotheses hypotheses;
+    static ee_guesses hypotheses;
     const char *const strips[] = {"902301", "092301", "009301", "000931", "000931"};
     watch(&hypotheses, strips, EE_COUNT(strips));
     const ee_follower *player = &hypotheses.followers[0];
@@ -164,7 +164,7 @@ TEST(plans_are_shortest_and_arrive) {
         int at = (int)ee_splitmix64_below(&generator, (uint64_t)cells);
         const int goal = (int)ee_splitmix64_below(&generator, (uint64_t)cells);
         uint8_t steps[EE_ARC_CELLS];
-        const int count = ee_plan(steps, &maze, at, goal);
+        const int count = ee_maze_plan(steps, &maze, at, goal);
         assert_int_equal(count, distance(&maze, at, goal));
         for (int i = 0; i < count; i++) {
             at += (int[]){-maze.columns, 1, maze.columns, -1}[steps[i]];
