@@ -82,7 +82,8 @@ def test_a_warning_is_printed_by_each_command_and_kept_once(tmp_path):
 
 
 def test_a_world_of_narrow_seeds_plays_under_a_seal(tmp_path):
-    exam = Exam(world_protocol(tmp_path, reset="numpy.random.seed(seed)", seeds="sealed"))
+    narrow = {"reset": "numpy.random.seed(seed)", "entry": {"success": "terminated"}}
+    exam = Exam(world_protocol(tmp_path, seeds="sealed", **narrow))
     assert json.loads(exam.lock.read_text())["seed_bits"] == {"world": 32}
     echoexam(*exam.command("out"))
     assert all(2**8 < int(row["seed"]) < 2**32 for row in episodes(tmp_path / "out"))
