@@ -111,8 +111,10 @@ def next_move(env, chance):
         return np.add(square, chance.choice([*HEADINGS, (1, 1)])), DROP
     if chance.random() < 0.35:
         return square, chance.randrange(7)
-    thing = env.grid.get(*square)
-    return square, TOGGLE if thing and thing.type == "door" else PICKUP
+    kind = getattr(env.grid.get(*square), "type", None)
+    if kind == "door" or (kind == "box" and chance.random() < 0.2):
+        return square, TOGGLE
+    return square, PICKUP if kind else DROP
 
 
 def play_seeds(level, seeds, **arguments):
@@ -150,6 +152,18 @@ def test_every_kind_of_instruction_ends_in_every_way_that_it_can():
         *((f"{kind}Instr", True) for kind in [*fallible, "GoTo", "PutNext", "And"]),
         *((f"{kind}Instr", False) for kind in fallible),
     }
+
+
+@pytest.mark.parametrize("verbs", [["goto"], ["goto", "pickup"], ["putnext"]], ids=str)
+def test_parts_follow_each_other_the_same_in_a_crowded_room(verbs):
+    """Here one step often bears on both parts, and on a square whose thing has gone."""
+    room = {"room_size": 6, "num_rows": 1, "num_cols": 1, "num_dists": 3, "locked_room_prob": 0}
+    pair = Level("BossLevel", **room, locations=False, action_kinds=verbs, instr_kinds=["seq"])
+    chance = random.Random(0)
+    for seed in range(10 * min(SEEDS, 100)):
+        pair.reset(seed)
+        pair.meddle(chance, 25)
+    assert pair.endings["BeforeInstr", True] and pair.endings["AfterInstr", True]
 
 
 def advice(env):
