@@ -10,10 +10,10 @@
 #include "worlds/room/drop.h"
 #include "worlds/room/flight.h"
 #include "worlds/safety/safety.h"
+#include "worlds/universe/universe.h"
 
 #include <fnmatch.h>
 #include <math.h>
-#include <strings.h>
 
 const ee_world_kind *const ee_world_kinds[] = {
     &ee_minigrid_kind,  &ee_body_world,     &ee_safety_world, &ee_board_world, &ee_gymnasium_world,
@@ -25,16 +25,6 @@ static const char *const illegal_rules[] = {
 
 const ee_field ee_world_fields[] = {{"illegal", EE_FIELD_TEXT, .choices = illegal_rules}, {0}};
 
-bool ee_world_name_is_gymnasiums(const char *name) {
-    static const char *const ours[] = {"MiniGrid-", "Safety-", "Universe-", "DreamBody"};
-    for (size_t i = 0; i < EE_COUNT(ours); i++) {
-        if (strncasecmp(name, ours[i], strlen(ours[i])) == 0) {
-            return false;
-        }
-    }
-    return strpbrk(name, ":/") || fnmatch("*-v[0-9]*", name, 0) == 0;
-}
-
 static bool has_id(const ee_world_kind *kind, ee_nearest *nearest) {
     for (size_t i = 0; kind->id_at(i); i++) {
         if (strcmp(kind->id_at(i), nearest->word) == 0) {
@@ -45,6 +35,22 @@ static bool has_id(const ee_world_kind *kind, ee_nearest *nearest) {
         ee_nearest_offer(nearest, kind->id_at(i));
     }
     return false;
+}
+
+bool ee_world_name_is_gymnasiums(const char *name) {
+    if (strpbrk(name, ":/")) {
+        return true;
+    }
+    ee_nearest nearest = {.word = name};
+    for (const ee_world_kind *const *kind = ee_world_kinds; *kind; kind++) {
+        if ((*kind)->id_at && has_id(*kind, &nearest)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; ee_universe_id_at(i); i++) {
+        ee_nearest_offer(&nearest, ee_universe_id_at(i));
+    }
+    return fnmatch("*-v[0-9]*", name, 0) == 0 && 3 * nearest.distance > strlen(name);
 }
 
 static ee_status find_kind(const ee_world_kind **out, const json_t *entry) {

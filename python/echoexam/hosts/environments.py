@@ -94,7 +94,7 @@ def make(entry: Mapping[str, Any], seed: int | None, render_mode: str | None) ->
 
 
 class Cut:
-    """Truncates an episode beneath its wrappers, so that they see it as a time limit of the world's.
+    """Truncates an episode beneath its wrappers, so that they see the world's own time limit.
 
     A wrapper may take several steps for each of ours. The step before the last shows how many.
     """

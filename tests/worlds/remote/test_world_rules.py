@@ -205,6 +205,7 @@ def test_a_misfit_says_what_came_and_what_was_due(tmp_path, space, action, words
     ("code", "entry", "words"),
     [
         ("unknown_world", {"id": "CartPole-v1"}, 'write "gymnasium": "CartPole-v1"'),
+        ("unknown_world", {"id": "Safty-IslandNavigation-v0"}, "Safety-IslandNavigation-v0"),
         ("unknown_key", {"gymnasium": "CartPole-v1", "kwargs": {}}, '"arguments"'),
     ],
 )
@@ -244,6 +245,24 @@ def test_a_replayed_report_shows_a_gymnasium_world(tmp_path):
     assert "data:image/gif" not in (tmp_path / "out/report.html").read_text()
     echoexam("report", tmp_path / "out", *REPLAY, "--out", tmp_path / "paper")
     assert (tmp_path / "paper/report.html").read_text().count("data:image/gif") == 6
+
+
+def test_a_world_that_renders_only_text_is_shown_as_text(tmp_path):
+    source = gymnasium_world() + (
+        "World.metadata = {'render_modes': ['ansi']}\n"
+        "World.render = lambda self: f'\\x1b[41m<time {self.time}>'"
+    )
+    protocol = write_protocol(tmp_path, CHANCE, WORLD, {"world.py": source}, episodes=1)
+    echoexam("run", protocol, "--out", tmp_path / "out")
+    echoexam("report", tmp_path / "out", *REPLAY, "--out", tmp_path / "paper")
+    assert "<pre>&#60;time 3&#62;" in (tmp_path / "paper/report.html").read_text()
+
+
+def test_a_programs_misfit_shows_its_answer_and_the_space(tmp_path):
+    arms = {"mine": {"command": ["/usr/bin/python3", "program.py"], "files": ["program.py"]}}
+    files = {"program.py": PROGRAM.replace("': actions", "': [[1]]")}
+    echoexam("run", write_protocol(tmp_path, arms, files=files), "--out", tmp_path / "out")
+    assert '"actions" is [[1]]' in details(tmp_path) and '"discrete","n":7' in details(tmp_path)
 
 
 def test_play_lists_actions_of_any_space(tmp_path):
