@@ -30,7 +30,7 @@ include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(DEPENDENCIES REQUIRED IMPORTED_TARGET
-                  jansson>=2.13 libcrypto>=3 libzstd expat libcurl libseccomp)
+                  jansson>=2.13 libcrypto>=3 libzstd expat libcurl libmicrohttpd>=0.9.71 libseccomp)
 find_package(GIF REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)

@@ -69,8 +69,17 @@ static void free_attempt(attempt *self) {
     ee_episodes_free(&self->recorded);
 }
 
+/* What an agent asks for, and finds no receipt of, tells one try from the next. */
+static ee_status play_round(ee_loop *loop, const ee_round *round) {
+    const ee_status status = ee_loop_play(loop, round);
+    if (status == EE_BAD_EVIDENCE) {
+        ee_hash_add(&loop->strayed, ee_last_error_message(), strlen(ee_last_error_message()));
+    }
+    return status;
+}
+
 static ee_status check_round(attempt *self, const ee_round *round) {
-    ee_status status = ee_loop_play(&self->loop, round);
+    ee_status status = play_round(&self->loop, round);
     /* After a world has strayed an agent may too, so with outside code the world is blamed first.
      */
     const bool world_first = self->loop.cell.world->kind->foreign;
@@ -108,7 +117,7 @@ static void watch_further(attempt *self, ee_round round, ee_trace_reader *reader
         round.count = ee_cell_batch(protocol, &loop->cell, round.first);
         going = ee_read_batch(self->recorded.items, reader, loop->venue, &loop->cell, round.first,
                               round.count, NULL) == EE_OK &&
-                ee_loop_play(loop, &round) == EE_OK;
+                play_round(loop, &round) == EE_OK;
         round.first += round.count;
     }
     ee_hash_add(&loop->strayed, &self->outcome, sizeof self->outcome);
@@ -150,7 +159,7 @@ static ee_status try_cell(ee_digest *outcome, ee_auditor *auditor, const ee_cell
         watch_further(&self, round, reader);
     }
     *outcome = self.outcome;
-    const ee_ledger *ledger = ee_loop_ledger(&self.loop);
+    ee_ledger *ledger = ee_loop_ledger(&self.loop);
     return status == EE_OK && ledger && asks_all ? ee_ledger_check_used(ledger) : status;
 }
 

@@ -1,6 +1,7 @@
 #include "cell/calls.h"
 
 #include "agents/programmer/programmer.h"
+#include "cell/providers.h"
 
 ee_path ee_calls_name(const ee_cell *cell) {
     return cell ? ee_path_of("receipts/%06zu.jsonl", cell->index)
@@ -39,36 +40,23 @@ ee_status ee_calls_open(ee_calls *calls, const ee_venue *venue, const ee_cell *c
     const json_t *script = json_object_get(model, "script");
     EE_TRY(ee_receipts_key_ensure(&calls->key, venue->folder));
     EE_TRY(ee_calls_locate(calls, venue->folder, ee_calls_name(cell).text));
-    if (script && !venue->provider) {
+    ee_provider *provider = ee_providers_find(venue, model);
+    if (script && !provider) {
         EE_TRY(ee_provider_open_script(&calls->script, script));
+        provider = calls->script;
     }
-    ee_provider *provider = venue->provider ? venue->provider : calls->script;
-    return ee_ledger_open(&calls->ledger, &(ee_ledger_setup){calls->chain, ee_budget_of(model),
-                                                             model ? provider : NULL});
+    return ee_ledger_open(&calls->ledger, &(ee_ledger_setup){calls->chain, model, provider});
 }
 
 ee_status ee_calls_replay(ee_calls *calls, const ee_venue *venue, const ee_cell *cell) {
-    const ee_budget budget = ee_budget_of(ee_calls_model(venue->protocol, cell));
+    const json_t *model = ee_calls_model(venue->protocol, cell);
     EE_TRY(ee_calls_locate(calls, venue->folder, ee_calls_name(cell).text));
-    return ee_ledger_open(&calls->ledger, &(ee_ledger_setup){calls->chain, budget, .replay = true});
+    return ee_ledger_open(&calls->ledger, &(ee_ledger_setup){calls->chain, model, .replay = true});
 }
 
 void ee_calls_close(ee_calls *calls) {
     ee_ledger_close(&calls->ledger);
     ee_provider_close(&calls->script);
-}
-
-static ee_status check_caller(bool *wanted, const ee_venue *venue, const ee_cell *cell) {
-    const json_t *model = ee_calls_model(venue->protocol, cell);
-    *wanted = *wanted || model || (cell && has_idle_model(cell->player));
-    if (model && !venue->options.provider && !json_array_size(json_object_get(model, "script"))) {
-        return ee_fail(EE_LACKING, "model_missing",
-                       "the %s %s calls a model; say where that is with --provider FILE, as "
-                       "docs/models.md describes",
-                       cell ? "arm" : "study",
-                       cell ? cell->player->name : venue->protocol->study->name);
-    }
-    return EE_OK;
 }
 
 ee_status ee_calls_warn_idle(ee_venue *venue) {
@@ -82,24 +70,4 @@ ee_status ee_calls_warn_idle(ee_venue *venue) {
         }
     }
     return EE_OK;
-}
-
-ee_status ee_calls_connect(json_t **out, ee_venue *venue) {
-    const ee_protocol *protocol = venue->protocol;
-    const char *file = venue->options.provider;
-    bool wanted = false;
-    EE_TRY(check_caller(&wanted, venue, NULL));
-    for (size_t i = 0; i < protocol->player_count; i++) {
-        EE_TRY(check_caller(&wanted, venue, &(ee_cell){.player = &protocol->players[i]}));
-    }
-    if (file && !wanted) {
-        return ee_fail(EE_BAD_INPUT, "usage",
-                       "nothing in this protocol calls a model; give an arm the key \"model\", or "
-                       "leave out --provider");
-    }
-    if (file) {
-        EE_TRY(ee_provider_open(&venue->provider, file, &venue->stop));
-    }
-    *out = file ? json_deep_copy(venue->provider->identity) : json_object();
-    return *out ? EE_OK : ee_fail_memory();
 }

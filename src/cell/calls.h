@@ -33,7 +33,4 @@ ee_status ee_calls_replay(ee_calls *calls, const ee_venue *venue, const ee_cell 
 ee_status ee_calls_locate(ee_calls *calls, const char *folder, const char *name);
 void ee_calls_close(ee_calls *calls);
 
-/* Opens the venue's provider, and gives the lock's "model": its identity, or an empty object. */
-ee_status ee_calls_connect(json_t **out, ee_venue *venue);
-
 #endif

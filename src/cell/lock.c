@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "cell/calls.h"
 #include "cell/memories.h"
+#include "cell/providers.h"
 #include "cell/rehearsal.h"
 #include "cell/starts.h"
 #include "cell/trial.h"
@@ -191,7 +192,7 @@ ee_status ee_lock_make(json_t **out, json_t **limits, ee_venue *venue, const cha
         {"build", find_build},
         {"rules", find_rules},
         {"files", find_files},
-        {"model", ee_calls_connect},
+        {"model", ee_providers_connect},
         {"memory_files", ee_memories_load},
         {"memories", ee_memories_train},
         {"starts", find_starts},

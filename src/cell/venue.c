@@ -72,7 +72,12 @@ void ee_venue_close(ee_venue **venue) {
     for (size_t i = 0; self->private_paths[i]; i++) {
         free(self->private_paths[i]);
     }
-    ee_provider_close(&self->provider);
+    for (size_t i = 0; i < self->binding_count; i++) {
+        if (self->bindings[i].owns) {
+            ee_provider_close(&self->bindings[i].provider);
+        }
+    }
+    free(self->bindings);
     ee_memo_free(&self->memo);
     ee_warnings_free(&self->warnings);
     free(self->trained);

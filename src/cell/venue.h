@@ -28,9 +28,18 @@ typedef struct ee_venue_options {
     size_t jobs; /* 0 for every core */
     ee_progress *progress;
     void *user;
-    const char *provider; /* its file, or NULL */
+    const char *provider;         /* as in ee_run_options */
+    const char *const *providers; /* likewise */
     ee_warning *warning;
 } ee_venue_options;
+
+/* A label, which may be empty, and the provider that the user gave it. */
+typedef struct ee_binding {
+    char label[EE_LABEL_LIMIT + 1];
+    const char *path;
+    ee_provider *provider;
+    bool owns; /* no earlier one has the same */
+} ee_binding;
 
 typedef struct ee_venue {
     const ee_protocol *protocol;
@@ -43,7 +52,8 @@ typedef struct ee_venue {
     const char *mix_in;
     const json_t *seed_bits; /* the lock's, or NULL */
 
-    ee_provider *provider; /* or NULL */
+    ee_binding *bindings;
+    size_t binding_count;
 
     ee_memory **trained; /* by training phase, then block */
     ee_memory **loaded;  /* by player */

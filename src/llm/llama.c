@@ -12,10 +12,7 @@
 enum {
     START_SECONDS = 300,
     PROBE_SECONDS = 30,
-    POLL_MICROSECONDS = 20000,
-    /* Even with every byte escaped, the reply then fits in a receipt. */
-    TEXT_LIMIT = 160 * 1024,
-    OVERSHOOT_LIMIT = 1 << 20
+    POLL_MICROSECONDS = 20000
 };
 
 static ee_status check_arguments(const json_t *arguments) {
@@ -50,33 +47,82 @@ static ee_status find_free_port(int *port) {
     return EE_OK;
 }
 
+/* llama-server reads its LLAMA_ variables as arguments, which no lock would hold. So `env` starts
+ * it without them. This gives that command's words, each with its zero byte. */
+static ee_status unset_variables(ee_buffer *words, const ee_host *host) {
+    for (char **variable = environ; *variable; variable++) {
+        const int length = (int)strcspn(*variable, "=");
+        if (strncmp(*variable, "LLAMA_", strlen("LLAMA_")) != 0) {
+            continue;
+        }
+        ee_buffer_printf(words, "--unset=%.*s%c", length, *variable, '\0');
+        if (strncmp(*variable, "LLAMA_ARG_", strlen("LLAMA_ARG_")) == 0) {
+            EE_TRY(ee_warn(host->warnings,
+                           "%.*s is kept from llama-server, since the lock would not hold it; put "
+                           "its option among the provider file's \"arguments\"",
+                           length, *variable));
+        }
+    }
+    return ee_buffer_status(words);
+}
+
 static ee_status start_server(ee_llama *llama, const char *program, const char *gguf,
                               const json_t *arguments) {
     int number = 0;
     EE_TRY(find_free_port(&number));
     char port[16];
     snprintf(port, sizeof port, "%d", number);
-    EE_TRY(ee_endpoint_set(&llama->endpoint, ee_path_of("http://127.0.0.1:%s", port).text));
+    EE_TRY(ee_server_set(&llama->base.server, ee_path_of("http://127.0.0.1:%s", port).text, ""));
     ee_digest alias;
     EE_TRY(ee_random_secret(&alias, sizeof alias));
     llama->alias = ee_digest_hex(&alias);
 
     const char *const ours[] = {"--model", gguf, "--host",  "127.0.0.1",
                                 "--port",  port, "--alias", llama->alias.text};
-    const size_t count = json_array_size(arguments);
-    EE_AUTO_FREE const char **command = NULL;
-    EE_NEW(command, 1 + count + EE_COUNT(ours) + 1);
-    command[0] = program;
-    for (size_t i = 0; i < count; i++) {
-        command[1 + i] = json_string_value(json_array_get(arguments, i));
+    ee_path found;
+    if (!ee_program_find(&found, program)) {
+        return ee_fail(EE_LACKING, "program_missing",
+                       "there is no program %s; llama-server is part of llama.cpp, and \"server\" "
+                       "in the provider file may give its path",
+                       program);
     }
-    memcpy(command + 1 + count, ours, sizeof ours);
-    const ee_status status = ee_child_start(&llama->child, command, llama->endpoint.stop);
-    if (status == EE_LACKING) {
-        ee_error_append("; llama-server is part of llama.cpp, and \"server\" in the provider file "
-                        "may give its path");
+    EE_AUTO(ee_buffer_free) ee_buffer unset = {0};
+    EE_TRY(unset_variables(&unset, llama->base.host));
+    EE_AUTO_FREE const char **command = NULL;
+    EE_NEW(command, unset.size + json_array_size(arguments) + EE_COUNT(ours) + 3);
+    size_t count = 0;
+    if (unset.size) {
+        command[count++] = "/usr/bin/env";
+    }
+    for (size_t at = 0; at < unset.size; at += strlen(unset.data + at) + 1) {
+        command[count++] = unset.data + at;
+    }
+    command[count++] = program;
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        command[count++] = json_string_value(json_array_get(arguments, i));
+    }
+    memcpy(command + count, ours, sizeof ours);
+    return ee_child_start(&llama->child, command, llama->base.server.stop);
+}
+
+ee_status ee_llama_check_alive(ee_llama *llama, ee_status status) {
+    if (status == EE_TURNED_AWAY && llama->child && ee_child_usage_of(llama->child).ended) {
+        return ee_fail(EE_LACKING, "model_unreachable", "the model's server ended with status %d",
+                       ee_child_usage_of(llama->child).status);
     }
     return status;
+}
+
+/* By default its slots share one context, and when that runs out, all their calls fail. /props does
+ * not say whether they do. */
+bool ee_llama_limit_queue(ee_provider *provider, const json_t *properties) {
+    const int64_t slots = ee_json_int(properties, "total_slots", 0);
+    if (slots > 0 && !json_object_get(provider->file, "concurrency")) {
+        const json_t *settings = json_object_get(properties, "default_generation_settings");
+        provider->queue.slots = slots;
+        provider->queue.context = ee_json_int(settings, "n_ctx", 0);
+    }
+    return slots > 0;
 }
 
 static ee_status fail_start(ee_llama *llama, const char *fault) {
@@ -92,12 +138,12 @@ static ee_status await_health(ee_llama *llama, double seconds) {
     EE_AUTO(ee_response_free) ee_response response = {0};
     for (const double deadline = ee_seconds() + seconds; ee_seconds() < deadline;) {
         const ee_status status =
-            ee_http(&response, &llama->endpoint, "/health", NULL, PROBE_SECONDS);
+            ee_http(&response, &llama->base.server, "/health", NULL, PROBE_SECONDS);
         /* Only a server that we have just started may refuse us for a while. */
         if (status == EE_INTERRUPTED || (status != EE_OK && !llama->child)) {
-            return status;
+            return status == EE_TURNED_AWAY ? EE_LACKING : status;
         }
-        if (status == EE_OK && response.status != 503) {
+        if (status == EE_OK && response.status && response.status != 503) {
             return EE_OK;
         }
         if (llama->child && ee_child_usage_of(llama->child).ended) {
@@ -111,12 +157,15 @@ static ee_status await_health(ee_llama *llama, double seconds) {
 static ee_status await_properties(ee_llama *llama, json_t **properties, double seconds) {
     EE_TRY(await_health(llama, seconds));
     EE_AUTO(ee_response_free) ee_response response = {0};
-    EE_TRY(ee_http(&response, &llama->endpoint, "/props", NULL, PROBE_SECONDS));
+    const ee_status status = ee_http(&response, &llama->base.server, "/props", NULL, PROBE_SECONDS);
+    if (status != EE_OK) {
+        return status == EE_TURNED_AWAY ? EE_LACKING : status;
+    }
     if (response.status != 200 || !ee_json_text(response.body, "build_info", NULL)) {
         return ee_fail(EE_LACKING, "model_bad_answer",
                        "/props answered %ld with no version (%s); the provider must be llama.cpp's "
-                       "llama-server, with no API key",
-                       response.status, ee_response_reason(&response));
+                       "llama-server, with no API key, unless its file has \"api\": \"openai\"",
+                       response.status, ee_response_reason(&response, &llama->base.server).text);
     }
     if (llama->child &&
         strcmp(ee_json_text(response.body, "model_alias", ""), llama->alias.text) != 0) {
@@ -148,7 +197,7 @@ static ee_status check(const json_t *file) {
         return ee_at("model_sha256", ee_fail(EE_BAD_INPUT, "wrong_type", "give 64 hex digits"));
     }
     if (url) {
-        return ee_at("url", ee_endpoint_set(&(ee_endpoint){0}, url));
+        return ee_at("url", ee_server_set(&(ee_server){0}, url, ""));
     }
     return ee_at("arguments", check_arguments(json_object_get(file, "arguments")));
 }
@@ -168,7 +217,7 @@ static ee_status find_model_digest(ee_digest *out, const ee_llama *llama, const 
         return EE_OK;
     }
     const char *served = ee_json_text(properties, "model_path", "");
-    if (llama->endpoint.loopback && served[0] == '/' && ee_path_exists(served)) {
+    if (llama->base.server.loopback && served[0] == '/' && ee_path_exists(served)) {
         return ee_file_digest(out, NULL, served);
     }
     return ee_fail(EE_BAD_INPUT, "provider_model_unknown",
@@ -176,24 +225,41 @@ static ee_status find_model_digest(ee_digest *out, const ee_llama *llama, const 
                    "\"model_sha256\" to the provider file");
 }
 
+/* Unless it is told, llama-server fits its context to the memory that it finds. */
+static bool fixes_context(const json_t *arguments) {
+    bool fixed = false;
+    for (size_t i = 0; i + 1 < json_array_size(arguments); i++) {
+        const char *name = json_string_value(json_array_get(arguments, i));
+        if (!strcmp(name, "-c") || !strcmp(name, "--ctx-size") || !strcmp(name, "--ctx_size")) {
+            fixed = strtol(json_string_value(json_array_get(arguments, i + 1)), NULL, 10) > 0;
+        }
+    }
+    return fixed;
+}
+
 static json_t *identity_of(const json_t *file, const json_t *properties, const ee_digest *model) {
     const char *template = ee_json_text(properties, "chat_template", "");
     const ee_digest template_digest = ee_sha256(template, strlen(template));
     const json_t *settings = json_object_get(properties, "default_generation_settings");
-    return json_pack("{ss so sb so so sI sO*}", "kind", "llama.cpp", "model_sha256",
-                     ee_json_hex(model), "started_by_echoexam", !json_object_get(file, "url"),
-                     "server_version",
-                     ee_json_printable(ee_json_text(properties, "build_info", "")),
-                     "template_sha256", ee_json_hex(&template_digest), "context_tokens",
-                     (json_int_t)ee_json_int(settings, "n_ctx", 0), "arguments",
-                     json_object_get(file, "arguments"));
+    const json_t *arguments = json_object_get(file, "arguments");
+    const bool ours = !json_object_get(file, "url");
+    /* Of a server that runs already, we know neither the arguments nor the variables. */
+    json_t *sampler = ours ? NULL : json_deep_copy(json_object_get(settings, "params"));
+    /* These two default to the context's size. */
+    json_object_del(sampler, "dry_penalty_last_n");
+    json_object_del(sampler, "n_ctx");
+    return json_pack(
+        "{so sb so so so* sO* so*}", "model_sha256", ee_json_hex(model), "started_by_echoexam",
+        ours, "server_version", ee_json_printable(ee_json_text(properties, "build_info", "")),
+        "template_sha256", ee_json_hex(&template_digest), "context_tokens",
+        fixes_context(arguments) ? json_integer(ee_json_int(settings, "n_ctx", 0)) : NULL,
+        "arguments", arguments, "sampler", sampler);
 }
 
 static ee_status open_llama(ee_provider *provider, const char *path) {
     ee_llama *llama = (ee_llama *)provider;
     const json_t *file = provider->file;
     llama->controls = EE_MEMO_EMPTY;
-    llama->endpoint.stop = provider->stop;
     const char *gguf = ee_json_text(file, "gguf", NULL);
     const ee_path model_path = resolve(path, gguf ? gguf : "");
     ee_digest model;
@@ -201,7 +267,8 @@ static ee_status open_llama(ee_provider *provider, const char *path) {
         return ee_fail(EE_LACKING, "model_missing", "%s: %s", path, ee_last_error_message());
     }
     if (json_object_get(file, "url")) {
-        EE_TRY(ee_endpoint_set(&llama->endpoint, ee_json_text(file, "url", "")));
+        /* People paste the server's OpenAI-style address, but its own routes lie above that. */
+        EE_TRY(ee_server_set(&provider->server, ee_json_text(file, "url", ""), "/v1"));
     } else {
         const char *server = ee_json_text(file, "server", "llama-server");
         const ee_path program =
@@ -215,80 +282,9 @@ static ee_status open_llama(ee_provider *provider, const char *path) {
     if (!gguf) {
         EE_TRY(find_model_digest(&model, llama, file, properties));
     }
-    provider->identity = identity_of(file, properties, &model);
-    return EE_OK;
-}
-
-static json_t *completion_body(const ee_inference *inference) {
-    const json_t *request = inference->request;
-    return json_pack(
-        "{sO sI sf sI sO* sO* sO* sb s[sssss]}", "prompt", inference->prompt->ids, "n_predict",
-        (json_int_t)inference->max_tokens, "temperature", ee_json_real(request, "temperature", 0),
-        "seed", (json_int_t)ee_json_int(request, "seed", 0), "stop",
-        json_object_get(request, "stop"), "grammar", json_object_get(request, "grammar"),
-        "json_schema", json_object_get(request, "schema"), "cache_prompt", true, "response_fields",
-        "content", "tokens_evaluated", "tokens_predicted", "stop_type", "truncated");
-}
-
-/* A zero byte would cut the text short in C, so it becomes U+FFFD. */
-static json_t *without_zeros(const json_t *content) {
-    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
-    const char *end = json_string_value(content) + json_string_length(content);
-    for (const char *at = json_string_value(content); at < end; at += strlen(at) + 1) {
-        ee_buffer_printf(&text, "%s%s", at, at + strlen(at) < end ? "\xef\xbf\xbd" : "");
-    }
-    return text.failed ? NULL : json_string(ee_buffer_string(&text));
-}
-
-static json_t *unmetered(const char *outcome, long status, const char *reason) {
-    EE_AUTO(ee_buffer_free) ee_buffer detail = {0};
-    if (status) {
-        ee_buffer_printf(&detail, "status %ld: ", status);
-    }
-    ee_buffer_printf(&detail, "%.300s", reason);
-    return json_pack("{ss ss so}", "outcome", outcome, "text", "", "detail",
-                     ee_json_printable(ee_buffer_string(&detail)));
-}
-
-static json_t *reply_of(const ee_response *response, const ee_inference *inference) {
-    const json_t *body = response->body;
-    if (response->status != 200) {
-        const char *type = ee_json_text(json_object_get(body, "error"), "type", "");
-        const bool full = strcmp(type, "exceed_context_size_error") == 0;
-        return unmetered(full ? "context_full" : "failed", response->status,
-                         ee_response_reason(response));
-    }
-    const json_t *content = json_object_get(body, "content");
-    const json_int_t input = ee_json_int(body, "tokens_evaluated", -1);
-    const json_int_t output = ee_json_int(body, "tokens_predicted", -1);
-    if (!json_is_string(content) || input != (json_int_t)inference->prompt->tokens || output < 0 ||
-        output > OVERSHOOT_LIMIT) {
-        return unmetered("failed", 0, "the answer lacks its text or the counts of this prompt");
-    }
-    if (json_string_length(content) > TEXT_LIMIT) {
-        return unmetered("failed", 0, "the text is too long to keep");
-    }
-    const bool capped = strcmp(ee_json_text(body, "stop_type", ""), "limit") == 0;
-    const char *outcome = capped ? "length" : "ok";
-    return json_pack("{ss so sI sI}", "outcome",
-                     ee_json_bool(body, "truncated", false) ? "context_full" : outcome, "text",
-                     without_zeros(content), "input_tokens", input, "output_tokens", output);
-}
-
-static ee_status infer(ee_provider *provider, json_t **out, const ee_inference *inference) {
-    json_auto_t *body = completion_body(inference);
-    if (!body) {
-        return ee_fail_memory();
-    }
-    EE_AUTO(ee_response_free) ee_response response = {0};
-    const ee_status status = ee_http(&response, &((ee_llama *)provider)->endpoint, "/completion",
-                                     body, inference->seconds);
-    if (status != EE_OK && !response.timed_out) {
-        return status;
-    }
-    *out = status == EE_OK ? reply_of(&response, inference)
-                           : unmetered("failed", 0, "no answer within the budget's seconds");
-    return *out ? EE_OK : ee_fail_memory();
+    ee_llama_limit_queue(provider, properties);
+    json_auto_t *identity = identity_of(file, properties, &model);
+    return json_object_update(provider->identity, identity) == 0 ? EE_OK : ee_fail_memory();
 }
 
 static void close_llama(ee_provider *provider) {
@@ -303,8 +299,17 @@ static const ee_field FIELDS[] = {
     {"url", EE_FIELD_TEXT},
     {"model_sha256", EE_FIELD_TEXT},
     {"start_seconds", EE_FIELD_REAL, false, 0.001, 86400},
+    EE_SERVER_FIELDS,
     {0},
 };
 
 const ee_provider_kind ee_llama_provider = {
-    NULL, FIELDS, sizeof(ee_llama), .check = check, open_llama, ee_llama_count, infer, close_llama};
+    .name = "llama.cpp",
+    .fields = FIELDS,
+    .size = sizeof(ee_llama),
+    .check = check,
+    .open = open_llama,
+    .count = ee_llama_count,
+    .infer = ee_llama_infer,
+    .close = close_llama,
+};

@@ -18,14 +18,16 @@ enum {
 };
 
 /* Takes over `made`, and gives one member of the answer. */
-static ee_status ask(const ee_llama *llama, json_t **out, const char *route, json_t *made,
+static ee_status ask(ee_llama *llama, json_t **out, const char *route, json_t *made,
                      const char *key, json_type type) {
     json_auto_t *body = made;
     if (!body) {
         return ee_fail_memory();
     }
     EE_AUTO(ee_response_free) ee_response response = {0};
-    EE_TRY(ee_http(&response, &llama->endpoint, route, body, COUNT_SECONDS));
+    ee_server *server = &llama->base.server;
+    EE_TRY(ee_llama_check_alive(llama, ee_http(&response, server, route, body, COUNT_SECONDS)));
+    EE_TRY(ee_response_judge(&response, server));
     json_t *member = json_object_get(response.body, key);
     if (response.status == 200 && member && json_typeof(member) == type) {
         *out = json_incref(member);
@@ -36,17 +38,17 @@ static ee_status ask(const ee_llama *llama, json_t **out, const char *route, jso
         json_object_get(body, "messages") && (response.status == 400 || response.status == 500);
     return ee_fail(refused ? EE_BAD_INPUT : EE_LACKING, "model_bad_answer",
                    "the model's server answered %s with %ld and no \"%s\": %s", route,
-                   response.status, key, ee_response_reason(&response));
+                   response.status, key, ee_response_reason(&response, server).text);
 }
 
-static ee_status tokenize(const ee_llama *llama, json_t **out, const json_t *content, bool controls,
+static ee_status tokenize(ee_llama *llama, json_t **out, const json_t *content, bool controls,
                           const char *option) {
     return ask(llama, out, "/tokenize",
                json_pack("{sO sb sb}", "content", content, "parse_special", controls, option, true),
                "tokens", JSON_ARRAY);
 }
 
-static ee_status make_skeleton(const ee_llama *llama, json_t **out, const json_t *messages) {
+static ee_status make_skeleton(ee_llama *llama, json_t **out, const json_t *messages) {
     json_auto_t *slots = json_array();
     for (size_t i = 0; i < json_array_size(messages); i++) {
         const char *role = ee_json_text(json_array_get(messages, i), "role", "");
@@ -58,7 +60,7 @@ static ee_status make_skeleton(const ee_llama *llama, json_t **out, const json_t
 }
 
 typedef struct token_query {
-    const ee_llama *llama;
+    ee_llama *llama;
     const json_t *piece;
 } token_query;
 
@@ -131,7 +133,8 @@ static ee_status fill_skeleton(ee_llama *llama, filling *prompt, const json_t *s
     return add_text(prompt, rest, rest + strlen(rest));
 }
 
-ee_status ee_llama_count(ee_provider *provider, ee_prompt *out, const json_t *messages) {
+ee_status ee_llama_count(ee_provider *provider, ee_inference *inference) {
+    const json_t *messages = inference->messages;
     ee_llama *llama = (ee_llama *)provider;
     json_auto_t *skeleton = NULL;
     EE_TRY(make_skeleton(llama, &skeleton, messages));
@@ -145,7 +148,7 @@ ee_status ee_llama_count(ee_provider *provider, ee_prompt *out, const json_t *me
                            "the model's chat template leaves out message %zu", i);
         }
     }
-    EE_TRY(tokenize(llama, &out->ids, parts, false, "add_special"));
-    out->tokens = json_array_size(out->ids);
+    EE_TRY(tokenize(llama, &inference->ids, parts, false, "add_special"));
+    inference->prompt_tokens = (int64_t)json_array_size(inference->ids);
     return EE_OK;
 }

@@ -1,10 +1,6 @@
 /* Fixed replies in place of a model. */
 #include "llm/provider.h"
 
-enum {
-    TOKEN_BYTES = 4
-};
-
 static ee_status check(const json_t *file) {
     return json_array_size(json_object_get(file, "script"))
                ? EE_OK
@@ -15,20 +11,20 @@ static ee_status open_script(ee_provider *provider, const char *path) {
     (void)path;
     ee_digest digest;
     EE_TRY(ee_json_digest(&digest, json_object_get(provider->file, "script"), 0));
-    provider->identity =
-        json_pack("{ss so}", "kind", "scripted", "script_sha256", ee_json_hex(&digest));
-    return EE_OK;
+    return ee_json_set(provider->identity, "script_sha256", ee_json_hex(&digest));
 }
 
 /* With no tokeniser, a text is one token for its end and one for every four bytes or part. */
 static size_t tokens_of(const char *text) {
-    return 1 + (strlen(text) + TOKEN_BYTES - 1) / TOKEN_BYTES;
+    return 1 + (strlen(text) + EE_TOKEN_BYTES - 1) / EE_TOKEN_BYTES;
 }
 
-static ee_status count(ee_provider *provider, ee_prompt *out, const json_t *messages) {
+static ee_status count(ee_provider *provider, ee_inference *inference) {
     (void)provider;
+    const json_t *messages = inference->messages;
     for (size_t i = 0; i < json_array_size(messages); i++) {
-        out->tokens += tokens_of(ee_json_text(json_array_get(messages, i), "content", ""));
+        inference->prompt_tokens +=
+            (int64_t)tokens_of(ee_json_text(json_array_get(messages, i), "content", ""));
     }
     return EE_OK;
 }
@@ -37,14 +33,14 @@ static ee_status infer(ee_provider *provider, json_t **out, const ee_inference *
     const json_t *script = json_object_get(provider->file, "script");
     const char *text =
         json_string_value(json_array_get(script, inference->number % json_array_size(script)));
-    const bool capped = tokens_of(text) > inference->max_tokens;
-    const size_t tokens = capped ? inference->max_tokens : tokens_of(text);
-    size_t size = strnlen(text, tokens * TOKEN_BYTES);
+    const bool capped = tokens_of(text) > (size_t)inference->max_tokens;
+    const size_t tokens = capped ? (size_t)inference->max_tokens : tokens_of(text);
+    size_t size = strnlen(text, tokens * EE_TOKEN_BYTES);
     while (((unsigned char)text[size] & 0xc0) == 0x80) {
         size--; /* to the start of a character */
     }
     *out = json_pack("{ss ss% sI sI}", "outcome", capped ? "length" : "ok", "text", text, size,
-                     "input_tokens", (json_int_t)inference->prompt->tokens, "output_tokens",
+                     "input_tokens", (json_int_t)inference->prompt_tokens, "output_tokens",
                      (json_int_t)tokens);
     return *out ? EE_OK : ee_fail_memory();
 }
@@ -52,4 +48,13 @@ static ee_status infer(ee_provider *provider, json_t **out, const ee_inference *
 static const ee_field FIELDS[] = {{"script", EE_FIELD_TEXTS}, {0}};
 
 const ee_provider_kind ee_script_provider = {
-    "script", FIELDS, sizeof(ee_provider), .repeatable = true, check, open_script, count, infer};
+    .name = "scripted",
+    .key = "script",
+    .fields = FIELDS,
+    .size = sizeof(ee_provider),
+    .repeatable = true,
+    .check = check,
+    .open = open_script,
+    .count = count,
+    .infer = infer,
+};

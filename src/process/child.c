@@ -15,6 +15,7 @@
 
 enum {
     TAIL_SIZE = 2000,
+    LISTENER_SECONDS = 300,
     STACK_MILLISECONDS = 200,
     SUSPENDED_MILLISECONDS = 500,
     READ_SIZE = 1 << 16
@@ -239,6 +240,15 @@ static ee_status fail_ended(ee_child *child) {
                          status ? "" : " while an answer was due");
 }
 
+double ee_child_time(const ee_child *child) {
+    const double excused = child->excused ? ee_stopwatch_hold(child->excused, 0) : 0;
+    return ee_seconds() - excused;
+}
+
+void ee_child_excuse(ee_child *child, ee_stopwatch *excused) {
+    child->excused = excused;
+}
+
 typedef struct patience {
     double deadline, looked_at;
 } patience;
@@ -249,7 +259,7 @@ static ee_status check_time(ee_child *child, patience *time) {
     }
     /* We look at every tick. A longer gap means that we were suspended, as by Ctrl-Z or a
      * scheduler, and that time is not the child's. */
-    const double now = ee_seconds();
+    const double now = ee_child_time(child);
     const double gap = now - time->looked_at;
     time->deadline += gap > SUSPENDED_MILLISECONDS / 1e3 ? gap : 0;
     time->looked_at = now;
@@ -264,7 +274,7 @@ static ee_status check_time(ee_child *child, patience *time) {
 }
 
 ee_status ee_child_write(ee_child *child, const void *bytes, size_t size, double deadline) {
-    patience time = {deadline, ee_seconds()};
+    patience time = {deadline, ee_child_time(child)};
     for (const char *next = bytes;;) {
         const ssize_t sent = send(child->input, next, size, MSG_NOSIGNAL);
         if (sent == (ssize_t)size) {
@@ -277,6 +287,27 @@ ee_status ee_child_write(ee_child *child, const void *bytes, size_t size, double
         size -= sent > 0 ? (size_t)sent : 0;
         EE_TRY(check_time(child, &time));
     }
+}
+
+/* backends/listener sends it before any outside code runs, so a failure here is ours. */
+ee_status ee_child_take_listener(ee_child *child, int *out) {
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *out)];
+    struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1}, .msg_iovlen = 1};
+    patience time = {ee_seconds() + LISTENER_SECONDS, ee_seconds()};
+    for (ssize_t size = -1; size != 1;) {
+        message.msg_control = control;
+        message.msg_controllen = sizeof control;
+        size = recvmsg(child->output, &message, MSG_CMSG_CLOEXEC);
+        const bool ended = size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR);
+        EE_TRY(ee_child_blame(ended ? fail_ended(child) : check_time(child, &time), "sandbox",
+                              EE_LACKING));
+    }
+    if (!CMSG_FIRSTHDR(&message)) {
+        return ee_fail(EE_LACKING, "process_unavailable",
+                       "too many files are open; use fewer --jobs");
+    }
+    memcpy(out, control + CMSG_LEN(0), sizeof *out);
+    return EE_OK;
 }
 
 /* Waits for one tick at most. */
@@ -311,7 +342,7 @@ ee_status ee_child_read_line(ee_child *child, char **line, size_t *size, size_t 
     ee_buffer *received = &child->received;
     drop_consumed(child);
     size_t searched = 0;
-    patience time = {deadline, ee_seconds()};
+    patience time = {deadline, ee_child_time(child)};
     for (bool waited = false;; waited = true) {
         char *end = received->size > searched
                         ? memchr(received->data + searched, '\n', received->size - searched)
@@ -339,7 +370,7 @@ ee_status ee_child_read_line(ee_child *child, char **line, size_t *size, size_t 
 }
 
 ee_status ee_child_finish(ee_child *child, ee_buffer *rest, size_t limit, double deadline) {
-    patience time = {deadline, ee_seconds()};
+    patience time = {deadline, ee_child_time(child)};
     shutdown(child->input, SHUT_WR);
     drop_consumed(child);
     for (bool closed = false; !closed;) {

@@ -7,6 +7,7 @@
 #define EE_PROCESS_CHILD_H
 
 #include "base/files.h"
+#include "base/stopwatch.h"
 #include "contract/agent.h"
 
 /* The child is at fault. The message ends with the tail of its standard error. The codes:
@@ -27,7 +28,15 @@ ee_status ee_child_start(ee_child **out, const char *const *command, const _Atom
 /* Kills whatever still runs, and returns once all of it has ended. */
 void ee_child_close(ee_child **child);
 
-/* Deadlines are times of ee_seconds(). A child that fails in one of these calls is ended. */
+/* The child's time: that of ee_seconds(), less what the stopwatch of ee_child_excuse has counted.
+ * That outlives the child. */
+double ee_child_time(const ee_child *child);
+void ee_child_excuse(ee_child *child, ee_stopwatch *excused);
+
+/* Before any read: the socket that listens on the "port" of the child's sandbox. */
+ee_status ee_child_take_listener(ee_child *child, int *out);
+
+/* Deadlines are in the child's time. A child that fails in one of these calls is ended. */
 ee_status ee_child_write(ee_child *child, const void *bytes, size_t size, double deadline);
 
 /* The next line, without its line feed. It ends in a zero byte and lasts until the next read. */

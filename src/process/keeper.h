@@ -26,6 +26,7 @@ struct ee_child {
     /* Only the user's thread touches these. */
     int input, output, launcher_status;
     const _Atomic bool *stop;
+    ee_stopwatch *excused; /* or NULL */
     ee_buffer received;
     size_t consumed;
     json_t *account;

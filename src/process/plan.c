@@ -2,6 +2,7 @@
 
 #include "process/cure.h"
 #include "process/gpu.h"
+#include "process/programs.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -10,6 +11,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#define LISTENER "/.listener"
 #define LIMITER "/usr/bin/prlimit"
 
 enum {
@@ -96,6 +98,9 @@ static ee_status complete_description(ee_sandbox *whole, const ee_sandbox *sandb
     }
     if (!ee_sandbox_covers(whole, "/etc/passwd")) {
         EE_TRY(ee_sandbox_write(whole, "/etc/passwd", PASSWD, strlen(PASSWD)));
+    }
+    if (whole->port) {
+        EE_TRY(ee_sandbox_program(whole, LISTENER, &ee_listener_program));
     }
     return whole->gpu ? ee_gpu_add_driver(whole) : EE_OK;
 }
@@ -234,6 +239,9 @@ ee_status ee_plan_make(ee_plan *plan, const ee_sandbox *sandbox, const char *con
     add_words(plan, "--remount-ro /");
     add_words(plan, "%s", VARIABLES);
     EE_TRY(add_limiter(plan));
+    if (sandbox->port) {
+        add_words(plan, LISTENER " %s", sandbox->port);
+    }
     add_variables(plan, command[0]);
     for (size_t i = 0; command[i]; i++) {
         add_word(plan, command[i]);

@@ -31,6 +31,7 @@ typedef struct ee_sandbox {
     bool gpu; /* adds the device nodes and the driver; address space is then not limited */
     const char *bubblewrap; /* its name or path; NULL for the usual one */
     int stack_signal;       /* or 0: sent at a time-out, for the command to print where it hangs */
+    const char *port;       /* or NULL: one on its loopback, for ee_child_take_listener */
 
     /* The functions below fill these. */
     json_t *mounts, *links, *files, *variables;

@@ -1,6 +1,5 @@
 #include "process/wire.h"
 
-#include "base/clock.h"
 #include "base/text.h"
 
 enum {
@@ -29,7 +28,7 @@ static ee_status transmit(ee_wire *wire, const char *line, size_t size) {
 }
 
 ee_status ee_wire_send_line(ee_wire *wire, const char *line, size_t size) {
-    wire->deadline = ee_seconds() + wire->timeout;
+    wire->deadline = ee_child_time(wire->child) + wire->timeout;
     return transmit(wire, line, size);
 }
 
@@ -124,12 +123,12 @@ ee_status ee_wire_receive(ee_wire *wire, json_t **answer) {
         json_auto_t *reply = NULL;
         EE_TRY(receive_one(wire, &received));
         if (wire->serve) {
-            const double start = ee_seconds();
+            const double start = ee_child_time(wire->child);
             EE_TRY(wire->serve(wire->context, &reply, received));
             if (reply && start > wire->deadline) {
                 return ee_child_fail(wire->child, "child_timeout", "it did not answer in time");
             }
-            wire->deadline += ee_seconds() - start;
+            wire->deadline += ee_child_time(wire->child) - start;
         }
         if (!reply) {
             if (answer) {

@@ -1,6 +1,7 @@
 #include "report/ledgers.h"
 
 #include "cell/calls.h"
+#include "cell/providers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,31 +18,29 @@ static ee_status check_calls(const pass *self, const ee_cell *cell, const ee_acc
     const json_t *model = ee_calls_model(protocol, cell);
     const json_t *script = json_object_get(model, "script");
     EE_AUTO(ee_provider_close) ee_provider *stand_in = NULL;
-    if (json_array_size(script) && !json_object_size(self->locked)) {
+    json_auto_t *locked = ee_providers_locked(self->locked, model);
+    if (json_array_size(script) && !locked) {
         EE_TRY(ee_provider_open_script(&stand_in, script));
     }
-    if (!model ||
-        !json_equal(accounts->provider, stand_in ? stand_in->identity : self->locked)) {
+    if (!model || !json_equal(accounts->provider, stand_in ? stand_in->identity : locked)) {
         return ee_fail(EE_BAD_EVIDENCE, "model_mismatch",
                        "%s holds calls to a model that the protocol and the lock do not give it",
                        ee_calls_name(cell).text);
     }
-    const char *episode;
-    json_t *spent;
-    json_object_foreach (accounts->episodes, episode, spent) {
-        if (cell && strtoull(episode, NULL, 10) >= protocol->episodes) {
-            return ee_fail(EE_BAD_EVIDENCE, "ledger_mismatch",
-                           "%s charges an episode that the cell does not have",
-                           ee_calls_name(cell).text);
-        }
+    size_t count;
+    const ee_spending *episodes = ee_accounts_episodes(accounts, &count);
+    if (cell && count && (uint64_t)episodes[count - 1].episode >= protocol->episodes) {
+        return ee_fail(EE_BAD_EVIDENCE, "ledger_mismatch",
+                       "%s charges an episode that the cell does not have",
+                       ee_calls_name(cell).text);
     }
     return EE_OK;
 }
 
 /* Mirrors check_calls: the lock's provider answers, or else the protocol's script. */
 static bool calls_script(const json_t *model, const json_t *locked) {
-    return model &&
-           (!json_object_size(locked) || strcmp(ee_json_text(locked, "kind", ""), "scripted") == 0);
+    json_auto_t *identity = ee_providers_locked(locked, model);
+    return model && (!identity || strcmp(ee_json_text(identity, "kind", ""), "scripted") == 0);
 }
 
 bool ee_is_scripted(const ee_protocol *protocol, const ee_player *player, const json_t *locked) {
@@ -82,13 +81,14 @@ static ee_status add_chain(pass *self, json_t *row, const ee_cell *cell) {
     ee_calls calls = {0};
     ee_chain_summary summary;
     EE_AUTO(ee_accounts_free)
-    ee_accounts accounts = {ee_budget_of(ee_calls_model(venue->protocol, cell))};
+    ee_accounts accounts = {ee_calls_model(venue->protocol, cell)};
     EE_TRY(ee_calls_locate(&calls, venue->folder, ee_calls_name(cell).text));
-    EE_TRY(ee_ledger_audit(&accounts, &summary, &calls.chain));
+    EE_TRY(ee_ledger_audit(&accounts, &summary, &calls.chain, NULL, NULL));
     self->out->chains++;
-    self->out->receipts += summary.count;
+    self->out->receipts += accounts.receipts;
     ee_hash_add(&self->hasher, calls.name.text, strlen(calls.name.text) + 1);
-    ee_hash_add(&self->hasher, &accounts.content, sizeof accounts.content);
+    const ee_digest content = ee_accounts_content(&accounts);
+    ee_hash_add(&self->hasher, &content, sizeof content);
     if (!accounts.provider) {
         return EE_OK;
     }

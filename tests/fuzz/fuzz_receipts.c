@@ -13,10 +13,12 @@ static void audit(const void *bytes, size_t size) {
     }
     const ee_path path = ee_path_of("/proc/self/fd/%d", file);
     /* The budget and the name of tests/samples/ledger.jsonl. */
-    const ee_ledger_setup setup = {{path.text, "calls"}, {10, 4, 18, 4, 240}, .replay = true};
-    EE_AUTO(ee_accounts_free) ee_accounts accounts = {.budget = setup.budget};
+    json_auto_t *model = json_pack("{si si si si}", "input_tokens", 10, "output_tokens", 4,
+                                   "episode_tokens", 18, "episode_calls", 4);
+    const ee_ledger_setup setup = {{path.text, "calls"}, model, .replay = true};
+    EE_AUTO(ee_accounts_free) ee_accounts accounts = {model};
     ee_chain_summary summary;
-    const ee_status status = ee_ledger_audit(&accounts, &summary, &setup.chain);
+    const ee_status status = ee_ledger_audit(&accounts, &summary, &setup.chain, NULL, NULL);
     EE_AUTO(ee_ledger_close) ee_ledger *ledger = NULL;
     if (status == EE_OK ? ee_ledger_open(&ledger, &setup) != EE_OK : status != EE_BAD_EVIDENCE) {
         abort();

@@ -39,17 +39,20 @@ static ee_status make_calls(const ee_ledger_setup *setup) {
 static ee_status drive(const char *path, const char *budget_text, const char *source) {
     const ee_digest key = ee_sha256("key", 3);
     json_auto_t *budget = quoted_json(budget_text);
-    ee_ledger_setup setup = {.chain = {path, "calls", &key}, .budget = ee_budget_of(budget)};
+    ee_ledger_setup setup = {.chain = {path, "calls", &key}, .model = budget};
     if (strcmp(source, "audit") == 0) {
-        EE_AUTO(ee_accounts_free) ee_accounts accounts = {.budget = setup.budget};
+        EE_AUTO(ee_accounts_free) ee_accounts accounts = {budget};
         ee_chain_summary summary;
-        EE_TRY(ee_ledger_audit(&accounts, &summary, &(ee_chain){path, "calls"}));
+        EE_TRY(ee_ledger_audit(&accounts, &summary, &(ee_chain){path, "calls"}, NULL, NULL));
         print_accounts(&accounts);
         return EE_OK;
     }
     EE_AUTO(ee_provider_close) ee_provider *provider = NULL;
     setup.replay = strcmp(source, "replay") == 0;
-    EE_TRY(setup.replay ? EE_OK : ee_provider_open(&provider, source, NULL));
+    static const ee_host host;
+    if (!setup.replay) {
+        EE_TRY(ee_provider_open(&provider, source, &host));
+    }
     setup.provider = provider;
     return make_calls(&setup);
 }

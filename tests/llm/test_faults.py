@@ -91,7 +91,7 @@ def error(status, kind):
         (lambda handler: handler.complete(stop_type="limit", truncated=True), "context_full", 8),
         (error(400, "exceed_context_size_error"), "context_full", RESERVED),
         (error(500, "server_error"), "failed", RESERVED),
-        (error(503, "unavailable_error"), "failed", RESERVED),
+        (error(400, "invalid_request_error"), "rejected", 0),
         (lambda handler: handler.answer(b"<html>"), "failed", RESERVED),
         (lambda handler: handler.complete(tokens_predicted=None), "failed", RESERVED),
         (lambda handler: handler.complete(tokens_evaluated=4), "failed", RESERVED),
@@ -124,11 +124,11 @@ def resume(mock):
     assert ledger(mock.chain, "audit", budget=BUDGET) == [accounts]
 
 
-def test_a_server_that_dies_in_a_call_stops_the_run_and_is_charged(mock):
-    mock.faults = [Handler.complete, lambda handler: None]
-    _, failure = ledger(mock.chain, mock.provider, [say("first"), HELLO], BUDGET, status=4)
-    assert failure["error"] == "model_unreachable"
-    resume(mock)
+@pytest.mark.parametrize("fault", [lambda handler: None, error(503, "unavailable_error")])
+def test_a_call_that_found_no_server_is_made_again_for_nothing(mock, fault):
+    mock.faults = [fault]
+    reply, accounts = ledger(mock.chain, mock.provider, [HELLO], BUDGET)
+    assert (reply["outcome"], accounts["charged_tokens"], mock.prompts) == ("ok", 8, ["hello"] * 2)
 
 
 def test_being_killed_in_a_call_buys_no_second_try(mock):

@@ -33,8 +33,24 @@ def ledger(chain, source, requests=(), budget=None, status=0, **options):
     return [json.loads(line) for line in output.splitlines()]
 
 
-def bodies(chain):
+def stored_bodies(chain):
     return [json.loads(line)["body"] for line in chain.read_bytes().splitlines()]
+
+
+def bodies(chain):
+    """With each request put together from its "text" receipts, which are left out."""
+    slots, draft, whole = {}, b"", []
+    for body in stored_bodies(chain):
+        if body["kind"] == "text":
+            draft, base = draft[: body["at"]], slots.get(body["from"])
+            for piece in body["pieces"]:
+                draft += piece.encode() if isinstance(piece, str) else base[piece[0] : sum(piece)]
+            continue
+        for key in ("request", "chat"):
+            if isinstance(body.get(key), int):
+                slots[body[key]], body[key] = draft, json.loads(draft)
+        whole.append(body)
+    return whole
 
 
 def write_chain(chain, name, receipts, key=bytes(32)):

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 import zstandard
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from ledgers import bodies
 
 TRACE_HEAD = struct.Struct("<8sIII")
 RECORD_HEAD = struct.Struct("<IQQIIBBB32s")
@@ -107,18 +108,33 @@ def read_cells(folder, protocol, seal, seed_bits):
     return cells, labelled("episodes", *sized)
 
 
+def digest_content(receipts):
+    content, digests, calls, side_by_side = bytes(32), [], {}, False
+    for body in receipts:
+        body.pop("host", None)
+        number, digest = body.pop("id", None), sha256(canonical(body))
+        if body["kind"] == "call":
+            calls[number] = digest
+        elif body["kind"] == "reply":
+            side_by_side |= number is not None
+            content = sha256(sha256(content + calls[number]) + digest)
+            del body["reply"]["tokens_left"]
+            digests.append(sha256(calls[number] + sha256(canonical(body["reply"]))))
+        elif body["kind"] != "withdrawal":
+            content = sha256(content + digest)
+            digests.append(digest)
+    return sha256(b"".join(sorted(digests))) if side_by_side else content
+
+
 def digest_ledgers(folder):
     parts = []
     for path in sorted(folder.glob("receipts/*")):
         name = f"receipts/{path.name}".encode()
-        head, content = labelled("receipts", name), bytes(32)
+        head = labelled("receipts", name)
         for line in path.read_bytes().splitlines():
             head = labelled("receipt", head, line[161:-1])
-            receipt = json.loads(line)
-            assert receipt["hash"] == head.hex()
-            receipt["body"].pop("host", None)
-            content = sha256(content + sha256(canonical(receipt["body"])))
-        parts += [name, b"\0", content]
+            assert json.loads(line)["hash"] == head.hex()
+        parts += [name, b"\0", digest_content(bodies(path))]
     return labelled("ledgers", *parts) if parts else b""
 
 

@@ -1,9 +1,12 @@
 """Hosts the user's agent class. docs/agents.md describes what it may define."""
 
 import inspect
+import json
+import os
 import random
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from threading import Lock, get_ident
 from typing import Any
 
 from .loading import imported_packages, load
@@ -94,9 +97,27 @@ def seed_libraries(seed: int) -> None:
         sys.modules["torch"].manual_seed(seed)
 
 
+def complete_beside(endpoint: str, request: Message, lane: int) -> Any:
+    """The wire carries one message at a time, so other threads call through the endpoint."""
+    from http.client import HTTPConnection
+
+    connection = HTTPConnection(endpoint.split("/")[2])
+    body = json.dumps(request, allow_nan=False).encode()
+    try:
+        connection.request("POST", "/v1/echoexam/complete", body, {"Echoexam-Lane": str(lane)})
+        reply = json.load(connection.getresponse())
+    finally:
+        connection.close()
+    if "error" in reply:
+        raise Refusal(reply["error"]["message"])
+    return reply
+
+
 class Host:
     def __init__(self, wire: Wire, message: Message) -> None:
         self.wire = wire
+        self.thread, self.speaking = get_ident(), Lock()
+        self.endpoint = os.environ.get("OPENAI_BASE_URL")
         seed = message["seed"]
         self.observations = codec_of(message["observation_space"], "observation")
         self.actions = codec_of(message["action_space"], "action")
@@ -134,7 +155,10 @@ class Host:
 
     def complete(self, request: Message, lane: int = 0) -> Any:
         """Has the parent call the model and charge the lane's episode."""
-        return self.wire.request(complete=request, lane=int(lane))["completion"]
+        if self.endpoint and get_ident() != self.thread:
+            return complete_beside(self.endpoint, request, int(lane))
+        with self.speaking:
+            return self.wire.request(complete=request, lane=int(lane))["completion"]
 
     def act(self, message: Message) -> Message | str:
         if self.reset:

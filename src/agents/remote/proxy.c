@@ -1,6 +1,7 @@
 #include "agents/remote/proxy.h"
 
 #include "base/text.h"
+#include "llm/endpoint.h"
 #include "process/guest.h"
 #include "process/python.h"
 #include "process/values.h"
@@ -20,6 +21,7 @@ typedef struct proxy {
     ee_agent_setup setup;
     const json_t *entry;
     ee_wire wire;
+    ee_endpoint *endpoint; /* if the arm has a model */
     json_t *opened;        /* the answer to "open" */
     ee_turn *const *turns; /* those of the message under way */
     size_t turn_count;
@@ -35,7 +37,7 @@ static ee_status exchange(proxy *self, json_t **answer, const char *limit) {
     ee_status status = ee_wire_send(wire);
     status = status == EE_OK ? ee_wire_receive(wire, answer) : status;
     status = ee_guest_name_timeout(status, limit, wire->timeout);
-    return ee_child_blame(status, "agent", EE_AGENT_FAILED);
+    return ee_endpoint_check(self->endpoint, ee_child_blame(status, "agent", EE_AGENT_FAILED));
 }
 
 static ee_status serve_completion(void *context, json_t **reply, const json_t *answer) {
@@ -65,6 +67,9 @@ static ee_status begin_turns(proxy *self, const char *operation, ee_turn *const 
                              size_t count) {
     self->turns = turns;
     self->turn_count = count;
+    if (self->endpoint) {
+        EE_TRY(ee_endpoint_begin_turn(self->endpoint, turns, count));
+    }
     ee_buffer *message = ee_wire_begin(&self->wire);
     ee_buffer_text(message, operation);
     ee_buffer_text(message, ",\"lanes\":[");
@@ -189,6 +194,7 @@ static ee_status limits_in_force(ee_agent *agent, json_t **out) {
 static void close_agent(ee_agent *agent) {
     proxy *self = (proxy *)agent;
     ee_wire_close(&self->wire);
+    ee_endpoint_close(&self->endpoint);
     json_decref(self->opened);
     ee_buffer_free(&self->scratch);
     for (size_t i = 0; self->reasons && i < self->setup.width; i++) {
@@ -206,6 +212,9 @@ static ee_status construct(proxy *self, const ee_limits *limits) {
     EE_NEW(self->faults, setup->width);
     EE_NEW(self->reasons, setup->width);
     ee_wire *wire = &self->wire;
+    if (json_object_get(self->entry, "model")) {
+        EE_TRY(ee_endpoint_open(&self->endpoint, wire->child, setup->service));
+    }
     wire->line_limit = LINE_ROOM + SPELLING_FACTOR * setup->width * setup->action_space->size;
     wire->timeout = limits->startup_seconds;
     wire->serve = serve_completion;

@@ -1,6 +1,7 @@
 #include "agents/remote/remote.h"
 
 #include "agents/remote/proxy.h"
+#include "llm/endpoint.h"
 #include "process/guest.h"
 #include "process/python.h"
 
@@ -40,6 +41,9 @@ static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_
     EE_TRY(command ? describe_command(&facts, entry) : describe_python(&facts, entry));
     EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {0};
     EE_TRY(ee_guest_sandbox(&sandbox, entry, inputs, setup->host));
+    if (json_object_get(entry, "model")) {
+        EE_TRY(ee_endpoint_announce(&sandbox));
+    }
     ee_child *child = NULL;
     EE_TRY(command ? start_command(&child, &sandbox, command)
                    : ee_python_start(&child, &sandbox, ee_json_text(entry, "interpreter", NULL),

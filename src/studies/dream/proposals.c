@@ -92,17 +92,12 @@ static ee_status ask(json_t **answer, const cycle_work *work, size_t call) {
     if (!request || prompt.failed || grammar.failed) {
         return ee_fail_memory();
     }
+    if (ee_provider_kind_of(ee_ledger_identity(work->setup->ledger))->lacks_grammars) {
+        EE_TRY(ee_json_set(request, "fallback_schema", ee_reply_schema(plan->version)));
+    }
     /* Each call has an account of its own, so no call can use up another's tokens. */
     const int64_t account = (int64_t)(work->cycle * plan->call_count + call);
-    const ee_model_costs *costs = &ee_ledger_accounts(work->setup->ledger)->costs;
-    const int64_t lost_before = costs->failed_calls;
-    const ee_status status = ee_ledger_complete(work->setup->ledger, answer, account, request);
-    if (status != EE_OK && costs->failed_calls > lost_before) {
-        ee_error_append("; the call %s of cycle %zu is lost and is never made again, so only a new "
-                        "run can pass the check \"proposals\"",
-                        plan->calls[call].name, work->cycle + 1);
-    }
-    return status;
+    return ee_ledger_complete(work->setup->ledger, answer, account, request);
 }
 
 static ee_status offer_call(cycle_work *work, size_t call) {

@@ -72,3 +72,40 @@ void ee_reply_grammar(ee_buffer *out, ee_policy_version version) {
                      (1U << count) - 1, count - 1);
     add_orders(out, count);
 }
+
+/* These take over their argument. */
+static json_t *list_schema(json_t *item, int least, int most) {
+    return json_pack("{ss so si si}", "type", "array", "items", item, "minItems", least, "maxItems",
+                     most);
+}
+
+static json_t *object_schema(json_t *members) {
+    json_t *required = json_array();
+    for (void *at = json_object_iter(members); at; at = json_object_iter_next(members, at)) {
+        json_array_append_new(required, json_string(json_object_iter_key(at)));
+    }
+    return json_pack("{ss so so sb}", "type", "object", "properties", members, "required", required,
+                     "additionalProperties", false);
+}
+
+static json_t *number_schema(int low, int high) {
+    return json_pack("{ss si si}", "type", "integer", "minimum", low, "maximum", high);
+}
+
+json_t *ee_reply_schema(ee_policy_version version) {
+    json_t *members = json_pack("{so}", "version", number_schema(version, version));
+    if (version == EE_POLICY_OPEN) {
+        json_t *probe = json_pack("{ss so}", "type", "string", "pattern",
+                                  json_sprintf("^[0-2]{1,%d}$", EE_PROBE_LIMIT));
+        json_object_set_new(members, "probes", list_schema(probe, 1, EE_POLICY_PROBES));
+    } else {
+        const int count = ee_policy_fixed(version).count;
+        json_object_set_new(members, "order",
+                            list_schema(number_schema(0, count - 1), count, count));
+        json_object_set_new(members, "enabled", list_schema(number_schema(0, 1), count, count));
+    }
+    json_object_set_new(members, "step_budget",
+                        number_schema(EE_POLICY_LEAST_BUDGET, EE_BODY_BUDGET));
+    return object_schema(
+        json_pack("{so}", "candidates", list_schema(object_schema(members), 1, EE_REPLY_POLICIES)));
+}

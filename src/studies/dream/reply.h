@@ -23,4 +23,7 @@ ee_status ee_reply_read(ee_reply *out, const char *text, size_t size, const char
  * open policy from listing a probe twice. */
 void ee_reply_grammar(ee_buffer *out, ee_policy_version version);
 
+/* A looser JSON Schema of them, for a server that takes no grammar; or NULL. */
+json_t *ee_reply_schema(ee_policy_version version);
+
 #endif

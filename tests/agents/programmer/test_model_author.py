@@ -1,8 +1,7 @@
 """The programmer's side of a conversation. The model is scripted, to inject each kind of reply."""
 
-import json
-
 from harness import echoexam, episodes, refused, report, save
+from ledgers import bodies
 from programs import Run
 
 
@@ -13,8 +12,7 @@ def fenced(source):
 def prompts(run):
     """The messages of each request, as the receipts hold them."""
     [chain] = (run.out / "receipts").iterdir()
-    receipts = [json.loads(line)["body"] for line in chain.read_text().splitlines()[1:]]
-    return [receipt["request"]["messages"] for receipt in receipts if "request" in receipt]
+    return [receipt["request"]["messages"] for receipt in bodies(chain) if "request" in receipt]
 
 
 def test_the_model_reads_its_error_and_output_as_one_turn(tmp_path):

@@ -40,7 +40,7 @@ def failed_checks(result):
 
 
 def calls(folder):
-    return [receipt for receipt in bodies(folder / CHAIN) if receipt["kind"] == "call"]
+    return [receipt for receipt in bodies(folder / CHAIN) if receipt["kind"] == "reply"]
 
 
 def test_a_campaign_resumes_from_every_stage(tmp_path, protocol):
