@@ -240,10 +240,14 @@ ee_status ee_audit_replay(ee_auditor *auditor) {
     EE_NEW(self.readers, venue->options.jobs);
     venue->episodes_due = ee_cell_count(auditor->protocol) * auditor->protocol->episodes;
     EE_TRY(ee_venue_parallel(venue, ee_cell_count(auditor->protocol), replay_turn, &self));
-    EE_TRY(say_level(
-        auditor, auditor->replayed,
-        "replay: %" PRIu64 " of %" PRIu64 " episodes were rebuilt from their seeds and actions",
-        "the scores of %" PRIu64 " episodes, whose worlds run outside code; add --replay"));
+    const char *passed = auditor->in_order_only
+                             ? "replay: %" PRIu64 " of %" PRIu64
+                               " episodes came again, played in their recorded order"
+                             : "replay: %" PRIu64 " of %" PRIu64
+                               " episodes were rebuilt from their seeds and actions";
+    EE_TRY(say_level(auditor, auditor->replayed, passed,
+                     "the scores of %" PRIu64
+                     " episodes, whose worlds run outside code; add --replay"));
     return say_level(auditor, auditor->rerun,
                      "rerun: in %" PRIu64 " of %" PRIu64
                      " episodes the agent chose the recorded actions again",

@@ -63,6 +63,7 @@ def test_the_run_goes_on_and_its_replay_claims_no_more_than_it_showed(tmp_path):
     assert printed == f"echoexam: warning: {warning}\n" and '"fresh": true' in warning
     assert [float(row["return"]) for row in episodes(out)] == [1, 2, 3, 4]
     audit = answer("audit", out, "--replay", "--interpreter", sys.executable)
+    assert "from their seeds" not in " ".join(audit["checks"])
     assert "follow from their seeds" in " ".join(audit["not_checked"])
 
 
