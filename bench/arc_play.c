@@ -1,6 +1,7 @@
 /* Plays one cell of a protocol through the engine's own loop, and prints as JSON what it scored and
  * what it cost from its first action on. For bench_arc.py. */
 #include "cell/loop.h"
+#include "load/load.h"
 
 #include <stdio.h>
 #include <stdlib.h>

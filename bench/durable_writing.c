@@ -2,7 +2,8 @@
  * and prints the seconds and the CPU seconds that this took. Reading the episodes is not timed. */
 #include "base/clock.h"
 #include "evidence/trace.h"
-#include "report/report.h"
+#include "report/contents.h"
+#include "result/custody.h"
 #include "studies/studies.h"
 
 #include <fcntl.h>
@@ -61,7 +62,7 @@ static ee_status store(copying *job) {
     EE_TRY(store_traces(job, protocol));
     clock_in(job, -1);
     EE_TRY(ee_tree_walk(job->from, store_file, job));
-    EE_TRY(ee_sums_write(job->to, NULL));
+    EE_TRY(ee_contents_list(&(ee_contents){job->to}));
     EE_AUTO(ee_close) int folder = open(job->to, O_RDONLY | O_CLOEXEC);
     EE_TRY(folder >= 0 && syncfs(folder) == 0 ? EE_OK : ee_fail_errno("sync", job->to));
     clock_in(job, 1);

@@ -13,8 +13,10 @@ static ee_status measure(const ee_audit_options *options) {
     EE_AUTO(ee_buffer_free) ee_buffer page = {0};
     const double start = ee_seconds();
     const clock_t cpu_start = clock();
-    EE_TRY(ee_result_html(
-        &page, &(ee_page_source){auditor.report, &auditor.tally, auditor.venue, &auditor.custody}));
+    ee_page_free(&auditor.report.page);
+    auditor.report.page = (ee_page){0};
+    EE_TRY(ee_report_draw(&auditor.report.page, &auditor.report.result, EE_FILM_BUILT_IN));
+    EE_TRY(ee_report_html(&page, &auditor.report));
     printf("%f %f\n", ee_seconds() - start, (double)(clock() - cpu_start) / CLOCKS_PER_SEC);
     return EE_OK;
 }

@@ -11,15 +11,6 @@ struct ee_result {
     ee_buffer json;
 };
 
-ee_status ee_run_document(json_t **out, const ee_run_options *options) {
-    if (!options->protocol || !options->out || !options->out[0]) {
-        return ee_fail(EE_BAD_INPUT, "usage",
-                       "a run needs a protocol and a new folder for its result");
-    }
-    EE_AUTO(ee_exam_close) ee_exam exam = {options, ee_studies};
-    return ee_exam_run(out, &exam);
-}
-
 static ee_status check_receipt_path(const ee_audit_options *options) {
     ee_path folder, receipt;
     EE_TRY(ee_path_absolute(&folder, options->folder));
@@ -35,35 +26,28 @@ static ee_status check_receipt_path(const ee_audit_options *options) {
     return EE_OK;
 }
 
-ee_status ee_audit_document(json_t **out, const ee_audit_options *options) {
+ee_status ee_audit_document(json_t **out, ee_auditor *auditor) {
+    const ee_audit_options *options = auditor->options;
     if (!options->folder) {
         return ee_fail(EE_BAD_INPUT, "usage", "an audit needs a result folder");
     }
     EE_TRY(options->receipt ? check_receipt_path(options) : EE_OK);
-    EE_AUTO(ee_auditor_close) ee_auditor auditor = {options, ee_studies};
     json_auto_t *self_test = NULL;
-    ee_status status = ee_auditor_check(&auditor);
+    ee_status status = ee_auditor_check(auditor);
     if (status == EE_OK && options->self_test) {
-        status = ee_self_test(&self_test, &auditor);
+        status = ee_self_test(&self_test, auditor);
     }
     EE_TRY(status == EE_BAD_INPUT || status == EE_INTERRUPTED ? status : EE_OK);
-    EE_TRY(ee_auditor_document(out, &auditor, status));
+    EE_TRY(ee_auditor_document(out, auditor, status));
     EE_TRY(self_test ? ee_json_set(*out, "self_test", json_incref(self_test)) : EE_OK);
     EE_TRY(options->receipt ? ee_json_save(options->receipt, *out, EE_WRITE_SYNC) : EE_OK);
     return status;
 }
 
-ee_verdict ee_verdict_of(const json_t *document) {
-    const char *verdict = ee_json_text(document, "verdict", "");
-    return strcmp(verdict, "green") == 0 ? EE_VERDICT_GREEN
-           : strcmp(verdict, "red") == 0 ? EE_VERDICT_RED
-                                         : EE_VERDICT_NONE;
-}
-
-static ee_status wrap(ee_result **out, const json_t *document) {
+static ee_status wrap(ee_result **out, const json_t *document, const ee_report *report) {
     ee_result *result;
     EE_NEW(result, 1);
-    result->verdict = ee_verdict_of(document);
+    result->verdict = report->result.claims.verdict;
     ee_json_write(&result->json, document, EE_JSON_PRETTY);
     if (result->json.failed) {
         ee_result_free(result);
@@ -87,18 +71,19 @@ static ee_status widen(void *ours, size_t our_size, const void *theirs) {
 
 ee_status ee_run(ee_result **out, const ee_run_options *options) {
     ee_run_options whole = {0};
-    json_auto_t *document = NULL;
     EE_TRY(widen(&whole, sizeof whole, options));
-    EE_TRY(ee_run_document(&document, &whole));
-    return wrap(out, document);
+    EE_AUTO(ee_exam_close) ee_exam exam = {&whole, ee_studies};
+    EE_TRY(ee_exam_run(&exam));
+    return wrap(out, exam.report.document, &exam.report);
 }
 
 ee_status ee_audit(ee_result **out, const ee_audit_options *options) {
     ee_audit_options whole = {0};
     json_auto_t *document = NULL;
     EE_TRY(widen(&whole, sizeof whole, options));
-    EE_TRY(ee_audit_document(&document, &whole));
-    return wrap(out, document);
+    EE_AUTO(ee_auditor_close) ee_auditor auditor = {&whole, ee_studies};
+    EE_TRY(ee_audit_document(&document, &auditor));
+    return wrap(out, document, &auditor.report);
 }
 
 ee_verdict ee_result_verdict(const ee_result *result) {

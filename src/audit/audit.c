@@ -7,14 +7,13 @@
 #include <stdarg.h>
 
 void ee_auditor_close(ee_auditor *auditor) {
-    ee_tally_free(&auditor->tally);
+    ee_report_free(&auditor->report);
     ee_venue_close(&auditor->venue);
     ee_protocol_free(&auditor->protocol);
     ee_custody_free(&auditor->custody);
     ee_sums_free(&auditor->sums);
     json_decref(auditor->checks);
     json_decref(auditor->notes);
-    json_decref(auditor->report);
 }
 
 ee_status ee_audit_say(json_t *list, const char *format, ...) {
@@ -27,7 +26,7 @@ ee_status ee_audit_say(json_t *list, const char *format, ...) {
 
 /* The chains themselves were checked when the report was rebuilt. */
 static ee_status say_receipts(const ee_auditor *auditor) {
-    const long long count = ee_json_int(json_object_get(auditor->report, "costs"), "receipts", 0);
+    const long long count = (long long)auditor->report.result.ledgers.receipts;
     ee_digest key;
     bool has_key = false;
     if (!count) {
@@ -125,9 +124,9 @@ ee_status ee_auditor_document(json_t **out, const ee_auditor *auditor, ee_status
         "verdict",         "grade",       "labels",  "overrides", "evidence_sha256",
         "protocol_sha256", "lock_sha256", "seal",    "claims",    "results",
         "models",          "study",       "warnings"};
-    for (size_t i = 0; auditor->report && i < EE_COUNT(recomputed); i++) {
+    for (size_t i = 0; auditor->report.document && i < EE_COUNT(recomputed); i++) {
         EE_TRY(ee_json_set(*out, recomputed[i],
-                           json_incref(json_object_get(auditor->report, recomputed[i]))));
+                           json_incref(json_object_get(auditor->report.document, recomputed[i]))));
     }
     return *out ? EE_OK : ee_fail_memory();
 }

@@ -3,14 +3,15 @@
 #define EE_AUDIT_AUDIT_H
 
 #include "evidence/sums.h"
-#include "report/result_page.h"
+#include "report/report.h"
 
-/* Starts zeroed but for its first four members. */
+/* Starts zeroed but for its first five members. */
 typedef struct ee_auditor {
     const ee_audit_options *options;
     const ee_study *const *studies;
-    bool figures_only; /* for `echoexam report`: no episode is replayed, and no page compared */
-    bool forged;       /* a copy of the self-test's, whose worlds have had their trial */
+    bool figures_only;  /* for `echoexam report`: no episode is replayed, and no page compared */
+    ee_filming filming; /* for the same; any but the stored page's is not compared either */
+    bool forged;        /* a copy of the self-test's, whose worlds have had their trial */
 
     ee_sums sums;
     ee_protocol *protocol;
@@ -25,8 +26,7 @@ typedef struct ee_auditor {
     _Atomic uint64_t replayed, rerun; /* episodes */
     json_t *checks;                   /* a sentence for each check that has passed */
     json_t *notes;                    /* and for each thing that was not checked */
-    json_t *report;                   /* as it was rebuilt */
-    ee_tally tally;
+    ee_report report;                 /* as it was rebuilt */
 } ee_auditor;
 
 void ee_auditor_close(ee_auditor *auditor);

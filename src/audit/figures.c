@@ -76,7 +76,7 @@ static ee_status fail_report(const json_t *rebuilt, const json_t *stored) {
 
 static ee_status compare_report(const ee_auditor *auditor) {
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
-    ee_json_write(&text, auditor->report, EE_JSON_PRETTY);
+    ee_json_write(&text, auditor->report.document, EE_JSON_PRETTY);
     EE_TRY(ee_buffer_status(&text));
     const ee_digest digest = ee_sha256(text.data, text.size);
     if (is_listed_as(auditor, EE_REPORT_FILE, &digest)) {
@@ -86,9 +86,9 @@ static ee_status compare_report(const ee_auditor *auditor) {
     EE_TRY(ee_document_load(&stored, ee_path_join(auditor->options->folder, EE_REPORT_FILE).text,
                             2 * text.size + SPARE_SIZE, text.size / 4 + SPARE_MARKS));
     if (!ee_audit_other_build(auditor)) {
-        return fail_report(auditor->report, stored);
+        return fail_report(auditor->report.document, stored);
     }
-    json_auto_t *rebuilt = json_deep_copy(auditor->report);
+    json_auto_t *rebuilt = json_deep_copy(auditor->report.document);
     keep_shared(rebuilt, stored);
     EE_TRY(json_equal(rebuilt, stored) ? EE_OK : fail_report(rebuilt, stored));
     return ee_audit_say(auditor->notes,
@@ -99,11 +99,9 @@ static ee_status compare_report(const ee_auditor *auditor) {
 /* Which build drew the page is the lock's word, not the page's own. */
 static ee_status compare_page(const ee_auditor *auditor) {
     EE_AUTO(ee_buffer_free) ee_buffer page = {0};
-    const ee_page_source result = {auditor->report, &auditor->tally, auditor->venue,
-                                   &auditor->custody};
-    EE_TRY(auditor->rules_changed ? EE_OK : ee_result_html(&page, &result));
+    EE_TRY(ee_report_html(&page, &auditor->report));
     const ee_digest digest = ee_sha256(page.data, page.size);
-    if (page.size && is_listed_as(auditor, EE_PAGE_FILE, &digest)) {
+    if (is_listed_as(auditor, EE_PAGE_FILE, &digest)) {
         return ee_audit_say(auditor->checks,
                             "page: " EE_PAGE_FILE " was drawn again, and is the same to the byte");
     }
@@ -137,8 +135,8 @@ ee_status ee_audit_figures(ee_auditor *auditor) {
     ee_csv_sink sink = {ee_hash_chunk, &csv};
     EE_TRY(find_unmarked(&sink.unmarked, auditor));
     ee_hash_start(&csv.hasher);
-    EE_TRY(ee_report_build(&auditor->report, &auditor->tally, auditor->venue, &auditor->custody,
-                           &sink));
+    EE_TRY(ee_report_make(&auditor->report, auditor->venue, &auditor->custody, &sink,
+                          auditor->rules_changed ? EE_FILM_NONE : auditor->filming));
     const ee_digest digest = ee_hash_finish(&csv.hasher);
     struct stat facts;
     if (!is_listed_as(auditor, EE_CSV_FILE, &digest) ||
@@ -150,5 +148,6 @@ ee_status ee_audit_figures(ee_auditor *auditor) {
     EE_TRY(
         ee_audit_say(auditor->checks,
                      "figures: the CSV, the claims and the verdict were rebuilt from the traces"));
-    return auditor->figures_only ? EE_OK : compare_page(auditor);
+    return auditor->figures_only || auditor->filming != EE_FILM_BUILT_IN ? EE_OK
+                                                                         : compare_page(auditor);
 }

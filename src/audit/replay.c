@@ -1,7 +1,7 @@
 /* Playing recorded episodes again, and comparing. */
 #include "audit/audit.h"
 #include "cell/loop.h"
-#include "report/gather.h"
+#include "result/gather.h"
 
 #include <inttypes.h>
 #include <math.h>

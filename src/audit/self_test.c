@@ -19,7 +19,7 @@ ee_status ee_forge_derived(ee_forger *forger) {
     EE_AUTO(ee_custody_free) ee_custody custody = {0};
     EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
     json_auto_t *starts = NULL;
-    json_auto_t *report = NULL;
+    EE_AUTO(ee_report_free) ee_report report = {0};
     EE_TRY(ee_custody_load_protocol(&protocol, forger->folder, forger->clean->studies));
     EE_TRY(ee_custody_load(&custody, forger->folder));
     EE_TRY(ee_venue_open(&venue, protocol,
@@ -62,7 +62,7 @@ static ee_status audit_copy(const ee_forger *forger) {
     EE_AUTO(ee_auditor_close)
     ee_auditor auditor = {&options, forger->clean->studies, .forged = true};
     EE_TRY(ee_auditor_check(&auditor));
-    return compare_digests(forger->clean->report, auditor.report);
+    return compare_digests(forger->clean->report.document, auditor.report.document);
 }
 
 static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const char *copy,
@@ -91,7 +91,7 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
 
 static ee_status try_all(json_t *outcomes, const ee_auditor *clean, const char *copy) {
     const ee_study *study = clean->protocol->study;
-    const bool calls = json_array_size(json_object_get(clean->report, "models"));
+    const bool calls = json_array_size(clean->report.result.ledgers.models);
     const ee_forgery *const tables[] = {ee_forgeries, calls ? ee_receipt_forgeries : NULL,
                                         study ? study->forgeries : NULL};
     EE_TRY(try_forgery(outcomes, clean, copy, &(ee_forgery){"no change", "nothing", NULL}));

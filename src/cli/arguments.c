@@ -1,6 +1,7 @@
 /* Reading a command's operands and options. */
 #include "base/text.h"
 #include "cli/cli.h"
+#include "load/load.h"
 #include "studies/studies.h"
 
 #include <inttypes.h>
@@ -165,4 +166,10 @@ void ee_call_free(ee_call *call) {
     free(call->operands);
     json_decref(call->document);
     ee_buffer_free(&call->text);
+}
+
+void ee_call_report(ee_call *call, const ee_report *report) {
+    call->document = json_copy(report->document);
+    call->verdict = report->result.claims.verdict;
+    ee_terminal_write(&call->text, &report->page);
 }

@@ -1,6 +1,6 @@
 #include "api/api.h"
 #include "cli/cli.h"
-#include "report/summary.h"
+#include "studies/studies.h"
 
 static void write_list(ee_buffer *out, const char *heading, const json_t *sentences) {
     for (size_t i = 0; i < json_array_size(sentences); i++) {
@@ -38,16 +38,16 @@ static ee_status audit(ee_call *call) {
                                 .interpreter = ee_call_text(call, "interpreter"),
                                 .progress = ee_cli_progress};
     EE_TRY(ee_call_jobs(&options.jobs, call));
-    const ee_status status = ee_audit_document(&call->document, &options);
+    EE_AUTO(ee_auditor_close) ee_auditor auditor = {&options, ee_studies};
+    const ee_status status = ee_audit_document(&call->document, &auditor);
     write_list(&call->text, "Checked:\n", json_object_get(call->document, "checks"));
     write_list(&call->text, "Not checked:\n", json_object_get(call->document, "not_checked"));
     write_self_test(&call->text, json_object_get(call->document, "self_test"));
     EE_TRY(status);
-    ee_buffer_printf(&call->text,
-                     "\nThe evidence is sound.\nlock_sha256     %s\nevidence_sha256 %s\n",
-                     ee_json_text(call->document, "lock_sha256", ""),
-                     ee_json_text(call->document, "evidence_sha256", ""));
-    ee_summary_verdict(&call->text, call->document);
+    ee_buffer_printf(&call->text, "\nThe evidence is sound.\nlock_sha256     %s\n",
+                     ee_digest_hex(&auditor.custody.lock_digest).text);
+    ee_terminal_verdict(&call->text, &auditor.report.page);
+    call->verdict = auditor.report.result.claims.verdict;
     return EE_OK;
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "echoexam/exam.h"
-#include "protocol/protocol.h"
+#include "report/report.h"
 
 /* A row with no name ends a command's options. --json and --help belong to all. */
 typedef struct ee_option {
@@ -25,9 +25,10 @@ typedef struct ee_call {
     const char *python; /* the interpreter of the installation that we are part of, or NULL */
 
     /* What the command gives back: `document` for --json, and otherwise `text`, whose control
-     * characters are escaped when it is printed. A red "verdict" in the document is exit 1. */
+     * characters are escaped when it is printed. A red verdict is exit 1. */
     json_t *document;
     ee_buffer text;
+    ee_verdict verdict;
 } ee_call;
 
 typedef struct ee_command {
@@ -51,6 +52,9 @@ ee_status ee_call_jobs(uint32_t *out, const ee_call *call);
 
 /* The protocol that the first operand names, with --set applied. */
 ee_status ee_call_protocol(ee_protocol **out, const ee_call *call);
+
+/* Gives back a result's document, summary and verdict. */
+void ee_call_report(ee_call *call, const ee_report *report);
 
 /* Reads the words after the command's name. */
 ee_status ee_call_parse(ee_call *call, const ee_command *command, int count, char **words);

@@ -1,6 +1,7 @@
 /* Shell completion. The scripts are made from the table of commands. */
 #include "base/text.h"
 #include "cli/commands.h"
+#include "load/load.h"
 #include "protocol/protocol.h"
 
 /* Each name once: a group's commands stand together in the table. */

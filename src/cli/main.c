@@ -1,5 +1,4 @@
 /* Finding the command, printing what it gives, and the exit codes. */
-#include "api/api.h"
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -131,5 +130,5 @@ int main(int count, char **words) {
     if (status != EE_OK) {
         return status == EE_BAD_INPUT || status == EE_BAD_EVIDENCE ? (int)status : EE_LACKING;
     }
-    return ee_verdict_of(call.document) == EE_VERDICT_RED;
+    return call.verdict == EE_VERDICT_RED;
 }

@@ -1,6 +1,5 @@
 #include "cli/cli.h"
 #include "exam/exam.h"
-#include "report/summary.h"
 #include "studies/studies.h"
 
 static ee_status merge(ee_call *call) {
@@ -10,8 +9,8 @@ static ee_status merge(ee_call *call) {
                                     .sign = ee_call_text(call, "sign"),
                                     .warning = ee_cli_warning};
     EE_AUTO(ee_exam_close) ee_exam exam = {&options, ee_studies};
-    EE_TRY(ee_exam_merge(&call->document, &exam, call->operands));
-    ee_summary_write(&call->text, call->document, ee_studies);
+    EE_TRY(ee_exam_merge(&exam, call->operands));
+    ee_call_report(call, &exam.report);
     return EE_OK;
 }
 

@@ -1,6 +1,6 @@
+#include "agents/programmer/observer.h"
 #include "base/files.h"
 #include "cli/cli.h"
-#include "report/observer.h"
 
 #include <signal.h>
 #include <stdlib.h>

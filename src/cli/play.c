@@ -3,6 +3,7 @@
 #include "cell/loop.h"
 #include "cell/memories.h"
 #include "cli/cli.h"
+#include "load/load.h"
 #include "report/gif.h"
 #include "studies/studies.h"
 #include "worlds/universe/universe.h"

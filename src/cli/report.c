@@ -1,7 +1,6 @@
 #include "audit/audit.h"
 #include "cli/cli.h"
 #include "report/export.h"
-#include "report/summary.h"
 #include "studies/studies.h"
 
 static ee_status check_options(const ee_call *call) {
@@ -34,28 +33,25 @@ static ee_status report(ee_call *call) {
                                       .progress = ee_cli_progress};
     EE_TRY(check_options(call));
     EE_AUTO(ee_auditor_close)
-    ee_auditor auditor = {&options, ee_studies, .figures_only = !options.replay};
+    ee_auditor auditor = {&options, ee_studies, .figures_only = !options.replay,
+                          .filming = options.replay ? EE_FILM_ALL : EE_FILM_BUILT_IN};
     EE_TRY(ee_auditor_check(&auditor));
-    const ee_page_source result = {auditor.report, &auditor.tally, auditor.venue, &auditor.custody,
-                                   auditor.rules_changed ? EE_FILM_NONE
-                                   : options.replay      ? EE_FILM_ALL
-                                                         : EE_FILM_BUILT_IN};
-    EE_AUTO(ee_page_free) ee_page page = {0};
-    EE_TRY(ee_result_draw(&page, &result));
+    const ee_page *page = &auditor.report.page;
+    ee_warnings_show(&auditor.venue->warnings, ee_cli_warning, NULL);
+    ee_call_report(call, &auditor.report);
     json_auto_t *files = json_array();
     if (out) {
-        EE_TRY(ee_export(files, out, &page, &result));
+        ee_buffer_resize(&call->text, 0);
+        EE_TRY(ee_export(files, out, &auditor.report));
         ee_buffer_printf(&call->text,
                          "Wrote %zu files to %s: " EE_PAGE_FILE
                          ", tables.md, tables.tex, figures/ and scores/\n",
                          json_array_size(files), out);
-        ee_summary_verdict(&call->text, auditor.report);
+        ee_terminal_verdict(&call->text, page);
     } else if (markdown || ee_call_flag(call, "latex")) {
-        (markdown ? ee_markdown_write : ee_latex_write)(&call->text, &page);
-    } else {
-        ee_summary_write(&call->text, auditor.report, ee_studies);
+        ee_buffer_resize(&call->text, 0);
+        (markdown ? ee_markdown_write : ee_latex_write)(&call->text, page);
     }
-    call->document = json_copy(auditor.report);
     EE_TRY(ee_json_set(call->document, "files", json_incref(files)));
     return ee_json_set(call->document, "text", json_string(ee_buffer_string(&call->text)));
 }

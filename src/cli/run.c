@@ -1,9 +1,7 @@
-#include "api/api.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "exam/forecast.h"
 #include "exam/slurm.h"
-#include "report/summary.h"
 #include "studies/studies.h"
 
 static ee_status read_shard(ee_run_options *options, const char *text) {
@@ -104,13 +102,15 @@ static ee_status run(ee_call *call) {
         return ee_fail(EE_BAD_INPUT, "usage",
                        "--sbatch goes with --slurm, and shards are signed by `merge --sign`");
     }
-    EE_TRY(ee_run_document(&call->document, &options));
+    EE_AUTO(ee_exam_close) ee_exam exam = {&options, ee_studies};
+    EE_TRY(ee_exam_run(&exam));
     if (options.shard_count) {
+        call->document = json_incref(exam.report.document);
         ee_buffer_printf(&call->text,
                          "Shard %s is finished. Join all shards with `echoexam merge`.\n",
                          ee_call_text(call, "shard"));
     } else {
-        ee_summary_write(&call->text, call->document, ee_studies);
+        ee_call_report(call, &exam.report);
     }
     return EE_OK;
 }

@@ -47,9 +47,7 @@ typedef struct ee_study {
     /* Members to lay over the arm's entry for one cell, from what was stored; *out may stay NULL.
      * Any thread may call it. Without them, the entry must still open. */
     ee_status (*assign)(json_t **out, const struct ee_venue *venue, const struct ee_cell *cell);
-    /* Its section as text for the terminal. */
-    void (*view)(ee_buffer *out, const json_t *section);
-    /* Its part of report.html, which follows the claims. It is called after `verify`. */
+    /* Its part of the page, which follows the claims. It is called after `verify`. */
     ee_status (*page)(ee_page *page, const json_t *section, const struct ee_venue *venue,
                       const struct ee_tally *tally);
     /* Its own edits for the audit's self-test; a row with no name ends them. */

@@ -1,5 +1,6 @@
 /* The order of a run's steps. Each is placed so that a kill right after it can be resumed. */
 #include "exam/exam.h"
+#include "load/load.h"
 
 #include "base/clock.h"
 #include "cell/lock.h"
@@ -10,6 +11,7 @@
 #include "report/report.h"
 
 void ee_exam_close(ee_exam *exam) {
+    ee_report_free(&exam->report);
     if (exam->holds_folder) {
         ee_close(&exam->marker);
     }
@@ -202,17 +204,17 @@ static ee_status play_all(ee_exam *exam) {
     return ee_lock_recheck(exam->custody.lock, exam->venue, strcmp(origin, EE_LOCK_PREFLIGHT) == 0);
 }
 
-static ee_status describe_shard(json_t **out, const ee_exam *exam) {
-    *out = json_pack("{s:O, s:s}", "shard", json_object_get(exam->custody.run, "shard"), "verdict",
-                     "none");
-    return *out ? EE_OK : ee_fail_memory();
+static ee_status describe_shard(ee_exam *exam) {
+    exam->report.document = json_pack(
+        "{s:O, s:s}", "shard", json_object_get(exam->custody.run, "shard"), "verdict", "none");
+    return exam->report.document ? EE_OK : ee_fail_memory();
 }
 
-ee_status ee_exam_finish(json_t **out, ee_exam *exam) {
+ee_status ee_exam_finish(ee_exam *exam) {
     EE_TRY(ee_folder_book_time(exam));
     if (exam->options->shard_count) {
         EE_TRY(ee_folder_release(exam, NULL));
-        return describe_shard(out, exam);
+        return describe_shard(exam);
     }
     /* From here on the folder has the secret itself, so a resume does without the seal. */
     if (exam->seal.held) {
@@ -221,11 +223,11 @@ ee_status ee_exam_finish(json_t **out, ee_exam *exam) {
                             EE_WRITE_REPLACE | EE_WRITE_SYNC));
         EE_TRY(ee_seal_consume(&exam->seal));
     }
-    EE_TRY(ee_report_write(out, exam->venue, &exam->custody));
+    EE_TRY(ee_report_write(&exam->report, exam->venue, &exam->custody));
     return ee_folder_release(exam, exam->options->sign);
 }
 
-ee_status ee_exam_recall(json_t **out, const ee_exam *exam) {
+ee_status ee_exam_recall(ee_exam *exam) {
     const char *folder = exam->options->out;
     EE_AUTO(ee_sums_free) ee_sums sums = {.lenient = true};
     EE_TRY(ee_sums_check(&sums, folder, UINT64_MAX));
@@ -234,12 +236,15 @@ ee_status ee_exam_recall(json_t **out, const ee_exam *exam) {
     if (exam->options->sign && !json_object_get(sums.files, EE_SIGNATURE_FILE)) {
         return usage("that result was finished unsigned, and a finished result is never changed");
     }
-    return ee_json_load(out, ee_path_join(folder, EE_REPORT_FILE).text, EE_REPORT_SIZE_LIMIT);
+    EE_TRY(ee_custody_load(&exam->custody, folder));
+    EE_TRY(ee_custody_lend_secret(&exam->custody, exam->venue));
+    return ee_report_make(&exam->report, exam->venue, &exam->custody, &(ee_csv_sink){0},
+                          EE_FILM_BUILT_IN);
 }
 
-static ee_status sit(json_t **out, ee_exam *exam) {
+static ee_status play_and_finish(ee_exam *exam) {
     EE_TRY(exam->custody.seal ? EE_OK : play_all(exam));
-    return ee_exam_finish(out, exam);
+    return ee_exam_finish(exam);
 }
 
 static void advise_after(const ee_error *cause) {
@@ -256,20 +261,23 @@ static void advise_after(const ee_error *cause) {
         "entry, which counts such an episode against the claim");
 }
 
-ee_status ee_exam_run(json_t **out, ee_exam *exam) {
+ee_status ee_exam_run(ee_exam *exam) {
     const ee_run_options *options = exam->options;
+    if (!options->protocol || !options->out || !options->out[0]) {
+        return usage("a run needs a protocol and a new folder for its result");
+    }
     json_auto_t *terms = NULL;
     EE_TRY(describe_terms(&terms, options));
     EE_TRY(ee_exam_prepare(exam, EE_LOCK_RUN));
     if (options->resume && ee_folder_is_finished(options->out)) {
         EE_TRY(load_earlier(exam, terms));
-        return options->shard_count ? describe_shard(out, exam) : ee_exam_recall(out, exam);
+        return options->shard_count ? describe_shard(exam) : ee_exam_recall(exam);
     }
     EE_TRY(ee_folder_hold(exam));
     const bool began = !ee_path_exists(ee_path_join(options->out, EE_RUN_FILE).text);
     EE_TRY(began ? begin(exam, terms) : take_up(exam, terms));
     EE_TRY(options->seal ? unseal(exam, began) : EE_OK);
-    const ee_status status = sit(out, exam);
+    const ee_status status = play_and_finish(exam);
     if (status == EE_INTERRUPTED || status == EE_LACKING) {
         const ee_error cause = *ee_last_error();
         ee_folder_book_time(exam);

@@ -3,7 +3,7 @@
 #define EE_EXAM_EXAM_H
 
 #include "evidence/seal.h"
-#include "report/custody.h"
+#include "report/report.h"
 
 /* Starts zeroed but for its first two members. A study reads `protocol`, `venue` and `custody`. */
 typedef struct ee_exam {
@@ -16,6 +16,7 @@ typedef struct ee_exam {
     json_t *limits;
     ee_digest stamp; /* of the user's files when they were hashed */
     ee_seal seal;
+    ee_report report; /* once it has finished, unless it is a shard */
 
     bool holds_folder;
     int marker;
@@ -28,8 +29,8 @@ void ee_exam_close(ee_exam *exam);
  * may be NULL. */
 ee_status ee_exam_prepare(ee_exam *exam, const char *origin);
 
-/* The whole run. Gives report.json or, for a shard, {"shard", "verdict": "none"}. */
-ee_status ee_exam_run(json_t **out, ee_exam *exam);
+/* The whole run. A shard's report has only a document, {"shard", "verdict": "none"}. */
+ee_status ee_exam_run(ee_exam *exam);
 
 /* Plays those of the blocks' cells that are unfinished, on all threads. */
 ee_status ee_exam_play(ee_exam *exam, size_t first_block, size_t block_count);
@@ -39,13 +40,13 @@ ee_status ee_exam_open_seal(ee_exam *exam, uint32_t shard_count);
 
 /* With all cells played: reveals and consumes the seal, writes the derived files and lets go of
  * the folder. */
-ee_status ee_exam_finish(json_t **out, ee_exam *exam);
+ee_status ee_exam_finish(ee_exam *exam);
 
-/* Gives the report of a folder that a resume found finished. */
-ee_status ee_exam_recall(json_t **out, const ee_exam *exam);
+/* Makes the report again of a folder that a resume found finished. */
+ee_status ee_exam_recall(ee_exam *exam);
 
 /* Joins finished shards into options->out; NULL ends `folders`. It reads `out`, `resume`, `seal`
  * and `sign`. */
-ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders);
+ee_status ee_exam_merge(ee_exam *exam, const char *const *folders);
 
 #endif

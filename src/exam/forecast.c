@@ -4,8 +4,8 @@
 #include "base/splitmix64.h"
 #include "cell/lock.h"
 #include "cell/loop.h"
+#include "claims/claims.h"
 #include "evidence/secret.h"
-#include "protocol/claims.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -118,6 +118,22 @@ static ee_status keys_of(json_t **out, json_t *object) {
     return EE_OK;
 }
 
+/* The smallest p-value that each of the claim's tests can reach, before Holm's correction. */
+static ee_status list_floors(json_t *list, const ee_protocol *protocol, const ee_claim *claim) {
+    for (const ee_requirement *test = claim->requirements;
+         test < claim->requirements + claim->count; test++) {
+        if (test->kind->floor) {
+            EE_TRY(ee_json_push(
+                list,
+                json_pack("{s:s, s:s, s:s, s:O, s:s, s:f}", "claim", claim->name, "metric",
+                          protocol->columns[test->column], "arm", test->arm->name, "than",
+                          json_object_get(test->entry, "than"), "unit", ee_unit_words[test->unit],
+                          "smallest_p_value", test->kind->floor(test, protocol, 0))));
+        }
+    }
+    return EE_OK;
+}
+
 ee_status ee_exam_forecast(json_t **out, ee_exam *exam) {
     EE_TRY(ee_exam_prepare(exam, EE_LOCK_PREFLIGHT));
     const double preparing = ee_seconds() - exam->started_at;
@@ -130,7 +146,7 @@ ee_status ee_exam_forecast(json_t **out, ee_exam *exam) {
     json_auto_t *tests = json_array();
     EE_TRY(keys_of(&not_timed, left_out));
     for (size_t i = 0; i < protocol->claim_count; i++) {
-        EE_TRY(ee_claim_list_floors(tests, protocol, &protocol->claims[i]));
+        EE_TRY(list_floors(tests, protocol, &protocol->claims[i]));
     }
     const size_t cells = ee_cell_count(protocol);
     const size_t jobs = exam->venue->options.jobs;

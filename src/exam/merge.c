@@ -202,7 +202,7 @@ static ee_status unseal(const merging *self) {
     return ee_custody_lend_secret(&exam->custody, exam->venue);
 }
 
-ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders) {
+ee_status ee_exam_merge(ee_exam *exam, const char *const *folders) {
     const ee_run_options *options = exam->options;
     EE_AUTO(free_merging)
     merging self = {exam, .listed = json_object(), .warnings = EE_WARNINGS_EMPTY,
@@ -226,8 +226,10 @@ ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders)
         }
     }
     EE_TRY(open_venue(&self));
+    json_auto_t *starts = NULL;
     if (options->resume && ee_folder_is_finished(options->out)) {
-        return ee_exam_recall(out, exam);
+        EE_TRY(ee_starts_load(&starts, exam->venue));
+        return ee_exam_recall(exam);
     }
     EE_TRY(self.keyless ? refuse_stale_key(options->out) : EE_OK);
     EE_TRY(options->seal ? unseal(&self) : EE_OK);
@@ -238,7 +240,6 @@ ee_status ee_exam_merge(json_t **out, ee_exam *exam, const char *const *folders)
             &listed, self.folders[i], copy_file,
             &(copying){exam, options->out, self.folders[i], i, self.count, self.keyless}));
     }
-    json_auto_t *starts = NULL;
     EE_TRY(ee_starts_load(&starts, exam->venue));
-    return ee_exam_finish(out, exam);
+    return ee_exam_finish(exam);
 }

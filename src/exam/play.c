@@ -4,7 +4,7 @@
 #include "cell/notes.h"
 #include "evidence/inputs.h"
 #include "exam/exam.h"
-#include "report/gather.h"
+#include "result/gather.h"
 
 #include <stdlib.h>
 

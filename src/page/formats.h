@@ -12,6 +12,10 @@ void ee_svg_write(ee_buffer *out, const ee_page *page, const ee_item *chart);
 void ee_markdown_write(ee_buffer *out, const ee_page *page);
 void ee_latex_write(ee_buffer *out, const ee_page *page);
 
+/* The summary, and its last lines alone. The caller escapes control characters when it prints. */
+void ee_terminal_write(ee_buffer *out, const ee_page *page);
+void ee_terminal_verdict(ee_buffer *out, const ee_page *page);
+
 /* The rest is what the formats share. */
 
 /* Printable text as it may stand in an element or a quoted attribute of HTML or XML. */

@@ -24,8 +24,7 @@ static void write_findings(ee_buffer *out, const ee_page *page, const ee_item *o
                              part->style == EE_TONE_GOOD ? "yes" : "no");
             element(out, page, part, 0, "p");
             element(out, page, part, 2, "p class=miss");
-            ee_buffer_text(out, part->texts[1] || part->texts[3] ? "</div><div>" : "");
-            element(out, page, part, 3, "p");
+            ee_buffer_text(out, part->texts[1] ? "</div><div>" : "");
             element(out, page, part, 1, "p class=measured");
             ee_buffer_text(out, "</div></li>");
             any = true;
@@ -42,7 +41,7 @@ static void write_verdict(ee_buffer *out, const ee_page *page, const ee_item *ve
     element(out, page, verdict, 2, "p");
     ee_buffer_text(out, "</div><dl>");
     for (const ee_item *tag = verdict + 1; tag->kind == EE_ITEM_TAG; tag++) {
-        ee_buffer_text(out, "<div>");
+        ee_buffer_text(out, tag->style == EE_TAG_WARNING ? "<div class=warning>" : "<div>");
         element(out, page, tag, 0, "dt");
         element(out, page, tag, 1, "dd");
         ee_buffer_text(out, "</div>");

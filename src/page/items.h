@@ -7,14 +7,12 @@
 
 /* Those from EE_ITEM_ROW on are parts of the last item before them that is not. Beyond what page.h
  * adds, the texts and values are:
- *   verdict  the title, the verdict, a sentence; its parts are tags and findings
- *   claim    its name, its state, its note; its parts are findings
- *   tag      a word, its meaning
- *   finding  what was required, what was measured, what missed, the effect; how far it is indented
- *   film     a title, a sentence; its parts are frames
- *   frame    a caption, then lines of text or a GIF in base64; the width and height
- *   cell     its text; how strongly it is shaded, from 0 to 1
- *   chart    as in page.h; two values that its axis must take in, if they differ */
+ *   verdict  the title, the verdict, a sentence, the evidence digest; its parts are tags and
+ * findings claim    its name, its state, its note, how it counts; its parts are findings tag      a
+ * word, its meaning finding  what was required, what was measured, what missed; how far it is
+ * indented film     a title, a sentence; its parts are frames frame    a caption, then lines of
+ * text or a GIF in base64; the width and height cell     its text; how strongly it is shaded, from
+ * 0 to 1 chart    as in page.h; two values that its axis must take in, if they differ */
 typedef enum ee_item_kind {
     EE_ITEM_END,
     EE_ITEM_VERDICT,
@@ -51,6 +49,12 @@ typedef enum ee_tone {
     EE_TONE_BAD
 } ee_tone;
 
+typedef enum ee_tag_style {
+    EE_TAG_WORD,
+    EE_TAG_SETTING, /* its meaning is a value */
+    EE_TAG_WARNING
+} ee_tag_style;
+
 /* The style of a table that HTML leaves out, having shown the same in another form. */
 enum {
     EE_TABLE_EXPORTED = 1
@@ -58,7 +62,8 @@ enum {
 
 typedef struct ee_item {
     ee_item_kind kind;
-    int style;       /* a cell's style, a chart's kind, a series' number or a tone */
+    int style; /* a cell's style, a chart's kind, a series' number or a tone */
+    bool detail;
     size_t texts[4]; /* places in the page's `texts` */
     double values[4];
 } ee_item;
@@ -72,7 +77,7 @@ struct ee_page {
     size_t section_items, section_start;             /* what the present section has used */
     size_t rows, series, marks;                      /* of the present table or chart */
     uint64_t series_names[EE_PAGE_SERIES_LIMIT + 1]; /* as hashes */
-    bool block_cut, section_cut;
+    bool block_cut, section_cut, detail;
 };
 
 void ee_page_free(ee_page *page);

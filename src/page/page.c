@@ -41,7 +41,7 @@ static void keep(ee_page *page, ee_item item, const char *const *texts) {
 }
 
 static void keep_note(ee_page *page, const char *text) {
-    keep(page, (ee_item){EE_ITEM_NOTE}, (const char *[4]){text});
+    keep(page, (ee_item){EE_ITEM_NOTE, .detail = page->detail}, (const char *[4]){text});
 }
 
 static bool has_room(ee_page *page, ee_item_kind kind) {
@@ -72,7 +72,7 @@ static bool has_room(ee_page *page, ee_item_kind kind) {
 
 void ee_page_add(ee_page *page, ee_item_kind kind, int style, const char *const *texts,
                  const double *values) {
-    ee_item item = {kind, style};
+    ee_item item = {kind, style, page->detail};
     for (size_t i = 0; values && i < EE_COUNT(item.values); i++) {
         if (isnan(values[i])) {
             return;
@@ -109,6 +109,7 @@ void ee_page_append(ee_page *page, const ee_page *part) {
     ee_buffer_add(&page->texts, part->texts.data, part->texts.size);
     for (size_t i = 0; i < part->items.size / sizeof(ee_item); i++) {
         ee_item item = ee_page_first(part)[i];
+        item.detail = page->detail;
         for (size_t j = 0; j < EE_COUNT(item.texts); j++) {
             item.texts[j] += item.texts[j] ? shift : 0;
         }
@@ -159,6 +160,15 @@ void ee_page_fact(ee_page *page, const char *label, const char *format, ...) {
     ADD_FORMATTED(EE_ITEM_FACT, 0, label);
 }
 
+void ee_page_count(ee_page *page, const char *singular, double count) {
+    ee_page_fact(page, ee_phrase_of("%s%s", singular, ee_plural(count)).text, "%s",
+                 ee_figure(count).text);
+}
+
+void ee_page_detail(ee_page *page, bool detail) {
+    page->detail = detail;
+}
+
 void ee_page_table(ee_page *page, const char *format, ...) {
     ADD_FORMATTED(EE_ITEM_TABLE, 0, NULL);
 }
@@ -207,6 +217,14 @@ ee_figure_text ee_figure(double value) {
 void ee_page_chart(ee_page *page, ee_chart_kind kind, const char *title, const char *x_label,
                    const char *y_label) {
     ee_page_add(page, EE_ITEM_CHART, (int)kind, (const char *[4]){title, x_label, y_label}, NULL);
+}
+
+void ee_page_span(ee_page *page, double low, double high) {
+    ee_item *end = (ee_item *)(void *)(page->items.data + page->items.size);
+    if (page->items.size && !page->section_cut && end[-1].kind == EE_ITEM_CHART) {
+        end[-1].values[0] = low;
+        end[-1].values[1] = high;
+    }
 }
 
 /* A name that comes again in a chart, as in stacked bars, keeps its number. */

@@ -1,6 +1,6 @@
 /* What a view may put on a result's page: text, tables and charts, never markup. The same calls
- * give the HTML page, the Markdown and LaTeX tables and the SVG figures, and each of those escapes
- * all text, so a view passes names and agents' output as they are.
+ * give the HTML page, the terminal's summary, the Markdown and LaTeX tables and the SVG figures,
+ * and each of those escapes all text, so a view passes names and agents' output as they are.
  *
  * The audit draws the page again and compares bytes. So a view reads only stored evidence, and
  * calls nothing of libm but exact functions such as fabs, fmin, floor and sqrt.
@@ -26,6 +26,8 @@ typedef struct ee_page ee_page;
 EE_PRINTF(2, 3) void ee_page_section(ee_page *page, const char *format, ...);
 EE_PRINTF(2, 3) void ee_page_heading(ee_page *page, const char *format, ...);
 EE_PRINTF(2, 3) void ee_page_text(ee_page *page, const char *format, ...);
+/* What follows is left out of the terminal's summary, or is in it again. */
+void ee_page_detail(ee_page *page, bool detail);
 /* Small print. */
 EE_PRINTF(2, 3) void ee_page_note(ee_page *page, const char *format, ...);
 /* One point of a list. */
@@ -34,6 +36,8 @@ EE_PRINTF(2, 3) void ee_page_bullet(ee_page *page, const char *format, ...);
 EE_PRINTF(2, 3) void ee_page_code(ee_page *page, const char *format, ...);
 /* A large figure over a small label. Neighbours stand side by side. */
 EE_PRINTF(3, 4) void ee_page_fact(ee_page *page, const char *label, const char *format, ...);
+/* A fact such as "3 worlds". */
+void ee_page_count(ee_page *page, const char *singular, double count);
 
 /* A table: its caption, then rows of cells. The first row is the head. */
 typedef enum ee_cell_style {
@@ -71,6 +75,8 @@ typedef enum ee_chart_kind {
 /* The labels may be NULL. Bars and ranges lie along x. */
 void ee_page_chart(ee_page *page, ee_chart_kind kind, const char *title, const char *x_label,
                    const char *y_label);
+/* Right after ee_page_chart: its axis of values takes in these two, if they differ. */
+void ee_page_span(ee_page *page, double low, double high);
 /* Names and colours the marks that follow. An arm's name has the arm's colour throughout the page,
  * and so has a row that is labelled with it in a chart without series. */
 void ee_page_series(ee_page *page, const char *name);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     FORMAT = 1,
@@ -182,8 +183,33 @@ ee_status ee_parse_protocol(ee_protocol *protocol, const ee_study *const *studie
     EE_TRY(check_size(protocol));
     EE_TRY(ee_at("seeds", parse_seeds(protocol, json_object_get(root, "seeds"))));
     EE_TRY(collect_columns(protocol));
-    EE_TRY(check_column_uses(protocol));
-    EE_TRY(ee_at("claims", ee_parse_claims(protocol)));
-    const ee_study *study = protocol->study;
-    return study && study->describe ? study->describe(protocol->inputs, protocol) : EE_OK;
+    return check_column_uses(protocol);
+}
+
+void ee_protocol_free(ee_protocol **protocol) {
+    ee_protocol *self = *protocol;
+    if (!self) {
+        return;
+    }
+    free(self->claims);
+    for (size_t i = 0; i < self->player_count; i++) {
+        ee_player_free(&self->players[i]);
+    }
+    for (size_t i = 0; i < self->training_count; i++) {
+        ee_player_free(&self->trainings[i].player);
+        ee_courses_free(&self->trainings[i].courses);
+    }
+    for (size_t i = 0; i < self->world_count; i++) {
+        json_decref(self->worlds[i].facts.inputs);
+    }
+    free(self->players);
+    free(self->arms);
+    free(self->trainings);
+    free(self->worlds);
+    json_decref(self->inputs);
+    json_decref(self->overrides);
+    json_decref(self->resolved);
+    json_decref(self->document);
+    free(self);
+    *protocol = NULL;
 }

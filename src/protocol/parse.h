@@ -4,24 +4,15 @@
 
 #include "protocol/protocol.h"
 
-/* The keys of each part. The JSON Schema is made from these too. A requirement has those of its
- * kind and, up to EE_REQUIRE_MARGIN, those of a comparison. */
+/* The keys of each part. The JSON Schema is made from these too. */
 extern const ee_field ee_protocol_fields[], ee_arm_fields[], ee_training_fields[];
-extern const ee_field ee_claim_fields[], ee_comparison_fields[], ee_requirement_fields[][7];
-
-/* Replaces each entry of the document that stands for a suite by the worlds that it holds now. */
-ee_status ee_suites_expand(json_t *document, const char *base);
 
 /* Each reads its part of protocol->resolved and sets the place of its errors. Later ones need the
  * earlier ones. ee_protocol_free releases whatever they got to. */
 ee_status ee_parse_worlds(ee_protocol *protocol);
 ee_status ee_parse_trainings(ee_protocol *protocol);
 ee_status ee_parse_arms(ee_protocol *protocol);
-ee_status ee_parse_claims(ee_protocol *protocol);
 ee_status ee_parse_protocol(ee_protocol *protocol, const ee_study *const *studies);
-
-/* A copy of the document with each "$name" replaced by that one of its "parameters". */
-ee_status ee_parameters_fill(json_t **out, const json_t *document);
 
 /* In a map from names to entries, a "note" that is text is no entry. */
 bool ee_is_note(const char *key, const json_t *value);
@@ -38,7 +29,6 @@ ee_status ee_parse_courses(ee_courses *out, const ee_protocol *protocol, const j
                            size_t episodes);
 void ee_courses_free(ee_courses *courses);
 void ee_player_free(ee_player *player);
-void ee_claims_free(ee_protocol *protocol);
 
 /* Marks the worlds that a name, or a pattern with "*", stands for. This and the next refuse an
  * unknown name, and suggest the nearest. */

@@ -87,7 +87,7 @@ typedef struct ee_protocol {
     ee_arm *arms;
     ee_player *players;
     ee_training *trainings;
-    struct ee_claim *claims;
+    struct ee_claim *claims; /* one block of memory, which claims/ fills in */
 
     size_t blocks, episodes;
     uint32_t step_limit;
@@ -105,24 +105,7 @@ typedef struct ee_protocol {
     json_t *inputs; /* every path that it names */
 } ee_protocol;
 
-typedef struct ee_protocol_source {
-    const char *name;               /* a file or a bundled protocol */
-    const json_t *overrides;        /* an array of "a.b=VALUE", or NULL */
-    const ee_study *const *studies; /* those that it may name; NULL ends them */
-    ee_result_format format;        /* of the result that holds it */
-} ee_protocol_source;
-
-ee_status ee_protocol_load(ee_protocol **out, const ee_protocol_source *source);
-/* As ee_protocol_load, from text that ends in a zero byte. `file` and `base` stay empty. */
-ee_status ee_protocol_read(ee_protocol **out, const char *text, size_t size,
-                           const ee_protocol_source *source);
 void ee_protocol_free(ee_protocol **protocol);
-
-/* The name of bundled protocol `index` and its text, or false past the last. */
-bool ee_protocol_bundled(ee_path *name, const char **text, size_t index);
-
-/* Applies one "a.b=VALUE" to a document. */
-ee_status ee_protocol_override(json_t *document, const char *assignment);
 
 /* One world, player and block. Cells are numbered in that order, the block changing fastest. */
 typedef struct ee_cell {

@@ -1,7 +1,7 @@
 #include "report/export.h"
 
 #include "report/parts/parts.h"
-#include "report/scores.h"
+#include "result/scores.h"
 
 enum {
     SLUG_LIMIT = 60
@@ -35,21 +35,21 @@ static ee_status save(json_t *names, const char *folder, const char *name, ee_bu
     return ee_json_push(names, json_string(name));
 }
 
-static ee_status save_scores(json_t *names, const char *folder, const ee_page_source *result) {
-    const ee_protocol *protocol = result->venue->protocol;
+static ee_status save_scores(json_t *names, const char *folder, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
     size_t shown[EE_SHOWN_METRICS];
     const size_t count = ee_shown_columns(shown, result);
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
-    json_t *labels = json_object_get(result->report, "labels");
     for (size_t column = 0; column < protocol->column_count; column++) {
         bool is_shown = false;
         for (size_t i = 0; i < count; i++) {
             is_shown = is_shown || shown[i] == column;
         }
         json_auto_t *document = NULL;
-        EE_TRY(ee_scores_document(&document, result->tally, column, is_shown));
-        EE_TRY(json_array_size(labels) ? ee_json_set(document, "labels", json_incref(labels))
-                                       : EE_OK);
+        EE_TRY(ee_scores_document(&document, &result->tally, column, is_shown));
+        if (result->scripted) {
+            EE_TRY(ee_json_set(document, "labels", json_pack("[s]", "scripted")));
+        }
         ee_json_write(&text, document, 0);
         ee_buffer_text(&text, "\n");
         /* No slug has a hyphen, so a numbered name is never another metric's. */
@@ -63,8 +63,8 @@ static ee_status save_scores(json_t *names, const char *folder, const ee_page_so
     return EE_OK;
 }
 
-ee_status ee_export(json_t *names, const char *folder, const ee_page *page,
-                    const ee_page_source *result) {
+ee_status ee_export(json_t *names, const char *folder, const ee_report *report) {
+    const ee_page *page = &report->page;
     static const struct {
         const char *name;
         void (*write)(ee_buffer *out, const ee_page *page);
@@ -87,5 +87,5 @@ ee_status ee_export(json_t *names, const char *folder, const ee_page *page,
             EE_TRY(save(names, folder, name.text, &text));
         }
     }
-    return save_scores(names, folder, result);
+    return save_scores(names, folder, &report->result);
 }

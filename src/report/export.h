@@ -2,10 +2,9 @@
 #ifndef EE_REPORT_EXPORT_H
 #define EE_REPORT_EXPORT_H
 
-#include "report/result_page.h"
+#include "report/report.h"
 
 /* Makes the folder, which must be new, and adds the name of each file in it to `names`. */
-ee_status ee_export(json_t *names, const char *folder, const ee_page *page,
-                    const ee_page_source *result);
+ee_status ee_export(json_t *names, const char *folder, const ee_report *report);
 
 #endif

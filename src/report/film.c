@@ -1,5 +1,6 @@
 #include "report/film.h"
 
+#include "base/text.h"
 #include "cell/loop.h"
 #include "page/items.h"
 #include "report/gif.h"
@@ -55,9 +56,9 @@ static ee_status watch(void *context, const ee_loop *loop, const void *state) {
         return EE_OK;
     }
     self->taken++;
-    const ee_path caption =
-        turn ? ee_path_of("after %s action%s", ee_figure(turn).text, turn == 1 ? "" : "s")
-             : ee_path_of("at the start");
+    const ee_phrase caption =
+        turn ? ee_phrase_of("after %s action%s", ee_figure(turn).text, turn == 1 ? "" : "s")
+             : ee_phrase_of("at the start");
     if (loop->world->methods->draw_rgb) {
         return take_still(self->page, loop->world, state, caption.text);
     }

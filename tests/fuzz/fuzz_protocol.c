@@ -1,14 +1,14 @@
 /* A protocol, and after its first zero byte one --set. */
-#include "protocol/claims.h"
+#include "claims/claims.h"
+#include "load/load.h"
 #include "studies/studies.h"
 
 /* A protocol that was accepted must be one that can be judged. */
 static void judge_blank_result(const ee_protocol *protocol) {
     EE_AUTO(ee_tally_free) ee_tally tally = {0};
-    json_auto_t *claims = NULL;
-    const char *verdict;
+    EE_AUTO(ee_judged_claims_free) ee_judged_claims claims = {0};
     if (ee_cell_count(protocol) < 1000 && ee_tally_open(&tally, protocol, NULL) == EE_OK &&
-        ee_claims_judge(&claims, &verdict, &(ee_judging){&tally}) != EE_OK) {
+        ee_claims_judge(&claims, &(ee_judging){&tally}) != EE_OK) {
         __builtin_trap();
     }
 }

@@ -1,6 +1,7 @@
 /* Prints schemas/protocol.schema.json, from the tables that the parser checks against. */
 #include "agents/agents.h"
-#include "protocol/claims.h"
+#include "claims/kinds.h"
+#include "claims/parse.h"
 #include "protocol/parse.h"
 #include "studies/studies.h"
 #include "worlds/worlds.h"
@@ -136,10 +137,13 @@ static json_t *arms(void) {
 
 static json_t *requirements(void) {
     json_t *options = json_array();
-    for (int kind = 0; ee_requirement_keys[kind]; kind++) {
-        json_t *entry = object_of(ee_requirement_fields[kind],
-                                  kind <= EE_REQUIRE_MARGIN ? ee_comparison_fields : NULL);
-        json_array_append_new(options, kind == EE_REQUIRE_ANY
+    for (const ee_requirement_kind *const *test = ee_tests; *test; test++) {
+        json_array_append_new(options, with(object_of((*test)->fields, (*test)->shared), "test",
+                                            exactly((*test)->name)));
+    }
+    for (const ee_requirement_kind *const *kind = ee_requirement_kinds; *kind; kind++) {
+        json_t *entry = object_of((*kind)->fields, (*kind)->shared);
+        json_array_append_new(options, *kind == &ee_any_kind
                                            ? with(entry, "any", list_of(reference("requirement")))
                                            : entry);
     }

@@ -1,6 +1,7 @@
 /* Seeded changes to the bundled protocols. Each is refused as bad input, or is read to a protocol
  * whose stored form reads back to the same digest and whose cells are all listed once. */
 #include "base/mt19937.h"
+#include "load/load.h"
 #include "protocol/protocol.h"
 #include "studies/studies.h"
 #include "support/check.h"

@@ -14,10 +14,12 @@ void tally_episode(ee_tally *tally, size_t cell, uint64_t start, const double *r
     ee_tally_add(tally, &place, &episode, episode.values, false);
 }
 
-json_t *judge_tally(bool *green, const ee_tally *tally, ee_result_format format) {
-    json_t *claims = NULL;
-    const char *verdict;
-    assert_ok(ee_claims_judge(&claims, &verdict, &(ee_judging){tally, .format = format}));
-    *green = strcmp(verdict, "green") == 0;
-    return claims;
+json_t *judge_tally(ee_verdict *verdict, const ee_tally *tally) {
+    EE_AUTO(ee_judged_claims_free) ee_judged_claims claims = {0};
+    assert_ok(ee_claims_judge(&claims, &(ee_judging){tally}));
+    *verdict = claims.verdict;
+    const ee_judgement *first = claims.items->judgements;
+    json_object_update_new(
+        first->figures, json_pack("{s:s*, s:f}", "reason", first->reason, "p_holm", first->p_holm));
+    return json_incref(first->figures);
 }

@@ -1,7 +1,7 @@
 /* Interquartile means and performance profiles over all worlds. */
 #include "stats/aggregates.h"
 #include "report/parts/parts.h"
-#include "report/scores.h"
+#include "result/scores.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,14 +38,15 @@ static ee_status estimate(void *list, size_t task, size_t worker) {
                   : EE_OK;
 }
 
-static ee_path axis_of(const aggregate *self) {
-    return ee_path_of("%s%s", self->metric,
-                      self->scores.normalised ? ", from 0 to 1 of each world's bounds" : "");
+static ee_phrase axis_of(const aggregate *self) {
+    return ee_phrase_of("%s%s", self->metric,
+                        self->scores.normalised ? ", from 0 to 1 of each world's bounds" : "");
 }
 
 static void draw_means(ee_page *page, const aggregate *self) {
-    ee_page_chart(page, EE_CHART_RANGES, ee_path_of("Interquartile mean of %s", self->metric).text,
-                  axis_of(self).text, NULL);
+    ee_page_chart(page, EE_CHART_RANGES,
+                  ee_phrase_of("Interquartile mean of %s", self->metric).text, axis_of(self).text,
+                  NULL);
     for (size_t arm = 0; arm < shown_arms(self->protocol); arm++) {
         const ee_estimate *mean = &self->means[arm];
         ee_page_range(page, self->protocol->arms[arm].name, mean->value, mean->low, mean->high);
@@ -57,10 +58,10 @@ static void draw_profiles(ee_page *page, const aggregate *self) {
     if (!(scores->lowest < scores->highest)) {
         return;
     }
-    ee_page_add(page, EE_ITEM_CHART, EE_CHART_LINES,
-                (const char *[4]){ee_path_of("Performance profile of %s", self->metric).text,
-                                  axis_of(self).text, "share of scores above"},
-                (double[4]){0, 1});
+    ee_page_chart(page, EE_CHART_LINES,
+                  ee_phrase_of("Performance profile of %s", self->metric).text, axis_of(self).text,
+                  "share of scores above");
+    ee_page_span(page, 0, 1);
     for (size_t i = 0; i < shown_arms(self->protocol); i++) {
         const ee_arm *arm = &self->protocol->arms[i];
         if (!scores->matrices[i]) {
@@ -100,8 +101,8 @@ static void list_means(ee_page *page, const aggregate *list, size_t count) {
     }
 }
 
-ee_status ee_part_aggregates(ee_page *page, const ee_page_source *result) {
-    const ee_protocol *protocol = result->venue->protocol;
+ee_status ee_part_aggregates(ee_page *page, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
     size_t columns[EE_SHOWN_METRICS];
     const size_t count = ee_shown_columns(columns, result);
     /* With one score for each arm, or one for each world, these would repeat the table above. */
@@ -109,6 +110,7 @@ ee_status ee_part_aggregates(ee_page *page, const ee_page_source *result) {
     if (!count || cells == protocol->arm_count || cells == protocol->world_count) {
         return EE_OK;
     }
+    ee_page_detail(page, true);
     ee_page_section(page, "Aggregates");
     ee_page_text(page,
                  "A score is one block's mean in one world, or one replicate's. The interquartile "
@@ -121,7 +123,7 @@ ee_status ee_part_aggregates(ee_page *page, const ee_page_source *result) {
     for (size_t i = 0; i < count; i++) {
         list[i].protocol = protocol;
         list[i].metric = protocol->columns[columns[i]];
-        EE_TRY(ee_scores_measure(&list[i].scores, result->tally, columns[i]));
+        EE_TRY(ee_scores_measure(&list[i].scores, &result->tally, columns[i]));
     }
     EE_TRY(ee_parallel(count * shown_arms(protocol), result->venue->options.jobs, estimate, NULL,
                        list));

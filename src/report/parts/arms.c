@@ -1,6 +1,6 @@
 /* Every arm's means, world by world. */
 #include "report/parts/parts.h"
-#include "report/scores.h"
+#include "result/scores.h"
 
 #include <math.h>
 
@@ -36,9 +36,9 @@ static void draw_table(ee_page *page, const ee_tally *tally, size_t column) {
         ee_page_cell(page, EE_CELL_TEXT, "%s", protocol->worlds[world].name);
         for (size_t arm = 0; arm < arms; arm++) {
             const double shade = arms > 1 ? (means[arm] - lowest) / (highest - lowest) : 0;
-            const size_t failures = ee_arm_failures(tally, world, &protocol->arms[arm]);
-            const ee_path text = ee_path_of(failures ? "%s (%zu failed)" : "%s",
-                                            ee_figure(means[arm]).text, failures);
+            const double failures = ee_tally_counts(tally, world, &protocol->arms[arm]).failures;
+            const ee_phrase text = ee_phrase_of(failures > 0 ? "%s (%.0f failed)" : "%s",
+                                                ee_figure(means[arm]).text, failures);
             ee_page_add(page, EE_ITEM_CELL, EE_CELL_NUMBER, (const char *[4]){text.text},
                         (double[4]){isnan(shade) ? 0 : shade});
         }
@@ -48,12 +48,11 @@ static void draw_table(ee_page *page, const ee_tally *tally, size_t column) {
 static void draw_world(ee_page *page, const ee_tally *tally, size_t column, size_t world) {
     const ee_protocol *protocol = tally->protocol;
     const size_t arms = ee_at_most(protocol->arm_count, EE_SHOWN_ARMS);
-    ee_page_add(page, EE_ITEM_CHART, EE_CHART_RANGES,
-                (const char *[4]){ee_path_of("Mean %s in %s", protocol->columns[column],
-                                             protocol->worlds[world].name)
-                                      .text,
-                                  protocol->columns[column]},
-                (double[4]){0, is_share(protocol, column, world)});
+    const char *metric = protocol->columns[column];
+    ee_page_chart(page, EE_CHART_RANGES,
+                  ee_phrase_of("Mean %s in %s", metric, protocol->worlds[world].name).text, metric,
+                  NULL);
+    ee_page_span(page, 0, is_share(protocol, column, world));
     for (const ee_arm *arm = protocol->arms; arm < protocol->arms + arms; arm++) {
         double lowest = INFINITY;
         double highest = -INFINITY;
@@ -66,8 +65,26 @@ static void draw_world(ee_page *page, const ee_tally *tally, size_t column, size
     }
 }
 
-ee_status ee_part_arms(ee_page *page, const ee_page_source *result) {
-    const ee_protocol *protocol = result->venue->protocol;
+size_t ee_shown_columns(size_t *out, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
+    const json_t *show = json_object_get(protocol->resolved, "show");
+    size_t count = 0;
+    for (size_t i = 0; i < (show ? json_array_size(show) : 2) && count < EE_SHOWN_METRICS; i++) {
+        out[count] =
+            show ? (size_t)ee_column_find(protocol, json_string_value(json_array_get(show, i)))
+                 : EE_VALUE_RETURN + i;
+        size_t world = 0;
+        while (world < protocol->world_count &&
+               !ee_is_measured(&result->tally, out[count], world)) {
+            world++;
+        }
+        count += world < protocol->world_count;
+    }
+    return count;
+}
+
+ee_status ee_part_arms(ee_page *page, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
     size_t columns[EE_SHOWN_METRICS];
     const size_t count = ee_shown_columns(columns, result);
     if (!count) {
@@ -83,7 +100,7 @@ ee_status ee_part_arms(ee_page *page, const ee_page_source *result) {
                      EE_SHOWN_WORLDS, EE_SHOWN_ARMS);
     }
     for (size_t i = 0; i < count; i++) {
-        draw_table(page, result->tally, columns[i]);
+        draw_table(page, &result->tally, columns[i]);
     }
     if (protocol->arm_count == 1 ||
         protocol->player_count * protocol->blocks == protocol->arm_count) {
@@ -97,8 +114,8 @@ ee_status ee_part_arms(ee_page *page, const ee_page_source *result) {
     for (size_t i = 0; i < count && (i == 0 || (i + 1) * protocol->world_count <= CHART_LIMIT);
          i++) {
         for (size_t world = 0; world < ee_at_most(protocol->world_count, CHART_LIMIT); world++) {
-            if (ee_is_measured(result->tally, columns[i], world)) {
-                draw_world(page, result->tally, columns[i], world);
+            if (ee_is_measured(&result->tally, columns[i], world)) {
+                draw_world(page, &result->tally, columns[i], world);
             }
         }
     }

@@ -1,366 +1,257 @@
 /* The verdict and the claims. */
+#include "claims/kinds.h"
 #include "report/parts/parts.h"
-#include "report/sentences.h"
 
-#include <math.h>
+#include <ctype.h>
 
 enum {
     MISSES_IN_VERDICT = 5,
     CLAIMS_IN_VERDICT = 12,
     OVERRIDES_SHOWN = 20,
+    WORLDS_NAMED = 4,
     FINDINGS_SHOWN = 400 /* past these, only requirements that fail are spelled out */
 };
 
-static double number(const json_t *object, const char *key) {
-    return ee_json_real(object, key, NAN);
+static ee_tone tone_of(bool holds) {
+    return holds ? EE_TONE_GOOD : EE_TONE_BAD;
 }
 
-static bool holds(const json_t *judged) {
-    return ee_json_bool(judged, "holds", false);
+static const char *role_of(const ee_claim *claim) {
+    return claim->decides ? "" : " (reported only)";
 }
 
-static bool wants_more(const json_t *requirement) {
-    const char *relation = ee_json_text(requirement, "is", "");
-    return strcmp(relation, "greater") == 0 || strcmp(relation, "at_least") == 0;
-}
-
-static void say_gap(ee_buffer *out, const char *what, double measured, double limit) {
-    if (measured == limit) {
-        ee_buffer_printf(out, "Missed on a tie: %s is %s, exactly the limit.", what,
-                         ee_figure(limit).text);
-    } else {
-        ee_buffer_printf(out, "Missed by %s: %s is %s, and the limit is %s.",
-                         ee_figure(fabs(measured - limit)).text, what, ee_figure(measured).text,
-                         ee_figure(limit).text);
+ee_phrase ee_name_worlds(const ee_requirement *rule, const ee_protocol *protocol) {
+    if (rule->world_count > WORLDS_NAMED) {
+        return ee_phrase_of(rule->world_count < protocol->world_count ? "%zu chosen worlds"
+                                                                      : "all %zu worlds",
+                            rule->world_count);
     }
-}
-
-static void say_miss(ee_buffer *out, const json_t *requirement, double alpha) {
-    const double sign = wants_more(requirement) ? 1 : -1;
-    const json_t *margins = json_object_get(requirement, "margins");
-    const json_t *range = json_object_get(requirement, "range");
-    if (json_object_get(requirement, "reason")) {
-        ee_buffer_text(out, "It could not be measured.");
-    } else if (json_object_get(requirement, "test")) {
-        const double lead = sign * number(requirement, "effect");
-        ee_buffer_printf(out, "Missed: p is %s after Holm's correction, and the limit is %s.%s",
-                         ee_figure(number(requirement, "p_holm")).text, ee_figure(alpha).text,
-                         lead < 0 ? " The effect points the other way." : "");
-    } else if (json_object_get(requirement, "ratio")) {
-        say_gap(out, "the total", number(requirement, "arm_total"),
-                number(requirement, "ratio") * number(requirement, "control_total"));
-    } else if (json_object_get(requirement, "mean")) {
-        say_gap(out, "the mean", number(requirement, "measured_mean"), number(requirement, "mean"));
-    } else if (margins) {
-        double worst = INFINITY;
-        for (size_t i = 0; i < json_array_size(margins); i++) {
-            worst = fmin(worst, sign * json_number_value(json_array_get(margins, i)));
+    ee_phrase names = {""};
+    for (size_t i = 0; i < protocol->world_count; i++) {
+        if (rule->worlds[i]) {
+            names = ee_phrase_of("%s%s%s", names.text, names.text[0] ? ", " : "",
+                                 protocol->worlds[i].name);
         }
-        say_gap(out, "the worst block's margin", sign * worst, number(requirement, "margin"));
-    } else if (range) {
-        const json_t *low = json_array_get(range, 0);
-        const bool below =
-            json_is_number(low) && number(requirement, "lowest") < json_number_value(low);
-        say_gap(out, below ? "the lowest value" : "the highest value",
-                number(requirement, below ? "lowest" : "highest"),
-                json_number_value(json_array_get(range, !below)));
     }
+    return names;
 }
 
-/* Starts zeroed. */
-typedef struct finding {
-    ee_buffer required, measured, missed, effect;
-} finding;
-
-static void free_finding(finding *self) {
-    ee_buffer_free(&self->required);
-    ee_buffer_free(&self->measured);
-    ee_buffer_free(&self->missed);
-    ee_buffer_free(&self->effect);
-}
-
-static void say_test(finding *out, const json_t *test) {
-    ee_buffer_printf(&out->effect, "Effect %s per episode (%g%% interval %s to %s)",
-                     ee_figure(number(test, "effect")).text, 100 * number(test, "level"),
-                     ee_figure(ee_interval_end(test, 0)).text,
-                     ee_figure(ee_interval_end(test, 1)).text);
-    ee_buffer_printf(
-        &out->measured, "means %s and %s; p = %.3g, and %.3g after Holm; %s %ss, so about the %s",
-        ee_figure(number(test, "arm_mean")).text, ee_figure(number(test, "control_mean")).text,
-        number(test, "p_value"), number(test, "p_holm"), ee_figure(number(test, "units")).text,
-        ee_json_text(test, "unit", ""), ee_json_text(test, "shows", ""));
-    if (number(test, "failures") > 0) {
-        ee_buffer_printf(&out->measured, "; failed episodes scored against the claim: %s",
-                         ee_figure(number(test, "failures")).text);
-    }
-}
-
-static ee_status word(finding *out, const json_t *requirement, double alpha) {
-    ee_buffer_text(&out->required, json_object_get(requirement, "metric") ? "the " : "");
-    ee_say_requirement(&out->required, requirement);
-    if (json_object_get(requirement, "p_value")) {
-        say_test(out, requirement);
-    } else {
-        ee_say_figures(&out->measured, requirement, alpha);
-    }
-    if (!holds(requirement)) {
-        say_miss(&out->missed, requirement, alpha);
-    }
-    EE_TRY(ee_buffer_status(&out->required));
-    EE_TRY(ee_buffer_status(&out->measured));
-    EE_TRY(ee_buffer_status(&out->effect));
-    return ee_buffer_status(&out->missed);
+static bool chooses_worlds(const ee_requirement *rule, const ee_protocol *protocol) {
+    return rule->arm && rule->world_count < protocol->world_count;
 }
 
 typedef struct listing {
     ee_page *page;
-    double alpha;
-    const char *claim; /* to put in front of each sentence, or NULL */
+    const ee_protocol *protocol;
     bool names_worlds;
     size_t count;
 } listing;
 
-static ee_status add_finding(listing *self, json_t *requirement, int depth) {
-    EE_AUTO(free_finding) finding said = {0};
-    json_auto_t *copy = json_copy(requirement);
-    EE_TRY(copy ? EE_OK : ee_fail_memory());
-    if (!self->names_worlds) {
-        json_object_del(copy, "worlds");
+static ee_phrase say_required(const listing *self, const ee_judgement *judged) {
+    const ee_requirement *rule = judged->requirement;
+    const bool named = self->names_worlds && chooses_worlds(rule, self->protocol);
+    return ee_phrase_of("%s%s%s%s", rule->kind->shared ? "the " : "", judged->required.data,
+                        named ? " on " : "",
+                        named ? ee_name_worlds(rule, self->protocol).text : "");
+}
+
+/* With a `claim`, the sentence names it. */
+static void add_finding(listing *self, const ee_judgement *judged, const char *claim, int depth) {
+    const ee_requirement *rule = judged->requirement;
+    ee_phrase sentence =
+        ee_phrase_of("%s%s", say_required(self, judged).text, rule->options ? ":" : ".");
+    if (claim) {
+        sentence = ee_phrase_of("The claim \"%.1000s\" needs that %s", claim, sentence.text);
+    } else if (rule->kind->shared || !rule->arm) {
+        /* Otherwise it starts with an arm's name, which keeps its case. */
+        sentence.text[0] = (char)toupper(sentence.text[0]);
     }
-    const bool names_claim = self->claim && depth == 0;
-    if (names_claim) {
-        ee_buffer_printf(&said.required, "The claim \"%s\" needs that ", self->claim);
-    }
-    EE_TRY(word(&said, copy, self->alpha));
-    const json_t *options = json_object_get(requirement, "any");
-    ee_buffer_text(&said.required, options ? " holds:" : ".");
-    /* A name keeps its case. */
-    if (!names_claim && !json_object_get(requirement, "unseen")) {
-        said.required.data[0] += 'A' - 'a';
-    }
-    ee_page_add(self->page, EE_ITEM_FINDING, holds(requirement) ? EE_TONE_GOOD : EE_TONE_BAD,
-                (const char *[4]){said.required.data, said.measured.data, said.missed.data,
-                                  said.effect.data},
+    ee_page_add(self->page, EE_ITEM_FINDING, tone_of(judged->holds),
+                (const char *[4]){sentence.text, judged->measured.data,
+                                  judged->holds ? NULL : judged->missed.data},
                 (double[4]){depth});
     self->count++;
-    for (size_t i = 0; i < json_array_size(options); i++) {
-        EE_TRY(add_finding(self, json_array_get(options, i), 1));
+    for (size_t i = 1; i <= rule->options; i++) {
+        add_finding(self, judged + i, NULL, 1);
     }
-    return EE_OK;
 }
 
-static void add_tag(ee_page *page, const char *tag, const char *meaning) {
-    ee_page_add(page, EE_ITEM_TAG, 0, (const char *[4]){tag, meaning}, NULL);
+static void add_tag(ee_page *page, ee_tag_style style, const char *tag, const char *meaning) {
+    ee_page_add(page, EE_ITEM_TAG, style, (const char *[4]){tag, meaning}, NULL);
 }
 
-static void add_tags(ee_page *page, const json_t *report) {
-    static const char *const meanings[][2] = {
-        {"exploratory", "Nothing was locked before the run."},
-        {"locked", "The protocol and the agents were hashed before the run. The seeds are public."},
-        {"rehearsal", "It ran under a seal whose secret is public."},
-        {"sealed", "The protocol and the agents were locked before the seeds were revealed."},
-        {"scripted", "A script stood in for a language model."},
-    };
-    const json_t *labels = json_object_get(report, "labels");
-    for (size_t i = 0; i <= json_array_size(labels); i++) {
-        const char *tag = i ? json_string_value(json_array_get(labels, i - 1))
-                            : ee_json_text(report, "grade", "");
-        const char *meaning = NULL;
-        for (size_t j = 0; j < EE_COUNT(meanings); j++) {
-            meaning = strcmp(meanings[j][0], tag) == 0 ? meanings[j][1] : meaning;
-        }
-        add_tag(page, tag, meaning);
+static void add_tags(ee_page *page, const ee_exam_result *result) {
+    add_tag(page, EE_TAG_WORD, result->grade->name, result->grade->meaning);
+    if (result->scripted) {
+        add_tag(page, EE_TAG_WORD, "scripted", "A script stood in for a language model.");
     }
-    const json_t *warnings = json_object_get(report, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++) {
-        add_tag(page, "Warning", json_string_value(json_array_get(warnings, i)));
-    }
-    const json_t *overrides = json_object_get(report, "overrides");
+    const json_t *overrides = json_object_get(result->custody->lock, "overrides");
     const size_t count = json_array_size(overrides);
     for (size_t i = 0; i < ee_at_most(count, OVERRIDES_SHOWN); i++) {
-        add_tag(page, "--set", json_string_value(json_array_get(overrides, i)));
+        add_tag(page, EE_TAG_SETTING, "--set", json_string_value(json_array_get(overrides, i)));
     }
     if (count > OVERRIDES_SHOWN) {
-        add_tag(page, "--set", ee_path_of("and %zu more", count - OVERRIDES_SHOWN).text);
+        add_tag(page, EE_TAG_SETTING, "--set",
+                ee_phrase_of("and %zu more", count - OVERRIDES_SHOWN).text);
+    }
+    const json_t *warnings = result->warnings.sentences;
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        add_tag(page, EE_TAG_WARNING, "Warning", json_string_value(json_array_get(warnings, i)));
     }
 }
 
-static ee_path sum_up(const json_t *claims) {
+static ee_phrase sum_up_deciding(size_t count, size_t failing) {
+    if (count == 0) {
+        return ee_phrase_of("No claim decides this result.");
+    }
+    if (count == 1) {
+        return ee_phrase_of("The deciding claim %s.", failing ? "fails" : "holds");
+    }
+    if (failing) {
+        return ee_phrase_of("%zu of the %zu deciding claims fail%s.", failing, count,
+                            failing == 1 ? "s" : "");
+    }
+    return ee_phrase_of(count == 2 ? "Both deciding claims hold." : "All %zu deciding claims hold.",
+                        count);
+}
+
+static ee_phrase sum_up(const ee_judged_claims *claims) {
     size_t deciding = 0;
     size_t failing[2] = {0}; /* reported, deciding */
-    for (size_t i = 0; i < json_array_size(claims); i++) {
-        const bool decides = ee_json_bool(json_array_get(claims, i), "decides", true);
-        deciding += decides;
-        failing[decides] += !holds(json_array_get(claims, i));
+    for (size_t i = 0; i < claims->count; i++) {
+        deciding += claims->items[i].claim->decides;
+        failing[claims->items[i].claim->decides] += !claims->items[i].holds;
     }
-    const ee_path main = !deciding ? ee_path_of("No claim decides this result.")
-                         : deciding == 1
-                             ? ee_path_of("The deciding claim %s.", failing[1] ? "fails" : "holds")
-                         : failing[1]    ? ee_path_of("%zu of the %zu deciding claims fail%s.",
-                                                      failing[1], deciding, failing[1] == 1 ? "s" : "")
-                         : deciding == 2 ? ee_path_of("Both deciding claims hold.")
-                                         : ee_path_of("All %zu deciding claims hold.", deciding);
-    return failing[0] ? ee_path_of("%s Of those that are only reported, %zu fail%s.", main.text,
-                                   failing[0], failing[0] == 1 ? "s" : "")
-                      : main;
+    return ee_phrase_of(failing[0] ? "%s Of those that are only reported, %zu fail%s." : "%s",
+                        sum_up_deciding(deciding, failing[1]).text, failing[0],
+                        failing[0] == 1 ? "s" : "");
 }
 
-static void add_sizes(ee_page *page, const ee_page_source *result) {
-    const ee_protocol *protocol = result->venue->protocol;
-    const struct {
-        const char *what;
-        double count;
-    } sizes[] = {
-        {"world", (double)protocol->world_count},
-        {"arm", (double)protocol->arm_count},
-        {"block", (double)protocol->blocks},
-        {"episode", number(json_object_get(result->report, "costs"), "episodes")},
-    };
-    for (size_t i = 0; i < EE_COUNT(sizes); i++) {
-        ee_page_fact(page, ee_path_of("%s%s", sizes[i].what, ee_plural(sizes[i].count)).text, "%s",
-                     ee_figure(sizes[i].count).text);
-    }
-    double failures = 0;
-    for (size_t cell = 0; cell < ee_cell_count(protocol); cell++) {
-        failures += result->tally->counts[cell].failures;
-    }
-    ee_page_fact(page, failures == 1 ? "agent failure" : "agent failures", "%s",
-                 ee_figure(failures).text);
-}
-
-static void add_overview(ee_page *page, const json_t *claims, const json_t *entries) {
-    const size_t count = json_array_size(claims);
-    for (size_t i = 0; count > 1 && count <= CLAIMS_IN_VERDICT && i < count; i++) {
-        const json_t *claim = json_array_get(claims, i);
-        const char *note = ee_json_text(json_array_get(entries, i), "note", "");
-        const ee_path line =
-            ee_path_of("%s%s%s%.1000s", ee_json_text(claim, "name", ""),
-                       ee_json_bool(claim, "decides", true) ? "" : " (reported only)",
-                       note[0] ? ": " : "", note);
-        ee_page_add(page, EE_ITEM_FINDING, holds(claim) ? EE_TONE_GOOD : EE_TONE_BAD,
+static void add_overview(ee_page *page, const ee_judged_claims *claims) {
+    for (size_t i = 0; claims->count > 1 && claims->count <= CLAIMS_IN_VERDICT && i < claims->count;
+         i++) {
+        const ee_claim *claim = claims->items[i].claim;
+        const ee_phrase line = ee_phrase_of("%.900s%s%s%.1000s", claim->name, role_of(claim),
+                                            claim->note[0] ? ": " : "", claim->note);
+        ee_page_add(page, EE_ITEM_FINDING, tone_of(claims->items[i].holds),
                     (const char *[4]){line.text}, NULL);
     }
 }
 
-ee_status ee_part_verdict(ee_page *page, const ee_page_source *result) {
-    const json_t *claims = json_object_get(result->report, "claims");
-    const char *verdict = ee_json_text(result->report, "verdict", "");
-    const char *title = ee_json_text(result->report, "title", "");
-    const ee_tone tone = strcmp(verdict, "green") == 0 ? EE_TONE_GOOD
-                         : strcmp(verdict, "red") == 0 ? EE_TONE_BAD
-                                                       : EE_TONE_PLAIN;
-    ee_page_add(
-        page, EE_ITEM_VERDICT, (int)tone,
-        (const char *[4]){title[0] ? title : "An untitled exam", verdict, sum_up(claims).text},
-        NULL);
-    add_tags(page, result->report);
-    if (tone != EE_TONE_BAD) {
-        add_overview(page, claims, json_object_get(result->venue->protocol->resolved, "claims"));
-    }
-    listing misses = {page, number(result->report, "alpha"), .names_worlds = true};
+static void add_misses(ee_page *page, const ee_exam_result *result) {
+    listing misses = {page, result->protocol, .names_worlds = true};
     size_t untold = 0;
-    for (size_t i = 0; i < json_array_size(claims); i++) {
-        const json_t *claim = json_array_get(claims, i);
-        const json_t *requirements = json_object_get(claim, "requirements");
-        misses.claim = ee_json_text(claim, "name", "");
-        for (size_t j = 0;
-             ee_json_bool(claim, "decides", true) && j < json_array_size(requirements); j++) {
-            json_t *requirement = json_array_get(requirements, j);
-            const bool room = misses.count < MISSES_IN_VERDICT;
-            untold += !holds(requirement) && !room;
-            EE_TRY(!holds(requirement) && room ? add_finding(&misses, requirement, 0) : EE_OK);
+    for (size_t i = 0; i < result->claims.count; i++) {
+        const ee_claim *claim = result->claims.items[i].claim;
+        for (size_t j = 0; claim->decides && j < claim->count;
+             j += 1 + claim->requirements[j].options) {
+            const ee_judgement *judged = &result->claims.items[i].judgements[j];
+            if (!judged->holds && misses.count < MISSES_IN_VERDICT) {
+                add_finding(&misses, judged, claim->name, 0);
+            } else {
+                untold += !judged->holds;
+            }
         }
     }
     if (untold) {
+        ee_page_detail(page, true);
         ee_page_note(page, "The claims below have %zu more that missed.", untold);
+        ee_page_detail(page, false);
     }
-    add_sizes(page, result);
+}
+
+ee_status ee_part_verdict(ee_page *page, const ee_exam_result *result) {
+    static const ee_tone tones[] = {EE_TONE_PLAIN, EE_TONE_GOOD, EE_TONE_BAD};
+    const ee_protocol *protocol = result->protocol;
+    const ee_verdict verdict = result->claims.verdict;
+    const char *title = ee_json_text(protocol->resolved, "title", "");
+    ee_page_add(page, EE_ITEM_VERDICT, (int)tones[verdict],
+                (const char *[4]){title[0] ? title : "An untitled exam", ee_verdict_words[verdict],
+                                  sum_up(&result->claims).text,
+                                  ee_digest_hex(&result->evidence).text},
+                NULL);
+    add_tags(page, result);
+    if (verdict == EE_VERDICT_RED) {
+        add_misses(page, result);
+    } else {
+        add_overview(page, &result->claims);
+    }
+    ee_page_count(page, "world", (double)protocol->world_count);
+    ee_page_count(page, "arm", (double)protocol->arm_count);
+    ee_page_count(page, "block", (double)protocol->blocks);
+    ee_page_count(page, "episode", result->episodes.count);
+    ee_page_count(page, "failed episode", result->episodes.failed);
     return EE_OK;
 }
 
-/* The worlds that all the requirements chose, or NULL. */
-static const json_t *common_worlds(const json_t *requirements) {
-    const json_t *worlds = json_object_get(json_array_get(requirements, 0), "worlds");
-    for (size_t i = 1; i < json_array_size(requirements); i++) {
-        if (!json_equal(worlds, json_object_get(json_array_get(requirements, i), "worlds"))) {
-            return NULL;
+static bool share_worlds(const ee_claim *claim, const ee_protocol *protocol) {
+    for (const ee_requirement *rule = claim->requirements;
+         rule < claim->requirements + claim->count; rule++) {
+        if (!chooses_worlds(rule, protocol) ||
+            memcmp(rule->worlds, claim->requirements->worlds, sizeof rule->worlds) != 0) {
+            return false;
         }
     }
-    return worlds;
+    return true;
 }
 
-static ee_status add_claim(listing *self, const json_t *claim, const json_t *entry) {
-    static const char *const states[2][2] = {{"fails (reported only)", "holds (reported only)"},
-                                             {"fails", "holds"}};
-    const json_t *requirements = json_object_get(claim, "requirements");
-    const json_t *worlds = common_worlds(requirements);
-    EE_AUTO(ee_buffer_free) ee_buffer gist = {0};
-    ee_buffer_text(&gist, ee_json_text(entry, "note", ""));
-    for (size_t i = 0; i < json_array_size(worlds); i++) {
-        ee_buffer_printf(&gist, "%s%s%s",
-                         i           ? ", "
-                         : gist.size ? " Measured on "
-                                     : "Measured on ",
-                         json_string_value(json_array_get(worlds, i)),
-                         i + 1 == json_array_size(worlds) ? "." : "");
+static void add_claim(listing *self, const ee_judged_claim *judged) {
+    const ee_claim *claim = judged->claim;
+    ee_phrase gist = ee_phrase_of("%s", claim->note);
+    self->names_worlds = !share_worlds(claim, self->protocol);
+    if (!self->names_worlds) {
+        gist = ee_phrase_of("%.1500s%sMeasured on %s.", claim->note, claim->note[0] ? " " : "",
+                            ee_name_worlds(claim->requirements, self->protocol).text);
     }
-    ee_page_add(self->page, EE_ITEM_CLAIM, holds(claim) ? EE_TONE_GOOD : EE_TONE_BAD,
-                (const char *[4]){ee_json_text(claim, "name", ""),
-                                  states[ee_json_bool(claim, "decides", true)][holds(claim)],
-                                  gist.data},
-                NULL);
-    self->names_worlds = !worlds;
+    const ee_phrase state =
+        ee_phrase_of("%s%s", judged->holds ? "holds" : "does NOT hold", role_of(claim));
+    ee_page_add(self->page, EE_ITEM_CLAIM, tone_of(judged->holds),
+                (const char *[4]){claim->name, state.text, gist.text, role_of(claim)}, NULL);
     size_t left_out = 0;
-    for (size_t i = 0; i < json_array_size(requirements); i++) {
-        json_t *requirement = json_array_get(requirements, i);
-        const bool shown = self->count < (holds(requirement) ? FINDINGS_SHOWN : 2 * FINDINGS_SHOWN);
-        left_out += !shown;
-        EE_TRY(shown ? add_finding(self, requirement, 0) : EE_OK);
+    for (size_t i = 0; i < claim->count; i += 1 + claim->requirements[i].options) {
+        if (self->count < (judged->judgements[i].holds ? FINDINGS_SHOWN : 2 * FINDINGS_SHOWN)) {
+            add_finding(self, &judged->judgements[i], NULL, 0);
+        } else {
+            left_out++;
+        }
     }
     if (left_out) {
         ee_page_note(self->page, "report.json has %zu more of its requirements.", left_out);
     }
-    return ee_buffer_status(&gist);
 }
 
-static ee_status add_rows(ee_page *page, const char *claim, const json_t *list, double alpha) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *requirement = json_array_get(list, i);
-        EE_AUTO(free_finding) finding said = {0};
-        EE_TRY(word(&said, requirement, alpha));
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", claim);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", said.required.data);
-        ee_page_cell(page, EE_CELL_TEXT, "%s%s%s", ee_buffer_string(&said.effect),
-                     said.effect.size ? "; " : "", ee_buffer_string(&said.measured));
-        ee_page_cell(page, EE_CELL_TEXT, "%s", holds(requirement) ? "yes" : "no");
-        EE_TRY(add_rows(page, ee_path_of("%s, option", claim).text,
-                        json_object_get(requirement, "any"), alpha));
+static void add_rows(const listing *self, const ee_judged_claim *judged) {
+    const ee_claim *claim = judged->claim;
+    for (size_t i = 0, options = 0; i < claim->count; i++) {
+        const ee_judgement *own = &judged->judgements[i];
+        ee_page_row(self->page);
+        ee_page_cell(self->page, EE_CELL_TEXT, "%s%s%s", claim->name, role_of(claim),
+                     options ? ", option" : "");
+        ee_page_cell(self->page, EE_CELL_TEXT, "%s", say_required(self, own).text);
+        ee_page_cell(self->page, EE_CELL_TEXT, "%s", ee_buffer_string(&own->measured));
+        ee_page_cell(self->page, EE_CELL_TEXT, "%s", own->holds ? "yes" : "no");
+        options = options ? options - 1 : own->requirement->options;
     }
-    return EE_OK;
 }
 
-ee_status ee_part_claims(ee_page *page, const ee_page_source *result) {
-    const json_t *claims = json_object_get(result->report, "claims");
-    const json_t *entries = json_object_get(result->venue->protocol->resolved, "claims");
-    listing list = {page, number(result->report, "alpha")};
-    if (!json_array_size(claims)) {
+ee_status ee_part_claims(ee_page *page, const ee_exam_result *result) {
+    const ee_judged_claims *claims = &result->claims;
+    listing list = {page, result->protocol};
+    if (!claims->count) {
         return EE_OK;
     }
     ee_page_section(page, "Claims");
     ee_page_text(page, "A claim holds when all its requirements do. Every claim counts towards the "
                        "verdict unless it is marked \"reported only\".");
-    for (size_t i = 0; i < json_array_size(claims); i++) {
-        EE_TRY(add_claim(&list, json_array_get(claims, i), json_array_get(entries, i)));
+    for (size_t i = 0; i < claims->count; i++) {
+        add_claim(&list, &claims->items[i]);
     }
+    ee_page_detail(page, true);
     ee_page_add(page, EE_ITEM_TABLE, EE_TABLE_EXPORTED, (const char *[4]){"Claims"}, NULL);
     ee_page_head(page, (const char *[]){"Claim", "Requirement", "Measured", "Holds", NULL});
-    for (size_t i = 0; i < json_array_size(claims); i++) {
-        const json_t *claim = json_array_get(claims, i);
-        const ee_path name =
-            ee_path_of("%s%s", ee_json_text(claim, "name", ""),
-                       ee_json_bool(claim, "decides", true) ? "" : " (reported only)");
-        EE_TRY(add_rows(page, name.text, json_object_get(claim, "requirements"), list.alpha));
+    list.names_worlds = true;
+    for (size_t i = 0; i < claims->count; i++) {
+        add_rows(&list, &claims->items[i]);
     }
     return EE_OK;
 }

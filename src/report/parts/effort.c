@@ -1,13 +1,13 @@
 /* What agents that act in batches paid for their steps, such as the programmer's requests. */
 #include "report/parts/parts.h"
-#include "report/scores.h"
+#include "result/scores.h"
 
 static const char *effort_of(const ee_protocol *protocol, size_t arm) {
     return protocol->players[protocol->arms[arm].first_player].kind->effort;
 }
 
-ee_status ee_part_effort(ee_page *page, const ee_page_source *result) {
-    const ee_protocol *protocol = result->venue->protocol;
+ee_status ee_part_effort(ee_page *page, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
     const size_t steps = (size_t)ee_column_find(protocol, "steps");
     const char *charted = NULL;
     for (size_t i = 0; i < ee_at_most(protocol->arm_count, EE_SHOWN_ARMS); i++) {
@@ -16,7 +16,7 @@ ee_status ee_part_effort(ee_page *page, const ee_page_source *result) {
             charted = effort;
             ee_page_section(page, "Steps and %s", effort);
             ee_page_chart(page, EE_CHART_DOTS, "One dot for each world", "mean steps",
-                          ee_path_of("mean %s", effort).text);
+                          ee_phrase_of("mean %s", effort).text);
         }
         if (!effort || strcmp(effort, charted) != 0) {
             continue;
@@ -26,8 +26,8 @@ ee_status ee_part_effort(ee_page *page, const ee_page_source *result) {
         ee_page_series(page, arm->name);
         for (size_t world = 0; world < ee_at_most(protocol->world_count, EE_SHOWN_WORLDS);
              world++) {
-            ee_page_point(page, ee_arm_score(result->tally, steps, world, arm),
-                          ee_arm_score(result->tally, column, world, arm));
+            ee_page_point(page, ee_arm_score(&result->tally, steps, world, arm),
+                          ee_arm_score(&result->tally, column, world, arm));
         }
     }
     return EE_OK;

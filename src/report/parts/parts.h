@@ -3,7 +3,7 @@
 #define EE_REPORT_PARTS_PARTS_H
 
 #include "base/text.h"
-#include "report/result_page.h"
+#include "report/report.h"
 
 /* The page shows the first so many. */
 enum {
@@ -12,7 +12,7 @@ enum {
     EE_SHOWN_METRICS = 4
 };
 
-typedef ee_status ee_part(ee_page *page, const ee_page_source *result);
+typedef ee_status ee_part(ee_page *page, const ee_exam_result *result);
 
 ee_part ee_part_verdict;
 ee_part ee_part_claims;
@@ -23,7 +23,7 @@ ee_part ee_part_differences;
 ee_part ee_part_arms;
 ee_part ee_part_splits;
 ee_part ee_part_aggregates;
-ee_part ee_part_replays;
+ee_status ee_part_replays(ee_page *page, const ee_exam_result *result, ee_filming filming);
 ee_part ee_part_failures;
 ee_part ee_part_costs;
 ee_part ee_part_limitations;
@@ -33,7 +33,9 @@ static inline size_t ee_at_most(size_t count, size_t limit) {
     return count < limit ? count : limit;
 }
 
-/* The columns of the protocol's "show". `out` holds EE_SHOWN_METRICS. */
-size_t ee_shown_columns(size_t *out, const ee_page_source *result);
+ee_phrase ee_name_worlds(const ee_requirement *rule, const ee_protocol *protocol);
+
+/* The measured columns of the protocol's "show". `out` holds EE_SHOWN_METRICS. */
+size_t ee_shown_columns(size_t *out, const ee_exam_result *result);
 
 #endif

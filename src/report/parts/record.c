@@ -12,9 +12,10 @@ static double number(const json_t *object, const char *key) {
     return ee_json_real(object, key, NAN);
 }
 
-ee_status ee_part_failures(ee_page *page, const ee_page_source *result) {
-    const json_t *failures = json_object_get(result->report, "failures");
-    if (!json_array_size(failures)) {
+ee_status ee_part_failures(ee_page *page, const ee_exam_result *result) {
+    const ee_failure_count *kinds = result->episodes.failures;
+    const size_t count = result->episodes.failure_count;
+    if (!count) {
         return EE_OK;
     }
     ee_page_section(page, "Failures");
@@ -22,23 +23,17 @@ ee_status ee_part_failures(ee_page *page, const ee_page_source *result) {
                        "against the claim on either side.");
     ee_page_table(page, "Failed episodes");
     ee_page_head(page, (const char *[]){"Arm", "Failure", "Episodes", "The first", NULL});
-    size_t index;
-    json_t *kind;
-    json_array_foreach (failures, index, kind) {
-        const json_t *first = json_object_get(kind, "first");
+    for (const ee_failure_count *kind = kinds; kind < kinds + count; kind++) {
         ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", ee_json_text(kind, "arm", ""));
-        ee_page_cell(page, EE_CELL_CODE, "%s", ee_json_text(kind, "code", ""));
-        ee_page_number(page, number(kind, "episodes"));
-        ee_page_cell(page, EE_CELL_TEXT, "%s, block %.0f, episode %.0f",
-                     ee_json_text(first, "world", ""), number(first, "block"),
-                     number(first, "episode"));
+        ee_page_cell(page, EE_CELL_TEXT, "%s", kind->cell.player->name);
+        ee_page_cell(page, EE_CELL_CODE, "%s", kind->code);
+        ee_page_number(page, (double)kind->episodes);
+        ee_page_cell(page, EE_CELL_TEXT, "%s, block %zu, episode %u", kind->cell.world->name,
+                     kind->cell.block, kind->episode);
     }
-    for (size_t i = 0; i < ee_at_most(json_array_size(failures), DETAILS_SHOWN); i++) {
-        kind = json_array_get(failures, i);
-        ee_page_heading(page, "The first %s of %s", ee_json_text(kind, "code", ""),
-                        ee_json_text(kind, "arm", ""));
-        ee_page_code(page, "%s", ee_json_text(json_object_get(kind, "first"), "detail", ""));
+    for (size_t i = 0; i < ee_at_most(count, DETAILS_SHOWN); i++) {
+        ee_page_heading(page, "The first %s of %s", kinds[i].code, kinds[i].cell.player->name);
+        ee_page_code(page, "%s", ee_buffer_string(&kinds[i].detail));
     }
     return EE_OK;
 }
@@ -107,57 +102,52 @@ static ee_status list_limits(ee_page *page, json_t *limits) {
     return EE_OK;
 }
 
-ee_status ee_part_costs(ee_page *page, const ee_page_source *result) {
-    static const char *const labels[][2] = {{"episodes", "episodes"},
-                                            {"steps", "steps"},
-                                            {"seconds", "seconds"},
-                                            {"interruptions", "interruptions"},
-                                            {"restarted_episodes", "restarted episodes"}};
+ee_status ee_part_costs(ee_page *page, const ee_exam_result *result) {
+    const json_t *run = result->custody->run;
     ee_page_section(page, "Costs");
-    for (size_t i = 0; i < EE_COUNT(labels); i++) {
-        ee_page_fact(
-            page, labels[i][1], "%s",
-            ee_figure(number(json_object_get(result->report, "costs"), labels[i][0])).text);
+    ee_page_count(page, "step", result->episodes.steps);
+    ee_page_count(page, "second", number(run, "seconds"));
+    if (number(run, "interruptions") > 0) {
+        ee_page_count(page, "interruption", number(run, "interruptions"));
+        ee_page_count(page, "restarted episode", (double)result->episodes.restarted);
     }
-    list_models(page, json_object_get(result->report, "models"));
-    return list_limits(page, json_object_get(result->report, "limits"));
+    list_models(page, result->ledgers.models);
+    ee_page_detail(page, true);
+    return list_limits(page, json_object_get(run, "limits"));
 }
 
-static void list_starts(ee_page *page, const ee_page_source *result) {
-    const ee_protocol *protocol = result->venue->protocol;
-    const json_t *results = json_object_get(result->report, "results");
+static void list_starts(ee_page *page, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
     ee_page_table(page, "How many different starts each world gave");
     ee_page_head(page, (const char *[]){"World", "Episodes", "Distinct starts", NULL});
-    bool declared = false;
     for (size_t i = 0; i < ee_at_most(protocol->world_count, EE_SHOWN_WORLDS); i++) {
-        const json_t *world =
-            json_object_get(json_object_get(result->report, "worlds"), protocol->worlds[i].name);
-        const double least = number(world, "distinct_starts_at_least");
+        const size_t count = result->episodes.distinct_starts[i];
         ee_page_row(page);
         ee_page_cell(page, EE_CELL_TEXT, "%s", protocol->worlds[i].name);
         ee_page_number(page, (double)(protocol->blocks * protocol->episodes));
-        ee_page_cell(page, EE_CELL_NUMBER, "%s%s", isnan(least) ? "" : "at least ",
-                     ee_figure(ee_json_real(world, "distinct_starts", least)).text);
+        ee_page_cell(page, EE_CELL_NUMBER, "%s%s", count < EE_COUNTED_STARTS ? "" : "at least ",
+                     ee_figure((double)count).text);
     }
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        const json_t *row = json_array_get(results, i);
-        if (!json_object_get(row, "seen_share")) {
+    for (size_t i = 0, rows = 0; i < protocol->world_count * protocol->arm_count; i++) {
+        const ee_arm *arm = &protocol->arms[i % protocol->arm_count];
+        if (!protocol->players[arm->first_player].trained_on.count) {
             continue;
         }
-        if (!declared) {
+        if (!rows++) {
             ee_page_table(page, "Starts that an arm had met in training");
             ee_page_head(page, (const char *[]){"World", "Arm", "Share of episodes", NULL});
-            declared = true;
         }
+        const ee_arm_counts counts = ee_tally_counts(&result->tally, i / protocol->arm_count, arm);
         ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", ee_json_text(row, "world", ""));
-        ee_page_cell(page, EE_CELL_TEXT, "%s", ee_json_text(row, "arm", ""));
-        ee_page_cell(page, EE_CELL_NUMBER, "%s%%", ee_figure(100 * number(row, "seen_share")).text);
+        ee_page_cell(page, EE_CELL_TEXT, "%s", protocol->worlds[i / protocol->arm_count].name);
+        ee_page_cell(page, EE_CELL_TEXT, "%s", arm->name);
+        ee_page_cell(page, EE_CELL_NUMBER, "%s%%",
+                     ee_figure(100 * counts.seen / counts.episodes).text);
     }
 }
 
-ee_status ee_part_limitations(ee_page *page, const ee_page_source *result) {
-    const json_t *list = json_object_get(result->report, "limitations");
+ee_status ee_part_limitations(ee_page *page, const ee_exam_result *result) {
+    const json_t *list = result->limitations;
     const size_t count = json_array_size(list);
     ee_page_section(page, "What this does not show");
     /* The last ones are the engine's own, which a long list must not push out. */
@@ -181,11 +171,10 @@ static void add_digest(ee_page *page, const char *what, const char *hex) {
     }
 }
 
-ee_status ee_part_audit(ee_page *page, const ee_page_source *result) {
-    const ee_protocol *protocol = result->venue->protocol;
-    const json_t *report = result->report;
+ee_status ee_part_audit(ee_page *page, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
     const json_t *build = json_object_get(result->custody->lock, "build");
-    const char *commitment = ee_json_text(json_object_get(report, "seal"), "commitment", NULL);
+    const char *commitment = ee_json_text(result->custody->seal, "commitment", NULL);
     bool foreign_world = false;
     bool foreign_agent = false;
     for (size_t i = 0; i < protocol->world_count; i++) {
@@ -194,6 +183,7 @@ ee_status ee_part_audit(ee_page *page, const ee_page_source *result) {
     for (size_t i = 0; i < protocol->player_count; i++) {
         foreign_agent = foreign_agent || protocol->players[i].kind->foreign;
     }
+    ee_page_detail(page, true);
     ee_page_section(page, "Check it yourself");
     ee_page_text(page,
                  "In the folder that holds this page, this command rebuilds every figure, the "
@@ -202,19 +192,19 @@ ee_status ee_part_audit(ee_page *page, const ee_page_source *result) {
                  commitment ? " Take the commitment from where the author published it." : "");
     ee_page_code(page, "echoexam audit .%s", commitment ? " --commitment HEX" : "");
     if (foreign_world || foreign_agent) {
-        ee_page_text(page, "This one also runs the %s again, in a sandbox.",
-                     !foreign_agent  ? "worlds"
-                     : foreign_world ? "worlds and the agents"
-                                     : "agents");
+        ee_page_text(page, "This one also runs the %s%s%s again, in a sandbox.",
+                     foreign_world ? "worlds" : "",
+                     foreign_world && foreign_agent ? " and the " : "",
+                     foreign_agent ? "agents" : "");
         ee_page_code(page, "echoexam audit . %s", foreign_agent ? "--rerun" : "--replay");
     }
     ee_page_table(page, "What identifies this result");
     ee_page_head(page, (const char *[]){"Of", "SHA-256", NULL});
-    add_digest(page, "Evidence", ee_json_text(report, "evidence_sha256", NULL));
-    add_digest(page, "Protocol", ee_json_text(report, "protocol_sha256", NULL));
-    add_digest(page, "Lock", ee_json_text(report, "lock_sha256", NULL));
+    add_digest(page, "Evidence", ee_digest_hex(&result->evidence).text);
+    add_digest(page, "Protocol", ee_digest_hex(&protocol->digest).text);
+    add_digest(page, "Lock", ee_digest_hex(&result->custody->lock_digest).text);
     add_digest(page, "Commitment", commitment);
-    add_digest(page, ee_path_of("echoexam %s", ee_json_text(build, "release", "")).text,
+    add_digest(page, ee_phrase_of("echoexam %s", ee_json_text(build, "release", "")).text,
                ee_json_text(build, "source_sha256", NULL));
     return EE_OK;
 }

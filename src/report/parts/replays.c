@@ -1,9 +1,9 @@
 /* Scored episodes, chosen by a rule that the page states. */
 #include "base/c_locale.h"
-#include "protocol/claims.h"
+#include "claims/claims.h"
 #include "report/film.h"
-#include "report/gather.h"
 #include "report/parts/parts.h"
+#include "result/gather.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -42,8 +42,7 @@ static subject choose_subject(const ee_protocol *protocol) {
     const ee_requirement *rule = first_comparison(protocol, true);
     rule = rule ? rule : first_comparison(protocol, false);
     if (rule) {
-        return (subject){rule->arm, rule->control, rule->column,
-                         rule->relation == EE_LESS || rule->relation == EE_AT_MOST};
+        return (subject){rule->arm, rule->control, rule->column, !ee_wants_more(rule)};
     }
     return (subject){protocol->arms, protocol->arm_count > 1 ? &protocol->arms[1] : NULL,
                      EE_VALUE_RETURN};
@@ -54,15 +53,15 @@ static ee_status open_cell(ee_trace_reader *reader, const ee_venue *venue, const
 }
 
 /* The tally says which cell has it, so only that trace is read. */
-static ee_status find_worst(pick *out, const ee_page_source *result, const subject *about) {
-    const ee_protocol *protocol = result->venue->protocol;
+static ee_status find_worst(pick *out, const ee_exam_result *result, const subject *about) {
+    const ee_protocol *protocol = result->protocol;
     const double sign = about->more_is_worse ? 1 : -1;
     double worst = -INFINITY;
     out->cell = ee_cell_at(protocol, ee_cell_index(protocol, 0, about->arm->first_player, 0));
     for (size_t i = 0; i < ee_cell_count(protocol); i++) {
         const ee_cell cell = ee_cell_at(protocol, i);
-        const ee_figures *figures = ee_tally_at(result->tally, i, about->column);
-        const double badness = result->tally->counts[i].failures
+        const ee_figures *figures = ee_tally_at(&result->tally, i, about->column);
+        const double badness = result->tally.counts[i].failures
                                    ? INFINITY
                                    : sign * (sign > 0 ? figures->highest : figures->lowest).value;
         if (&protocol->arms[cell.player->arm] == about->arm && badness > worst) {
@@ -116,10 +115,10 @@ static const char *own_metric(const ee_protocol *protocol, const subject *about)
     return about->column >= EE_VALUE_OWN ? protocol->columns[about->column] : NULL;
 }
 
-static ee_path player_name(const ee_protocol *protocol, const ee_player *player) {
+static ee_phrase player_name(const ee_protocol *protocol, const ee_player *player) {
     return protocol->arms[player->arm].replicated
-               ? ee_path_of("%s, replicate %zu", player->name, player->replicate)
-               : ee_path_of("%s", player->name);
+               ? ee_phrase_of("%s, replicate %zu", player->name, player->replicate)
+               : ee_phrase_of("%s", player->name);
 }
 
 static void add_row(ee_page *page, const ee_protocol *protocol, const pick *chosen,
@@ -140,15 +139,15 @@ static void add_row(ee_page *page, const ee_protocol *protocol, const pick *chos
     }
 }
 
-static bool is_filmed(const ee_page_source *result, const ee_named_world *world) {
-    return result->filming == EE_FILM_ALL ||
-           (result->filming == EE_FILM_BUILT_IN && !world->kind->foreign);
+static bool is_filmed(ee_filming filming, const ee_named_world *world) {
+    return filming == EE_FILM_ALL || (filming == EE_FILM_BUILT_IN && !world->kind->foreign);
 }
 
-static ee_status show(ee_page *page, const ee_page_source *result, const subject *about,
+static ee_status show(ee_page *page, const ee_exam_result *result, const subject *about,
                       const pick *chosen) {
-    const ee_path title = ee_path_of("The %s: %s, block %zu, episode %zu", chosen->why,
-                                     chosen->cell.world->name, chosen->cell.block, chosen->episode);
+    const ee_phrase title =
+        ee_phrase_of("The %s: %s, block %zu, episode %zu", chosen->why, chosen->cell.world->name,
+                     chosen->cell.block, chosen->episode);
     const bool filmed = chosen->drawable;
     if (filmed) {
         ee_page_heading(page, "%s", title.text);
@@ -162,12 +161,12 @@ static ee_status show(ee_page *page, const ee_page_source *result, const subject
         ee_cell cell;
         EE_TRY(read_pick(&episode, &cell, result->venue, about, chosen, side));
         if (filmed) {
-            const ee_path outcome = ee_path_of("%s, return %s", outcome_of(&episode),
-                                               ee_figure(episode.values[EE_VALUE_RETURN]).text);
-            ee_page_add(page, EE_ITEM_FILM, 0,
-                        (const char *[4]){player_name(result->venue->protocol, cell.player).text,
-                                          outcome.text},
-                        NULL);
+            const ee_phrase outcome = ee_phrase_of("%s, return %s", outcome_of(&episode),
+                                                   ee_figure(episode.values[EE_VALUE_RETURN]).text);
+            ee_page_add(
+                page, EE_ITEM_FILM, 0,
+                (const char *[4]){player_name(result->protocol, cell.player).text, outcome.text},
+                NULL);
             EE_TRY(ee_film_stills(page, result->venue, &cell, &episode));
         } else {
             ee_page_series(page, cell.player->name);
@@ -178,7 +177,7 @@ static ee_status show(ee_page *page, const ee_page_source *result, const subject
 }
 
 typedef struct showing {
-    const ee_page_source *result;
+    const ee_exam_result *result;
     const subject *about;
     const pick *picks;
     ee_page parts[1 + SAMPLED_WORLDS];
@@ -201,9 +200,9 @@ static ee_status show_all(ee_page *page, showing *job, size_t count) {
     return status;
 }
 
-static ee_status list_picks(ee_page *page, const ee_page_source *result, const subject *about,
-                            pick *picks, size_t count) {
-    const char *metric = own_metric(result->venue->protocol, about);
+static ee_status list_picks(ee_page *page, const ee_exam_result *result, const subject *about,
+                            pick *picks, size_t count, ee_filming filming) {
+    const char *metric = own_metric(result->protocol, about);
     EE_AUTO(ee_episode_free) ee_episode episode = {0};
     ee_page_table(page, "The chosen episodes");
     ee_page_head(page, (const char *[]){"Why", "World", "Arm", "Block", "Episode", "Seed",
@@ -212,33 +211,34 @@ static ee_status list_picks(ee_page *page, const ee_page_source *result, const s
         for (size_t side = 0; side < (about->control ? 2U : 1U); side++) {
             ee_cell cell;
             EE_TRY(read_pick(&episode, &cell, result->venue, about, chosen, side));
-            add_row(page, result->venue->protocol, chosen, &cell, &episode, metric);
+            add_row(page, result->protocol, chosen, &cell, &episode, metric);
             chosen->rewarded = chosen->rewarded || episode.values[EE_VALUE_RETURN] != 0;
         }
-        if (is_filmed(result, chosen->cell.world)) {
+        if (is_filmed(filming, chosen->cell.world)) {
             EE_TRY(ee_film_can_draw(&chosen->drawable, result->venue, chosen->cell.world));
         }
     }
     return EE_OK;
 }
 
-ee_status ee_part_replays(ee_page *page, const ee_page_source *result) {
-    const ee_protocol *protocol = result->venue->protocol;
+ee_status ee_part_replays(ee_page *page, const ee_exam_result *result, ee_filming filming) {
+    const ee_protocol *protocol = result->protocol;
     const subject about = choose_subject(protocol);
     const size_t worlds = ee_at_most(protocol->world_count, SAMPLED_WORLDS);
     pick picks[1 + SAMPLED_WORLDS] = {{.why = "worst"}};
     EE_TRY(find_worst(&picks[0], result, &about));
     size_t count = 1;
-    bool withheld = !is_filmed(result, picks[0].cell.world);
+    bool withheld = !is_filmed(filming, picks[0].cell.world);
     for (size_t i = 0; i < worlds; i++) {
         const size_t world = i * protocol->world_count / worlds;
         const ee_cell cell =
             ee_cell_at(protocol, ee_cell_index(protocol, world, about.arm->first_player, 0));
-        withheld = withheld || !is_filmed(result, cell.world);
+        withheld = withheld || !is_filmed(filming, cell.world);
         if (cell.index != picks[0].cell.index || picks[0].episode) {
             picks[count++] = (pick){cell, .why = "first"};
         }
     }
+    ee_page_detail(page, true);
     ee_page_section(page, "Replays");
     ee_page_text(page,
                  "A fixed rule chose these. They are the worst episode of %s, which is its first "
@@ -248,9 +248,9 @@ ee_status ee_part_replays(ee_page *page, const ee_page_source *result) {
                  worlds < protocol->world_count ? "four evenly spaced worlds" : "each world",
                  about.control ? " Beside each, " : "", about.control ? about.control->name : "",
                  about.control ? " plays the same seed." : "");
-    EE_TRY(list_picks(page, result, &about, picks, count));
+    EE_TRY(list_picks(page, result, &about, picks, count, filming));
     EE_TRY(show_all(page, &(showing){result, &about, picks}, count));
-    if (result->filming == EE_FILM_NONE) {
+    if (filming == EE_FILM_NONE) {
         ee_page_note(page, "This release has other rules than the run had, so no world is drawn.");
     } else if (withheld) {
         ee_page_note(page,

@@ -1,6 +1,6 @@
 /* A shown metric WHOLE is split when the metrics named WHOLE_PART add up to it. */
 #include "report/parts/parts.h"
-#include "report/scores.h"
+#include "result/scores.h"
 
 #include <math.h>
 
@@ -59,6 +59,7 @@ static void draw_split(ee_page *page, const ee_protocol *protocol, const split *
     const size_t arms = ee_at_most(protocol->arm_count, EE_SHOWN_ARMS);
     const char *head[EE_COLUMN_LIMIT + 4] = {"Arm"};
     const char **names = head + 1;
+    ee_page_detail(page, true);
     ee_page_section(page, "The %s split", whole);
     for (size_t i = 0; i < self->count; i++) {
         names[i] = protocol->columns[self->parts[i]];
@@ -70,7 +71,7 @@ static void draw_split(ee_page *page, const ee_protocol *protocol, const split *
     }
     names[self->count] = "not split";
     names[self->count + 1] = whole;
-    ee_page_chart(page, EE_CHART_BARS, ee_path_of("Total %s, by its parts", whole).text, whole,
+    ee_page_chart(page, EE_CHART_BARS, ee_phrase_of("Total %s, by its parts", whole).text, whole,
                   NULL);
     for (size_t arm = 0; arm < arms; arm++) {
         for (size_t i = 0; i <= self->count; i++) {
@@ -94,13 +95,13 @@ static void draw_split(ee_page *page, const ee_protocol *protocol, const split *
     }
 }
 
-ee_status ee_part_splits(ee_page *page, const ee_page_source *result) {
-    const ee_protocol *protocol = result->venue->protocol;
+ee_status ee_part_splits(ee_page *page, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
     size_t columns[EE_SHOWN_METRICS];
     const size_t count = ee_shown_columns(columns, result);
     for (size_t i = 0; i < count; i++) {
         split found = {0};
-        if (find_split(&found, result->tally, columns[i])) {
+        if (find_split(&found, &result->tally, columns[i])) {
             draw_split(page, protocol, &found, protocol->columns[columns[i]]);
         }
     }

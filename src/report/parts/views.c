@@ -1,18 +1,18 @@
 /* What a study and the worlds add to the page. */
 #include "evidence/trace.h"
-#include "report/gather.h"
 #include "report/parts/parts.h"
+#include "result/gather.h"
 
 enum {
     VIEWED_WORLDS = 30,
     VIEWED_BYTES = 8 << 20 /* of one episode's actions and rewards */
 };
 
-ee_status ee_part_study(ee_page *page, const ee_page_source *result) {
-    const ee_study *study = result->venue->protocol->study;
-    return study && study->page ? study->page(page, json_object_get(result->report, "study"),
-                                              result->venue, result->tally)
-                                : EE_OK;
+ee_status ee_part_study(ee_page *page, const ee_exam_result *result) {
+    const ee_study *study = result->protocol->study;
+    return study && study->page
+               ? study->page(page, result->study.section, result->venue, &result->tally)
+               : EE_OK;
 }
 
 static ee_status view_world(ee_page *page, const ee_venue *venue, size_t index) {
@@ -42,14 +42,15 @@ static ee_status view_world(ee_page *page, const ee_venue *venue, size_t index) 
     return EE_OK;
 }
 
-ee_status ee_part_world_views(ee_page *page, const ee_page_source *result) {
-    const ee_protocol *protocol = result->venue->protocol;
+ee_status ee_part_world_views(ee_page *page, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
     bool done[EE_WORLD_LIMIT] = {0};
     for (size_t first = 0; first < protocol->world_count; first++) {
         const ee_world_view *view = protocol->worlds[first].kind->view;
         if (!view || done[first]) {
             continue;
         }
+        ee_page_detail(page, true);
         ee_page_section(page, "%s", view->title);
         ee_page_text(page, "%s", view->introduction);
         size_t count = 0;

@@ -137,7 +137,6 @@ const ee_study ee_dream_study = {
     .verify = ee_dream_verify,
     .describe = describe,
     .assign = assign,
-    .view = ee_dream_view,
     .page = ee_dream_page,
     .forgeries = ee_dream_forgeries,
     .changed_reply = "selection_mismatch",

@@ -1,7 +1,7 @@
 #include "studies/dream/judge.h"
 
 #include "cell/lane.h"
-#include "report/gather.h"
+#include "result/gather.h"
 #include "worlds/body/body.h"
 
 typedef struct reading {

@@ -1,7 +1,7 @@
 /* The section in report.html: the cycles, the ceiling and the costs. */
 #include "studies/dream/dream.h"
 
-#include "base/files.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -11,6 +11,21 @@ static double number_at(const json_t *object, const char *key) {
 
 static const json_t *arm_of(const json_t *cycle, const char *name) {
     return json_object_get(json_object_get(cycle, "arms"), name);
+}
+
+static const char *outcome_of(const json_t *cycle) {
+    if (!ee_json_bool(cycle, "promoted", false)) {
+        return "not promoted";
+    }
+    return ee_json_bool(cycle, "improved", false) ? "promoted" : "kept";
+}
+
+static ee_phrase name_path(const json_t *path) {
+    const json_t *probes = json_object_get(path, "probes");
+    const long long first = json_integer_value(json_array_get(probes, 0));
+    const json_t *second = json_array_get(probes, 1);
+    return second ? ee_phrase_of("%lld, then %lld", first, json_integer_value(second))
+                  : ee_phrase_of("probe %lld", first);
 }
 
 static void draw_arms(ee_page *page, const json_t *cycles) {
@@ -50,7 +65,7 @@ static void draw_selections(ee_page *page, const json_t *section) {
         ee_page_cell(page, EE_CELL_CODE, "%s", ee_json_text(arm_of(cycle, name), "policy", ""));
         ee_page_cell(page, EE_CELL_TEXT, "%s", ee_json_text(arm_of(cycle, name), "from", ""));
         ee_page_cell(page, ee_json_bool(cycle, "promoted", false) ? EE_CELL_GOOD : EE_CELL_BAD,
-                     "%s", ee_dream_outcome(cycle));
+                     "%s", outcome_of(cycle));
     }
     json_array_foreach (json_object_get(section, "cycles"), index, cycle) {
         const char *objection = ee_json_text(cycle, "objection", NULL);
@@ -62,17 +77,17 @@ static void draw_selections(ee_page *page, const json_t *section) {
 
 static void draw_ceiling(ee_page *page, const json_t *cycle, const char *arm) {
     const json_t *ceiling = json_object_get(cycle, "ceiling");
-    ee_page_chart(page, EE_CHART_BARS, ee_path_of("Cycle %g", number_at(cycle, "cycle")).text,
+    ee_page_chart(page, EE_CHART_BARS, ee_phrase_of("Cycle %g", number_at(cycle, "cycle")).text,
                   "cases resolved", NULL);
     size_t index;
     json_t *path;
     json_array_foreach (json_object_get(ceiling, "paths"), index, path) {
-        ee_page_bar(page, ee_dream_path_name(path).text, number_at(path, "resolved"));
+        ee_page_bar(page, name_path(path).text, number_at(path, "resolved"));
     }
     ee_page_bar(page, "union", number_at(ceiling, "union"));
     ee_page_bar(page, arm, number_at(arm_of(cycle, arm), "resolved"));
     const double needed = number_at(ceiling, "needed");
-    ee_page_level(page, ee_path_of("needed: %s", ee_figure(needed).text).text, needed);
+    ee_page_level(page, ee_phrase_of("needed: %s", ee_figure(needed).text).text, needed);
 }
 
 static void draw_ceilings(ee_page *page, const json_t *section) {
@@ -99,6 +114,7 @@ static void draw_ceilings(ee_page *page, const json_t *section) {
 }
 
 static void draw_costs(ee_page *page, const json_t *section) {
+    const bool scripted = strcmp(ee_json_text(section, "provider", ""), "scripted") == 0;
     ee_page_table(page, "Each cost in its own unit");
     ee_page_head(page, (const char *[]){"Kind", "Unit", "Amount", NULL});
     const char *kind;
@@ -108,7 +124,8 @@ static void draw_costs(ee_page *page, const json_t *section) {
         json_t *amount;
         json_object_foreach (costs, unit, amount) {
             ee_page_row(page);
-            ee_page_cell(page, EE_CELL_TEXT, "%s", ee_dream_cost_name(section, kind));
+            ee_page_cell(page, EE_CELL_TEXT, "%s%s", kind,
+                         scripted && strcmp(kind, "model") == 0 ? " (scripted)" : "");
             ee_page_cell(page, EE_CELL_TEXT, "%s", unit);
             ee_page_number(page, json_number_value(amount));
         }

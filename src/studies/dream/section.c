@@ -1,6 +1,7 @@
 #include "studies/dream/section.h"
+#include "claims/kinds.h"
 
-#include "protocol/claims.h"
+#include "claims/claims.h"
 #include "studies/dream/ceiling.h"
 #include "worlds/body/body.h"
 
@@ -61,7 +62,7 @@ static json_t *needed_for_margins(const ee_dream_campaign *campaign, const ee_dr
         for (size_t j = 0; claim->decides && j < claim->count;
              j += 1 + claim->requirements[j].options) {
             const ee_requirement *margin = &claim->requirements[j];
-            if (margin->kind == EE_REQUIRE_MARGIN && margin->column == EE_VALUE_SUCCESS &&
+            if (margin->kind == &ee_margin_kind && margin->column == EE_VALUE_SUCCESS &&
                 margin->relation <= EE_AT_LEAST &&
                 strcmp(margin->arm->name, campaign->plan.selections[0].arm) == 0) {
                 const double edge =

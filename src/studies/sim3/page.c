@@ -208,6 +208,7 @@ ee_status ee_sim3_page(ee_page *page, const json_t *section, const ee_venue *ven
     ee_page_heading(page, "Physics, as the backend reported it");
     EE_TRY(put_falls(page, venue));
     put_measures(page, section);
+    ee_page_detail(page, true);
     EE_TRY(put_rooms(page, json_object_get(section, "rooms")));
     ee_page_heading(page, "Trials");
     put_trials(page, groups, "sealing", "Sealing");

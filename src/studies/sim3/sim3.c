@@ -16,11 +16,11 @@ static ee_status try_regression(const ee_sim3_bench *bench, const json_t *exam_d
     EE_TRY(ee_json_save(file.text, exam_document, 0));
     const ee_run_options options = {sizeof options, file.text, folder.text};
     EE_AUTO(ee_exam_close) ee_exam exam = {&options};
-    json_auto_t *report = NULL;
-    const ee_status status = ee_exam_run(&report, &exam);
+    const ee_status status = ee_exam_run(&exam);
     EE_TRY(status == EE_BAD_INPUT ? EE_OK : status);
     return ee_sim3_observe(bench, EE_SIM3_REGRESSION_TRIAL, "%s",
-                           ee_json_text(report, "evidence_sha256", ee_sim3_outcome(status)));
+                           status == EE_OK ? ee_digest_hex(&exam.report.result.evidence).text
+                                           : ee_sim3_outcome(status));
 }
 
 /* Books the time since the last call. */
@@ -111,7 +111,6 @@ const ee_study ee_sim3_study = {
     .conduct = conduct,
     .verify = ee_sim3_verify,
     .describe = describe,
-    .view = ee_sim3_view,
     .page = ee_sim3_page,
     .forgeries = ee_sim3_forgeries,
 };

@@ -12,7 +12,6 @@ extern const ee_study ee_sim3_study;
 /* Its parts. */
 ee_status ee_sim3_verify(ee_study_findings *out, const struct ee_venue *venue,
                          const struct ee_tally *tally);
-void ee_sim3_view(ee_buffer *out, const json_t *section);
 ee_status ee_sim3_page(ee_page *page, const json_t *section, const struct ee_venue *venue,
                        const struct ee_tally *tally);
 extern const ee_forgery ee_sim3_forgeries[];

@@ -3,7 +3,7 @@
 
 #include "cell/lock.h"
 #include "cell/notes.h"
-#include "report/gather.h"
+#include "result/gather.h"
 #include "stats/order.h"
 #include "studies/sim3/groups.h"
 

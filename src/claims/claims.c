@@ -1,0 +1,132 @@
+/* From requirements to claims, and from claims to the verdict. */
+#include "claims/claims.h"
+
+#include "base/c_locale.h"
+#include "claims/test.h"
+
+#include <stdlib.h>
+
+const char *const ee_verdict_words[] = {"none", "green", "red"};
+
+static void apply_holm(const ee_claim *claim, ee_judgement *judgements, double alpha) {
+    double p[EE_REQUIREMENT_LIMIT] = {0};
+    ee_judgement *tests[EE_REQUIREMENT_LIMIT];
+    size_t count = 0;
+    for (size_t i = 0; i < claim->count; i++) {
+        if (claim->requirements[i].kind->floor) {
+            p[count] = judgements[i].reason ? 1 : judgements[i].test.p;
+            tests[count++] = &judgements[i];
+        }
+    }
+    bool rejected[EE_REQUIREMENT_LIMIT];
+    double adjusted[EE_REQUIREMENT_LIMIT];
+    ee_holm(rejected, adjusted, p, count, alpha);
+    for (size_t i = 0; i < count; i++) {
+        tests[i]->holds = rejected[i];
+        tests[i]->p_holm = adjusted[i];
+    }
+}
+
+bool ee_claim_decide(const ee_claim *claim, ee_judgement *judgements, double alpha,
+                     ee_result_format format) {
+    /* Only rounding would put a p-value that much above its share of alpha. */
+    apply_holm(claim, judgements, alpha * (format == EE_FORMAT_1 ? 1 : 1 + 0x1p-50));
+    bool all = true;
+    for (size_t i = 0; i < claim->count; i += 1 + claim->requirements[i].options) {
+        for (size_t option = 1; option <= claim->requirements[i].options; option++) {
+            judgements[i].holds |= judgements[i + option].holds;
+        }
+        all = all && judgements[i].holds;
+    }
+    return all;
+}
+
+static ee_status finish_words(ee_judgement *self, double alpha) {
+    if (self->reason) {
+        ee_buffer_resize(&self->measured, 0);
+        ee_buffer_resize(&self->missed, 0);
+        ee_buffer_text(&self->measured, self->reason);
+        ee_buffer_text(&self->missed, "It could not be measured.");
+    } else if (self->requirement->kind->floor) {
+        ee_test_conclude(self, alpha);
+    }
+    if (self->failures && !self->reason) {
+        ee_buffer_printf(&self->measured, "; failed episodes scored against the claim: %zu",
+                         self->failures);
+    }
+    EE_TRY(ee_buffer_status(&self->required));
+    EE_TRY(ee_buffer_status(&self->measured));
+    return ee_buffer_status(&self->missed);
+}
+
+static ee_status judge_claim(ee_judged_claim *out, const ee_judging *judging) {
+    const ee_claim *claim = out->claim;
+    const double alpha = judging->tally->protocol->alpha;
+    EE_NEW(out->judgements, claim->count);
+    for (size_t i = 0; i < claim->count; i++) {
+        ee_judgement *judgement = &out->judgements[i];
+        *judgement = (ee_judgement){&claim->requirements[i], .figures = json_object()};
+        EE_TRY(claim->requirements[i].kind->judge(judgement, judging));
+        judgement->holds &= !judgement->reason;
+    }
+    out->holds = ee_claim_decide(claim, out->judgements, alpha, judging->format);
+    for (size_t i = 0; i < claim->count; i++) {
+        EE_TRY(finish_words(&out->judgements[i], alpha));
+    }
+    return EE_OK;
+}
+
+/* Whether a claim that holds does so by a metric, and by no test. */
+static bool is_untested(const ee_judged_claim *judged) {
+    bool measured = false;
+    for (size_t i = 0; i < judged->claim->count; i++) {
+        const ee_requirement_kind *kind = judged->claim->requirements[i].kind;
+        if (judged->judgements[i].holds && kind->floor) {
+            return false;
+        }
+        measured = measured || (judged->judgements[i].holds && kind->shared);
+    }
+    return measured;
+}
+
+static ee_status warn_of_luck(const ee_judged_claims *claims, ee_warnings *warnings) {
+    EE_AUTO(ee_buffer_free) ee_buffer names = {0};
+    for (const ee_judged_claim *own = claims->items; own < claims->items + claims->count; own++) {
+        if (own->claim->decides && is_untested(own)) {
+            ee_buffer_printf(&names, "%s\"%.100s\"", names.size ? ", " : "", own->claim->name);
+        }
+    }
+    if (claims->verdict == EE_VERDICT_GREEN && names.size) {
+        return ee_warn(warnings, "No test was made for %.1500s, so luck is not ruled out.",
+                       names.data);
+    }
+    return ee_buffer_status(&names);
+}
+
+ee_status ee_claims_judge(ee_judged_claims *out, const ee_judging *judging) {
+    EE_IN_C_LOCALE;
+    const ee_protocol *protocol = judging->tally->protocol;
+    EE_NEW(out->items, protocol->claim_count);
+    while (out->count < protocol->claim_count) {
+        ee_judged_claim *judged = &out->items[out->count];
+        judged->claim = &protocol->claims[out->count++];
+        EE_TRY(judge_claim(judged, judging));
+        if (judged->claim->decides && out->verdict != EE_VERDICT_RED) {
+            out->verdict = judged->holds ? EE_VERDICT_GREEN : EE_VERDICT_RED;
+        }
+    }
+    return warn_of_luck(out, judging->warnings);
+}
+
+void ee_judged_claims_free(ee_judged_claims *claims) {
+    for (ee_judged_claim *own = claims->items; own && own < claims->items + claims->count; own++) {
+        for (size_t i = 0; own->judgements && i < own->claim->count; i++) {
+            ee_buffer_free(&own->judgements[i].required);
+            ee_buffer_free(&own->judgements[i].measured);
+            ee_buffer_free(&own->judgements[i].missed);
+            json_decref(own->judgements[i].figures);
+        }
+        free(own->judgements);
+    }
+    free(claims->items);
+}

@@ -1,0 +1,106 @@
+#include "claims/replicates.h"
+
+/* Keys that say how an agent is run or described, and not what it is. */
+static const char *const incidental[] = {"note", "workers", "limits", "trained_on"};
+
+/* Hashes the locked files that `path` names: itself, those in it, those that it names but for their
+ * extension, or the absolute folder that it lies in. False if there is none. */
+static bool hash_named(ee_hasher *hasher, const char *path, size_t length, const json_t *files) {
+    bool found = false;
+    const char *name;
+    json_t *entry;
+    json_object_foreach ((json_t *)files, name, entry) {
+        const size_t own = strlen(name);
+        if (strncmp(name, path, own < length ? own : length) != 0) {
+            continue;
+        }
+        if (own >= length ? !strchr("/.", name[length]) : path[own] != '/') {
+            continue;
+        }
+        ee_hash_add(hasher, ee_json_text(entry, "sha256", ""), 2 * (size_t)EE_DIGEST_SIZE);
+        ee_hash_add(hasher, path + own, own < length ? length - own : 0);
+        found = true;
+    }
+    return found;
+}
+
+/* A path may stand alone, or as in "--model=./PATH/" and "PATH:Class". */
+static void hash_text(ee_hasher *hasher, const char *text, const json_t *files) {
+    while (*text) {
+        text += strncmp(text, "./", 2) == 0 ? 2 : 0;
+        const size_t length = strcspn(text, "=:");
+        const size_t bare = length - (length && text[length - 1] == '/');
+        if (!bare || !hash_named(hasher, text, bare, files)) {
+            ee_hash_add(hasher, text, length);
+        }
+        ee_hash_add(hasher, text + length, 1);
+        text += length + (text[length] != '\0');
+    }
+}
+
+/* The members of an object count in any order. */
+static uint64_t hash_value(const char *key, const json_t *value, const json_t *files) {
+    uint64_t members = 0;
+    ee_hasher hasher;
+    ee_hash_start(&hasher);
+    ee_hash_add(&hasher, key, strlen(key) + 1);
+    json_t *member;
+    json_object_foreach ((json_t *)value, key, member) {
+        members += hash_value(key, member, files);
+    }
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        members = members * 31 + hash_value("", json_array_get(value, i), files);
+    }
+    const char *text = json_string_value(value);
+    if (text && json_object_get(files, text)) {
+        hash_named(&hasher, text, strlen(text), files);
+    } else if (text) {
+        hash_text(&hasher, text, files);
+    }
+    const double number = json_is_true(value) ? 1 : json_number_value(value);
+    const uint64_t rest[] = {members, (uint64_t)json_integer_value(value), json_typeof(value)};
+    ee_hash_add(&hasher, &number, sizeof number);
+    ee_hash_add(&hasher, rest, sizeof rest);
+    const ee_digest digest = ee_hash_finish(&hasher);
+    return ee_digest_u64(&digest);
+}
+
+ee_status ee_replicates_match(size_t **out, const ee_protocol *protocol, const json_t *files) {
+    EE_AUTO_FREE uint64_t *hashes = NULL;
+    EE_NEW(hashes, protocol->player_count);
+    EE_NEW(*out, protocol->player_count);
+    for (size_t i = 0; i < protocol->player_count; i++) {
+        const ee_arm *arm = &protocol->arms[protocol->players[i].arm];
+        if (arm->player_count > 1) {
+            json_auto_t *entry = json_copy(protocol->players[i].entry);
+            for (size_t j = 0; j < EE_COUNT(incidental); j++) {
+                json_object_del(entry, incidental[j]);
+            }
+            hashes[i] = hash_value("", entry, files);
+        }
+        size_t first = arm->first_player;
+        while (hashes[first] != hashes[i]) {
+            first++;
+        }
+        (*out)[i] = first;
+    }
+    return EE_OK;
+}
+
+ee_status ee_replicates_warn(ee_warnings *warnings, const ee_protocol *protocol,
+                             const size_t *originals) {
+    const ee_arm *told = NULL;
+    for (size_t i = 0; i < protocol->player_count; i++) {
+        const ee_player *player = &protocol->players[i];
+        if (originals[i] != i && told != &protocol->arms[player->arm]) {
+            told = &protocol->arms[player->arm];
+            EE_TRY(ee_warn(warnings,
+                           "The replicates %zu and %zu of %s are identical: they have the same "
+                           "bytes and arguments. A test counts such copies as one training run, so "
+                           "train each from a seed of its own.",
+                           protocol->players[originals[i]].replicate, player->replicate,
+                           player->name));
+        }
+    }
+    return EE_OK;
+}

@@ -1,0 +1,116 @@
+#include "claims/requirement.h"
+
+#include "base/text.h"
+#include "protocol/parse.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+const char *const ee_relation_words[] = {"greater", "at_least", "less", "at_most", NULL};
+const char *const ee_relation_phrases[] = {"above", "at least", "below", "at most", NULL};
+const char *const ee_unit_words[] = {"block", "world", "replicate", NULL};
+
+const ee_field ee_measure_fields[] = {
+    {"metric", EE_FIELD_TEXT, true}, {"arm", EE_FIELD_TEXT, true}, {"worlds", EE_FIELD_TEXTS}, {0}};
+
+const ee_field ee_comparison_fields[] = {
+    {"metric", EE_FIELD_TEXT, true},
+    {"arm", EE_FIELD_TEXT, true},
+    {"is", EE_FIELD_TEXT, true, .choices = ee_relation_words},
+    {"than", EE_FIELD_TEXT, true},
+    {"worlds", EE_FIELD_TEXTS},
+    {0},
+};
+
+size_t ee_requirement_units(const ee_requirement *requirement, const ee_protocol *protocol) {
+    if (requirement->unit == EE_UNIT_REPLICATE) {
+        return requirement->arm->player_count;
+    }
+    return requirement->unit == EE_UNIT_WORLD ? requirement->world_count : protocol->blocks;
+}
+
+bool ee_requirement_next_cell(ee_cell *out, size_t *next, const ee_requirement *requirement,
+                              const ee_protocol *protocol, const ee_arm *arm) {
+    const size_t per_world = arm->player_count * protocol->blocks;
+    while (*next / per_world < protocol->world_count && !requirement->worlds[*next / per_world]) {
+        *next += per_world;
+    }
+    if (*next / per_world >= protocol->world_count) {
+        return false;
+    }
+    *out = ee_cell_at(protocol, ee_cell_index(protocol, *next / per_world, arm->first_player, 0) +
+                                    *next % per_world);
+    ++*next;
+    return true;
+}
+
+ee_status ee_requirement_refuse(const char *key, const char *why) {
+    return ee_at(key, ee_fail(EE_BAD_INPUT, "bad_claim", "%s", why));
+}
+
+ee_status ee_requirement_arm(const ee_arm **out, const ee_requirement *requirement,
+                             const ee_protocol *protocol, const char *key) {
+    ee_nearest nearest = {.word = ee_json_text(requirement->entry, key, "")};
+    for (*out = protocol->arms; *out < protocol->arms + protocol->arm_count; ++*out) {
+        if (strcmp((*out)->name, nearest.word) == 0) {
+            return EE_OK;
+        }
+    }
+    for (size_t i = 0; i < protocol->arm_count; i++) {
+        ee_nearest_offer(&nearest, protocol->arms[i].name);
+    }
+    return ee_at(key, ee_fail_unknown("arm", &nearest));
+}
+
+ee_status ee_requirement_column(size_t *out, const ee_requirement *requirement,
+                                const ee_protocol *protocol, const char *key, const ee_arm *arm) {
+    const char *metric = ee_json_text(requirement->entry, key, "");
+    EE_TRY(ee_at(key, ee_find_column(out, protocol, metric)));
+    ee_cell cell;
+    for (size_t next = 0; ee_requirement_next_cell(&cell, &next, requirement, protocol, arm);
+         next += protocol->blocks - 1) {
+        if (ee_value_position(cell.world, cell.player, metric) < 0) {
+            return ee_at(key, ee_fail(EE_BAD_INPUT, "metric_missing",
+                                      "the arm %s has no \"%s\" on the world %s; choose other "
+                                      "\"worlds\"",
+                                      arm->name, metric, cell.world->name));
+        }
+    }
+    return EE_OK;
+}
+
+bool ee_related(const ee_judging *judging, ee_amount a, ee_relation relation, ee_amount b) {
+    if (judging->format == EE_FORMAT_1) {
+        a.slack = b.slack = 0;
+    }
+    const int order = ee_amount_compare(a, b);
+    const bool outcomes[] = {order > 0, order >= 0, order < 0, order <= 0};
+    return outcomes[relation];
+}
+
+ee_status ee_judgement_add(ee_judgement *out, json_t *figures) {
+    return json_object_update_new(out->figures, figures) == 0 ? EE_OK : ee_fail_memory();
+}
+
+void ee_judgement_require(ee_judgement *out, const ee_judging *judging, const char *format, ...) {
+    ee_phrase rest;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(rest.text, sizeof rest.text, format, arguments);
+    va_end(arguments);
+    ee_buffer_printf(&out->required, "%s of %s is %s",
+                     judging->tally->protocol->columns[out->requirement->column],
+                     out->requirement->arm->name, rest.text);
+}
+
+void ee_judgement_miss(ee_judgement *out, const char *what, double measured, double limit) {
+    if (fabs(measured - limit) <= 0x1p-23 * fabs(limit)) {
+        ee_buffer_printf(&out->missed, "Missed at the limit: %s is %.10g, and the limit is %.10g.",
+                         what, measured, limit);
+    } else {
+        ee_buffer_printf(&out->missed, "Missed by %s: %s is %s, and the limit is %s.",
+                         ee_figure(fabs(measured - limit)).text, what, ee_figure(measured).text,
+                         ee_figure(limit).text);
+    }
+}

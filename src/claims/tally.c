@@ -1,0 +1,127 @@
+#include "claims/tally.h"
+
+#include "claims/replicates.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+ee_status ee_tally_open(ee_tally *out, const ee_protocol *protocol, const json_t *files) {
+    const size_t count = ee_cell_count(protocol) * protocol->column_count;
+    const size_t reaches = (protocol->world_count + 1) * protocol->column_count;
+    out->protocol = protocol;
+    EE_NEW(out->counts, ee_cell_count(protocol));
+    EE_NEW(out->figures, count);
+    EE_NEW(out->reach, reaches);
+    for (size_t i = 0; i < count; i++) {
+        out->figures[i] = (ee_figures){.lowest = {INFINITY}, .highest = {-INFINITY}};
+    }
+    for (size_t i = 0; i < reaches; i++) {
+        out->reach[i] = (ee_metric){.low = INFINITY, .high = -INFINITY};
+    }
+    return ee_replicates_match(&out->originals, protocol, files);
+}
+
+void ee_tally_free(ee_tally *tally) {
+    free(tally->counts);
+    free(tally->figures);
+    free(tally->reach);
+    free(tally->originals);
+}
+
+/* Rewards that cancel leave a return with more slack than its size shows. */
+static ee_amount return_of(const ee_episode *episode) {
+    const double *rewards = (const void *)episode->rewards.data;
+    ee_amount total = {0};
+    for (size_t i = 0; i < episode->turns; i++) {
+        if (rewards[i] != 0) {
+            total = ee_amount_add(total, ee_amount_measured(rewards[i], 0));
+        }
+    }
+    return total;
+}
+
+/* A failed episode stopped on its way from 0, so it shows only how far from 0 a value can go. */
+static void extend(ee_metric *reach, ee_amount amount, bool failed) {
+    if (amount.value + amount.slack < reach->low && (!failed || amount.value < 0)) {
+        reach->low = amount.value + amount.slack;
+    }
+    if (amount.value - amount.slack > reach->high && (!failed || amount.value > 0)) {
+        reach->high = amount.value - amount.slack;
+    }
+}
+
+static uint64_t hash_play(uint64_t earlier, const ee_episode *episode) {
+    ee_hasher hasher;
+    ee_hash_start(&hasher);
+    ee_hash_add(&hasher, &earlier, sizeof earlier);
+    ee_hash_add(&hasher, &episode->start, sizeof episode->start);
+    ee_hash_add(&hasher, &episode->observations, sizeof episode->observations);
+    ee_hash_add(&hasher, episode->values, episode->value_count * sizeof *episode->values);
+    ee_hash_add(&hasher, episode->failure, strlen(episode->failure));
+    ee_hash_add(&hasher, ee_buffer_string(&episode->actions), episode->actions.size);
+    const ee_digest digest = ee_hash_finish(&hasher);
+    return ee_digest_u64(&digest);
+}
+
+static ee_metric *reach_at(const ee_tally *tally, size_t world, size_t column) {
+    return &tally->reach[world * tally->protocol->column_count + column];
+}
+
+void ee_tally_add(ee_tally *tally, const ee_cell *cell, const ee_episode *episode,
+                  const double *row, bool seen) {
+    const ee_protocol *protocol = tally->protocol;
+    const bool failed = episode->failure[0];
+    ee_cell_counts *counts = &tally->counts[cell->index];
+    counts->failures += failed;
+    counts->seen += seen;
+    counts->trace = hash_play(counts->trace, episode);
+    for (size_t i = 0; i < protocol->column_count; i++) {
+        ee_figures *figures = &tally->figures[cell->index * protocol->column_count + i];
+        const ee_amount amount =
+            i == EE_VALUE_RETURN ? return_of(episode) : ee_amount_measured(row[i], episode->turns);
+        extend(reach_at(tally, (size_t)(cell->world - protocol->worlds), i), amount, failed);
+        extend(reach_at(tally, protocol->world_count, i), amount, failed);
+        figures->total += failed && isnan(row[i]) ? 0 : row[i];
+        if (!failed) {
+            figures->scored = ee_amount_add(figures->scored, amount);
+            figures->lowest = amount.value < figures->lowest.value ? amount : figures->lowest;
+            figures->highest = amount.value > figures->highest.value ? amount : figures->highest;
+        }
+    }
+}
+
+const ee_figures *ee_tally_at(const ee_tally *tally, size_t cell, size_t column) {
+    return &tally->figures[cell * tally->protocol->column_count + column];
+}
+
+ee_arm_counts ee_tally_counts(const ee_tally *tally, size_t world, const ee_arm *arm) {
+    const ee_protocol *protocol = tally->protocol;
+    const ee_cell_counts *cells =
+        &tally->counts[ee_cell_index(protocol, world, arm->first_player, 0)];
+    ee_arm_counts counts = {0};
+    for (size_t i = 0; i < arm->player_count * protocol->blocks; i++) {
+        counts.episodes += (double)protocol->episodes;
+        counts.failures += cells[i].failures;
+        counts.seen += cells[i].seen;
+    }
+    return counts;
+}
+
+static bool passes(const ee_metric *reach, double low, double high) {
+    return reach->low < low || reach->high > high;
+}
+
+ee_metric ee_tally_bounds(const ee_tally *tally, const ee_cell *cell, size_t column) {
+    const ee_protocol *protocol = tally->protocol;
+    const char *name = protocol->columns[column];
+    const ee_metric bounds = ee_column_bounds(protocol, cell->world, cell->player, name);
+    /* What the protocol states, it states of all worlds. */
+    const ee_metric stated =
+        ee_stated_bounds(protocol, (ee_metric){name, .low = -INFINITY, .high = INFINITY});
+    const size_t world = (size_t)(cell->world - protocol->worlds);
+    if (passes(reach_at(tally, world, column), bounds.low, bounds.high) ||
+        passes(reach_at(tally, protocol->world_count, column), stated.low, stated.high)) {
+        return (ee_metric){name, NAN, NAN};
+    }
+    return bounds;
+}

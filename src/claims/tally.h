@@ -1,0 +1,49 @@
+/* What claims need to know of each cell's episodes. Its size does not depend on their number. */
+#ifndef EE_CLAIMS_TALLY_H
+#define EE_CLAIMS_TALLY_H
+
+#include "claims/amount.h"
+#include "protocol/protocol.h"
+
+/* One column of one cell. A total is NaN if an episode had no value. */
+typedef struct ee_figures {
+    double total;     /* of all episodes, as they were measured */
+    ee_amount scored; /* this total and the extremes leave out the episodes that failed */
+    ee_amount lowest, highest;
+} ee_figures;
+
+typedef struct ee_cell_counts {
+    uint32_t failures;
+    uint32_t seen;  /* episodes whose start is one that the player trained on */
+    uint64_t trace; /* a hash of its episodes, less their seeds */
+} ee_cell_counts;
+
+typedef struct ee_tally {
+    const ee_protocol *protocol;
+    ee_cell_counts *counts; /* by cell */
+    ee_figures *figures;
+    ee_metric *reach;  /* by world, then for all worlds: how far each column went in any arm */
+    size_t *originals; /* by player: the first of its arm with the same bytes and arguments */
+} ee_tally;
+
+/* `files` are the lock's. */
+ee_status ee_tally_open(ee_tally *out, const ee_protocol *protocol, const json_t *files);
+void ee_tally_free(ee_tally *tally);
+
+/* `row` has the episode's value, or NaN, for each column. */
+void ee_tally_add(ee_tally *tally, const ee_cell *cell, const ee_episode *episode,
+                  const double *row, bool seen);
+
+const ee_figures *ee_tally_at(const ee_tally *tally, size_t cell, size_t column);
+
+/* Over an arm's replicates and blocks in one world. */
+typedef struct ee_arm_counts {
+    double episodes, failures, seen;
+} ee_arm_counts;
+
+ee_arm_counts ee_tally_counts(const ee_tally *tally, size_t world, const ee_arm *arm);
+
+/* The column's bounds in that cell; both NaN if an episode of any arm contradicts them. */
+ee_metric ee_tally_bounds(const ee_tally *tally, const ee_cell *cell, size_t column);
+
+#endif

@@ -1,0 +1,16 @@
+/* What is done to a protocol's document before it is checked. */
+#ifndef EE_LOAD_REWRITE_H
+#define EE_LOAD_REWRITE_H
+
+#include "base/json.h"
+
+/* Applies one "a.b=VALUE". */
+ee_status ee_protocol_override(json_t *document, const char *assignment);
+
+/* Replaces each entry that stands for a suite by the worlds that it holds now. */
+ee_status ee_suites_expand(json_t *document, const char *base);
+
+/* A copy of the document with each "$name" replaced by that one of its "parameters". */
+ee_status ee_parameters_fill(json_t **out, const json_t *document);
+
+#endif
