@@ -77,10 +77,9 @@ def test_the_wheel_serves_a_bare_and_old_system(home):
 
     (program,) = home.glob("an env/lib/*/site-packages/echoexam_command/echoexam")
     (loader,) = TOOLS.glob("wheel/*/sysroot/lib64/ld-2.28.so")
-    # A wheel may count on zlib and Expat. Every other library must be its own, or glibc's.
+    # A wheel may count on zlib. Every other library must be its own, or glibc's.
     (home / "system").mkdir()
-    for name in ("libz.so.1", "libexpat.so.1"):
-        shutil.copy(TOOLS / "wheel/lib" / name, home / "system")
+    shutil.copy(TOOLS / "wheel/lib/libz.so.1", home / "system")
     old = [loader, "--inhibit-cache", "--library-path", f"{loader.parent}:{home}/system"]
     loaded = re.findall(r"=> (.*) \(", call(*old, "--list", program))
     assert loaded and all(path.startswith((str(home), str(TOOLS))) for path in loaded), loaded
