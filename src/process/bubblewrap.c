@@ -4,7 +4,7 @@
 #include "process/cgroup.h"
 #include "process/cure.h"
 #include "process/filter.h"
-#include "process/keeper.h"
+#include "process/monitor.h"
 #include "process/plan.h"
 
 #include <dlfcn.h>
@@ -40,12 +40,14 @@ static void free_launch(launch *self) {
     ee_close(&self->filter);
 }
 
-static int open_file(const ee_plan_file *file) {
-    if (file->path) {
-        return open(file->path, O_RDONLY | O_NONBLOCK);
+static int open_file(const json_t *file) {
+    const json_t *bytes = json_object_get(file, "bytes");
+    if (!bytes) {
+        return open(ee_json_text(file, "path", ""), O_RDONLY | O_NONBLOCK);
     }
     const int memory = memfd_create("file", 0);
-    return pwrite(memory, file->bytes, file->size, 0) == (ssize_t)file->size ? memory : -1;
+    const size_t size = json_string_length(bytes);
+    return pwrite(memory, json_string_value(bytes), size, 0) == (ssize_t)size ? memory : -1;
 }
 
 /* The files are opened here, where they cannot use up the parent's descriptors. */
@@ -56,9 +58,12 @@ static void execute(const void *context, pid_t parent) {
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
-    for (size_t i = 0; i < plan->file_count; i++) {
-        if (open_file(&plan->files[i]) != EE_PLAN_FIRST_FILE + (int)i) {
-            ee_launch_fail("open", plan->files[i].path ? plan->files[i].path : "a file in memory");
+    int descriptor = EE_PLAN_FIRST_FILE;
+    const char *inside;
+    json_t *file;
+    json_object_foreach (plan->whole.files, inside, file) {
+        if (open_file(file) != descriptor++) {
+            ee_launch_fail("open", ee_json_text(file, "path", inside));
         }
     }
     if (self->cgroup_members.text[0] && !ee_kernel_write(self->cgroup_members.text, "0")) {
@@ -73,8 +78,8 @@ static void execute(const void *context, pid_t parent) {
 }
 
 static ee_status fail_setup(ee_child *child) {
-    ee_keeper_wait(child, 1);
-    ee_keeper_end(child);
+    ee_monitor_wait(child, 1);
+    ee_monitor_end(child);
     const char *said = ee_buffer_string(&child->error_text);
     EE_AUTO(ee_buffer_free) ee_buffer words = {0};
     ee_text_printable(&words, said, strcspn(said, "\n"), false);
@@ -238,7 +243,7 @@ ee_status ee_sandbox_start(ee_child **out, const ee_sandbox *sandbox, const char
         .execute = execute,
         .context = &self};
     EE_TRY(ee_guard_start(&child->guard, self.gate[1]));
-    EE_TRY(ee_keeper_start(child, &how));
+    EE_TRY(ee_monitor_start(child, &how));
     EE_TRY(await_sandbox(child, &self));
     bool watched = false;
     EE_TRY(start_watch(child, &self, &watched));

@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "process/cgroup.h"
-#include "process/keeper.h"
+#include "process/monitor.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -57,7 +57,7 @@ void ee_child_close(ee_child **child) {
     if (!self) {
         return;
     }
-    ee_keeper_end(self);
+    ee_monitor_end(self);
     ee_close(&self->input);
     ee_close(&self->output);
     ee_close(&self->errors);
@@ -96,7 +96,7 @@ ee_status ee_child_start(ee_child **out, const char *const *command, const _Atom
     if (!child) {
         return EE_LACKING;
     }
-    EE_TRY(ee_keeper_start(child, &(ee_launch){.execute = execute, .context = &found}));
+    EE_TRY(ee_monitor_start(child, &(ee_launch){.execute = execute, .context = &found}));
     *out = child;
     child = NULL;
     return EE_OK;
@@ -165,7 +165,7 @@ static void append_tail(const ee_buffer *text) {
 }
 
 ee_status ee_child_fail(ee_child *child, const char *code, const char *format, ...) {
-    ee_keeper_end(child);
+    ee_monitor_end(child);
     char message[sizeof ee_last_error()->message];
     va_list arguments;
     va_start(arguments, format);
@@ -217,7 +217,7 @@ static bool ended_with_us(const ee_child *child) {
 }
 
 static ee_status fail_ended(ee_child *child) {
-    if (!ee_keeper_wait(child, 5)) {
+    if (!ee_monitor_wait(child, 5)) {
         return ee_child_fail(child, "child_exited", "it closed its end of the wire");
     }
     if (ended_with_us(child)) {
@@ -264,9 +264,9 @@ static ee_status check_time(ee_child *child, patience *time) {
     time->deadline += gap > SUSPENDED_MILLISECONDS / 1e3 ? gap : 0;
     time->looked_at = now;
     if (now > time->deadline) {
-        if (child->stack_signal && !ee_keeper_wait(child, 0)) {
+        if (child->stack_signal && !ee_monitor_wait(child, 0)) {
             kill(child->command, child->stack_signal);
-            ee_keeper_wait(child, STACK_MILLISECONDS / 1e3);
+            ee_monitor_wait(child, STACK_MILLISECONDS / 1e3);
         }
         return ee_child_fail(child, "child_timeout", "it did not answer in time");
     }
@@ -380,14 +380,16 @@ ee_status ee_child_finish(ee_child *child, ee_buffer *rest, size_t limit, double
         } else if (child->received.size > limit) {
             return fail_too_long(child, limit);
         }
-        EE_TRY(closed ? EE_OK : check_time(child, &time));
+        if (!closed) {
+            EE_TRY(check_time(child, &time));
+        }
     }
     if (rest) {
         ee_buffer_add(rest, child->received.data, child->received.size);
         EE_TRY(ee_buffer_status(rest));
     }
     child->consumed = child->received.size;
-    while (!ee_keeper_wait(child, EE_TICK_MILLISECONDS / 1e3)) {
+    while (!ee_monitor_wait(child, EE_TICK_MILLISECONDS / 1e3)) {
         EE_TRY(check_time(child, &time));
     }
     return child->usage.status || child->breach ? fail_ended(child) : EE_OK;
@@ -396,7 +398,7 @@ ee_status ee_child_finish(ee_child *child, ee_buffer *rest, size_t limit, double
 void ee_child_take_output(ee_child *child, ee_buffer *out) {
     pthread_mutex_lock(&child->lock);
     if (out) {
-        ee_keeper_drain(child);
+        ee_monitor_drain(child);
         ee_buffer_add(out, child->error_text.data, child->error_text.size);
     }
     if (child->error_text.size) {
@@ -407,7 +409,7 @@ void ee_child_take_output(ee_child *child, ee_buffer *out) {
 
 ee_child_usage ee_child_usage_of(ee_child *child) {
     pthread_mutex_lock(&child->lock);
-    ee_keeper_measure(child);
+    ee_monitor_measure(child);
     const ee_child_usage usage = child->usage;
     pthread_mutex_unlock(&child->lock);
     return usage;

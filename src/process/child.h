@@ -1,6 +1,6 @@
 /* A child process, with a socket on its standard input and another on its standard output.
  *
- * Each child has a keeper thread, which starts it, collects its standard error, holds it to its
+ * Each child has a monitor thread, which starts it, collects its standard error, holds it to its
  * limits and reaps it. So any thread may start one, and none outlives this process. One thread
  * uses a child at a time. Outside code is started with ee_sandbox_start, not ee_child_start. */
 #ifndef EE_PROCESS_CHILD_H

@@ -1,6 +1,6 @@
 #include "process/identity.h"
 
-#include "process/keeper.h"
+#include "process/monitor.h"
 
 #include <errno.h>
 #include <fcntl.h>

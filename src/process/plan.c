@@ -92,9 +92,13 @@ static ee_status complete_description(ee_sandbox *whole, const ee_sandbox *sandb
         *members[i] = *members[i] ? json_copy(*members[i]) : json_object();
         copied = copied && *members[i];
     }
-    EE_TRY(copied ? EE_OK : ee_fail_memory());
+    if (!copied) {
+        return ee_fail_memory();
+    }
     for (size_t i = 0; i < EE_COUNT(SYSTEM); i++) {
-        EE_TRY(access(SYSTEM[i], F_OK) == 0 ? ee_sandbox_mount(whole, SYSTEM[i]) : EE_OK);
+        if (access(SYSTEM[i], F_OK) == 0) {
+            EE_TRY(ee_sandbox_mount(whole, SYSTEM[i]));
+        }
     }
     if (!ee_sandbox_covers(whole, "/etc/passwd")) {
         EE_TRY(ee_sandbox_write(whole, "/etc/passwd", PASSWD, strlen(PASSWD)));
@@ -112,7 +116,9 @@ static ee_status add_devices(ee_plan *plan) {
     add_words(plan, whole->limits.processes > 1 || whole->gpu ? "--symlink /tmp /dev/shm"
                                                               : "--dir /dev/shm");
     json_auto_t *devices = NULL;
-    EE_TRY(whole->gpu ? ee_gpu_devices(&devices) : EE_OK);
+    if (whole->gpu) {
+        EE_TRY(ee_gpu_devices(&devices));
+    }
     for (size_t i = 0; i < json_array_size(devices); i++) {
         const char *device = json_string_value(json_array_get(devices, i));
         add_option(plan, "--dev-bind", device, device);
@@ -151,20 +157,15 @@ static ee_status add_mounts(ee_plan *plan) {
     return EE_OK;
 }
 
-static ee_status add_files(ee_plan *plan) {
-    EE_NEW(plan->files, json_object_size(plan->whole.files));
+/* No hash covers a file's mode, and archives lose it, so every file may be run. */
+static void add_files(ee_plan *plan) {
+    int descriptor = EE_PLAN_FIRST_FILE;
     const char *inside;
     json_t *file;
     json_object_foreach (plan->whole.files, inside, file) {
-        const json_t *bytes = json_object_get(file, "bytes");
-        add_words(plan, "--perms %s --file %zu",
-                  ee_json_bool(file, "executable", false) ? "0555" : "0444",
-                  EE_PLAN_FIRST_FILE + plan->file_count);
+        add_words(plan, "--perms 0555 --file %d", descriptor++);
         add_word(plan, inside);
-        plan->files[plan->file_count++] = (ee_plan_file){
-            ee_json_text(file, "path", NULL), json_string_value(bytes), json_string_length(bytes)};
     }
-    return EE_OK;
 }
 
 /* Where the kernel counts all of the user's threads, the watch holds the limit. The kernel's count
@@ -235,7 +236,7 @@ ee_status ee_plan_make(ee_plan *plan, const ee_sandbox *sandbox, const char *con
     add_words(plan, "--size %" PRIu64 " --tmpfs /tmp", sandbox->limits.scratch_mib << 20);
     EE_TRY(add_devices(plan));
     EE_TRY(add_mounts(plan));
-    EE_TRY(add_files(plan));
+    add_files(plan);
     add_words(plan, "--remount-ro /");
     add_words(plan, "%s", VARIABLES);
     EE_TRY(add_limiter(plan));
@@ -254,6 +255,5 @@ void ee_plan_free(ee_plan *plan) {
     ee_identity_close(&plan->identity);
     ee_buffer_free(&plan->words);
     free(plan->arguments);
-    free(plan->files);
     free(plan->stages);
 }

@@ -10,22 +10,14 @@ enum {
     EE_PLAN_STATUS = 3,
     EE_PLAN_GATE = 4,
     EE_PLAN_FILTER = 5,
-    EE_PLAN_FIRST_FILE = EE_IDENTITY_DESCRIPTOR + 1
+    EE_PLAN_FIRST_FILE = EE_IDENTITY_DESCRIPTOR + 1 /* the others follow in their order */
 };
-
-typedef struct ee_plan_file {
-    const char *path; /* or NULL for these bytes */
-    const char *bytes;
-    size_t size;
-} ee_plan_file;
 
 typedef struct ee_plan {
     ee_sandbox whole; /* the description, and what every sandbox shows */
     ee_identity identity;
     ee_buffer words;
     char **arguments;
-    ee_plan_file *files; /* in the order of their descriptors */
-    size_t file_count;
     ee_stage *stages;
     size_t stage_count;
 } ee_plan;

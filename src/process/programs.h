@@ -15,9 +15,8 @@ extern const ee_program ee_probe_program;
 /* Makes an executable file of the program at the absolute path `inside`. */
 static inline ee_status ee_sandbox_program(ee_sandbox *sandbox, const char *inside,
                                            const ee_program *program) {
-    const size_t size = (size_t)(program->end - program->start);
-    EE_TRY(ee_sandbox_write(sandbox, inside, program->start, size));
-    return ee_json_set(json_object_get(sandbox->files, inside), "executable", json_true());
+    return ee_sandbox_write(sandbox, inside, program->start,
+                            (size_t)(program->end - program->start));
 }
 
 #endif

@@ -10,16 +10,17 @@
 #define INSIDE "/echoexam"
 
 enum {
-    PROBE_SECONDS = 120,
+    NEEDS_SECONDS = 120,
     HASH_SECONDS = 1800,
     ANSWER_LIMIT = 4 << 20
 };
 
 /* The path is kept as it was given, since a venv's interpreter is a link that must not be resolved.
- * The probe runs it outside the sandbox, so a stranger may not choose it. */
+ * hosts/needs.py runs outside the sandbox, so a stranger may not choose it. */
 static ee_status find_interpreter(ee_path *out, const ee_host *host, const char *interpreter) {
     const char *named = interpreter && host->stranger ? host->stand_in : interpreter;
-    const char *name = named ? named : host->python ? host->python : "python3";
+    const char *usual = host->python ? host->python : "python3";
+    const char *name = named ? named : usual;
     const bool from_base = named && !host->stranger && strchr(name, '/');
     if (!ee_program_find(out, from_base ? ee_path_join(host->base, name).text : name)) {
         return ee_fail(EE_LACKING, "python_unavailable",
@@ -36,22 +37,22 @@ typedef struct question {
     const json_t *modules;
 } question;
 
-static ee_status run_probe(json_t **out, const question *asked) {
+static ee_status run_needs(json_t **out, const question *asked) {
     /* Python 3.13 imports from the working folder before it runs -c, and that may be a stranger's.
      * The variable stands for -P, which 3.10 does not know. */
     static const char start[] =
         "unset PYTHONHOME PYTHONPATH; PYTHONSAFEPATH=1 exec \"$0\" -c \"$1\"";
     const char *const command[] = {
-        "/bin/sh", "-c", start, asked->interpreter, ee_embedded(HOSTS "probe.py"), NULL};
+        "/bin/sh", "-c", start, asked->interpreter, ee_embedded(HOSTS "needs.py"), NULL};
     EE_AUTO(ee_child_close) ee_child *child = NULL;
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
     EE_TRY(ee_child_start(&child, command, asked->host->stop));
-    EE_TRY(ee_child_finish(child, &text, ANSWER_LIMIT, ee_seconds() + PROBE_SECONDS));
+    EE_TRY(ee_child_finish(child, &text, ANSWER_LIMIT, ee_seconds() + NEEDS_SECONDS));
     /* A .pth file may have printed something first. */
     const char *line = strrchr(ee_buffer_string(&text), '\n');
     line = line ? line : "";
     json_auto_t *needs = NULL;
-    if (ee_json_parse(&needs, line, strlen(line), "the probe") != EE_OK ||
+    if (ee_json_parse(&needs, line, strlen(line), "needs.py") != EE_OK ||
         !ee_json_text(needs, "executable", NULL)) {
         return ee_child_fail(child, "child_bad_answer", "it did not answer as Python does");
     }
@@ -69,9 +70,9 @@ static ee_status blame_python(ee_status status, const char *interpreter) {
                    cause.message);
 }
 
-static ee_status probe(json_t **out, const void *context) {
+static ee_status ask_needs(json_t **out, const void *context) {
     const question *asked = context;
-    return blame_python(run_probe(out, asked), asked->interpreter);
+    return blame_python(run_needs(out, asked), asked->interpreter);
 }
 
 static ee_status add_environment(ee_sandbox *sandbox, const json_t *needs) {
@@ -90,8 +91,7 @@ static ee_status add_environment(ee_sandbox *sandbox, const json_t *needs) {
         }
     }
     const char *user_base = ee_json_text(needs, "user_base", NULL);
-    EE_TRY(user_base ? ee_sandbox_set(sandbox, "PYTHONUSERBASE", user_base) : EE_OK);
-    return EE_OK;
+    return user_base ? ee_sandbox_set(sandbox, "PYTHONUSERBASE", user_base) : EE_OK;
 }
 
 /* Neither the order of a set of strings nor that of a sum may differ between runs or machines. */
@@ -116,19 +116,20 @@ static ee_status add_hosts(ee_sandbox *sandbox) {
     return EE_OK;
 }
 
-static ee_status find_needs(json_t **out, const ee_host *host, const char *interpreter) {
+static ee_status add_interpreter(json_t **needs, ee_sandbox *sandbox, const char *interpreter) {
+    const ee_host *host = sandbox->host;
     ee_path found;
     EE_TRY(find_interpreter(&found, host, interpreter));
-    return ee_memo_get(out, host->memo, ee_path_of("python needs %s", found.text).text, probe,
-                       &(question){host, found.text});
+    EE_TRY(ee_memo_get(needs, host->memo, ee_path_of("python needs %s", found.text).text, ask_needs,
+                       &(question){host, found.text}));
+    EE_TRY(add_environment(sandbox, *needs));
+    return add_defaults(sandbox);
 }
 
 ee_status ee_python_start_alone(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
                                 const char *script) {
     json_auto_t *needs = NULL;
-    EE_TRY(find_needs(&needs, sandbox->host, interpreter));
-    EE_TRY(add_environment(sandbox, needs));
-    EE_TRY(add_defaults(sandbox));
+    EE_TRY(add_interpreter(&needs, sandbox, interpreter));
     const char *text = ee_embedded(ee_path_of(HOSTS "%s.py", script).text);
     const char *const command[] = {ee_json_text(needs, "executable", ""), "-BSc", text, NULL};
     return ee_sandbox_start(out, sandbox, command);
@@ -137,9 +138,7 @@ ee_status ee_python_start_alone(ee_child **out, ee_sandbox *sandbox, const char 
 ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
                           const char *script) {
     json_auto_t *needs = NULL;
-    EE_TRY(find_needs(&needs, sandbox->host, interpreter));
-    EE_TRY(add_environment(sandbox, needs));
-    EE_TRY(add_defaults(sandbox));
+    EE_TRY(add_interpreter(&needs, sandbox, interpreter));
     EE_TRY(add_hosts(sandbox));
     /* The working folder leaves the path, so that no file of the user's shadows a host's import. */
     const ee_path start = ee_path_of("import sys; sys.path[0] = '" INSIDE

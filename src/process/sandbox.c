@@ -111,9 +111,7 @@ static ee_status copy_file(ee_sandbox *sandbox, const char *path, const char *in
                        "declare it by its absolute path, which is mounted instead",
                        path, EE_SANDBOX_COPY_FILES, EE_SANDBOX_COPY_MIB);
     }
-    /* No hash covers a file's mode, and archives lose it, so it must not matter. */
-    return put(&sandbox->files, inside,
-               json_pack("{sosb}", "path", json_string_nocheck(real.text), "executable", true));
+    return put(&sandbox->files, inside, json_pack("{so}", "path", json_string_nocheck(real.text)));
 }
 
 typedef struct tree_copy {

@@ -1,6 +1,6 @@
 /* The thread behind each child. The kernel's parent-death signal follows the thread that forked,
  * so that thread must last exactly as long as the child. */
-#include "process/keeper.h"
+#include "process/monitor.h"
 
 #include "base/clock.h"
 #include "process/cgroup.h"
@@ -104,7 +104,7 @@ static void note_breach(ee_child *child, ee_breach breach) {
     }
 }
 
-void ee_keeper_drain(ee_child *child) {
+void ee_monitor_drain(ee_child *child) {
     ee_buffer *text = &child->error_text;
     char chunk[CHUNK];
     const ssize_t size = read(child->errors, chunk, sizeof chunk);
@@ -121,7 +121,7 @@ void ee_keeper_drain(ee_child *child) {
     }
 }
 
-void ee_keeper_measure(ee_child *child) {
+void ee_monitor_measure(ee_child *child) {
     if (!child->usage.ended) {
         const ee_path status = ee_path_of("/proc/%d/status", child->command);
         const uint64_t peak = ee_kernel_number(AT_FDCWD, status.text, "\nVmHWM:");
@@ -160,18 +160,20 @@ static bool reap(ee_child *child) {
     usage->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     child->signalled = WIFSIGNALED(status);
     usage->cpu_seconds = seconds_of(used.ru_utime) + seconds_of(used.ru_stime);
-    ee_keeper_drain(child);
+    ee_monitor_drain(child);
     if (child->sandboxed && usage->status == 128 + SIGKILL) {
         const double near_limit = 0.8 * (double)child->limits.cpu_seconds;
         const bool spent = usage->cpu_seconds > near_limit || child->ticked_seconds > near_limit;
-        note_breach(child, ee_cgroup_ran_out_of_memory(&child->cgroup) ? EE_BREACH_MEMORY
-                           : spent && !child->killed                   ? EE_BREACH_CPU
-                                                                       : EE_BREACH_NONE);
+        if (ee_cgroup_ran_out_of_memory(&child->cgroup)) {
+            note_breach(child, EE_BREACH_MEMORY);
+        } else if (spent && !child->killed) {
+            note_breach(child, EE_BREACH_CPU);
+        }
     }
     return true;
 }
 
-static void keep_until_ended(ee_child *child) {
+static void watch_until_ended(ee_child *child) {
     struct pollfd errors = {.fd = child->errors, .events = POLLIN};
     long pause = 20000;
     double next_check = 0;
@@ -184,7 +186,7 @@ static void keep_until_ended(ee_child *child) {
         }
         pthread_mutex_lock(&child->lock);
         if (errors.revents & POLLIN) {
-            ee_keeper_drain(child);
+            ee_monitor_drain(child);
         }
         if (ee_seconds() >= next_check) {
             next_check = ee_seconds() + EE_TICK_MILLISECONDS / 2e3;
@@ -197,7 +199,7 @@ static void keep_until_ended(ee_child *child) {
     pthread_cond_broadcast(&child->changed);
 }
 
-static void *keep(void *argument) {
+static void *monitor(void *argument) {
     const start *from = argument;
     ee_child *child = from->child;
     const pid_t parent = getpid();
@@ -212,7 +214,7 @@ static void *keep(void *argument) {
     pthread_cond_broadcast(&child->changed);
     pthread_mutex_unlock(&child->lock);
     if (pid > 0) {
-        keep_until_ended(child);
+        watch_until_ended(child);
     }
     return NULL;
 }
@@ -247,12 +249,12 @@ static int start_thread(start *from) {
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int error = pthread_create(&child->keeper, NULL, keep, from);
+    const int error = pthread_create(&child->monitor, NULL, monitor, from);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error) {
         return error;
     }
-    child->kept = true;
+    child->monitored = true;
     pthread_mutex_lock(&child->lock);
     while (!child->pid) {
         pthread_cond_wait(&child->changed, &child->lock);
@@ -262,7 +264,7 @@ static int start_thread(start *from) {
     return failure;
 }
 
-ee_status ee_keeper_start(ee_child *child, const ee_launch *launch) {
+ee_status ee_monitor_start(ee_child *child, const ee_launch *launch) {
     start from = {child, launch, {-1, -1, -1}};
     const bool open = open_channel(&child->input, &from.standard[0]) &&
                       open_channel(&child->output, &from.standard[1]) &&
@@ -278,7 +280,7 @@ ee_status ee_keeper_start(ee_child *child, const ee_launch *launch) {
     return EE_OK;
 }
 
-bool ee_keeper_wait(ee_child *child, double seconds) {
+bool ee_monitor_wait(ee_child *child, double seconds) {
     const double end = ee_seconds() + seconds;
     const struct timespec until = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
     pthread_mutex_lock(&child->lock);
@@ -290,14 +292,14 @@ bool ee_keeper_wait(ee_child *child, double seconds) {
     return ended;
 }
 
-void ee_keeper_end(ee_child *child) {
-    if (child->kept) {
+void ee_monitor_end(ee_child *child) {
+    if (child->monitored) {
         pthread_mutex_lock(&child->lock);
-        ee_keeper_measure(child);
+        ee_monitor_measure(child);
         child->killed = !child->usage.ended;
         kill_child(child);
         pthread_mutex_unlock(&child->lock);
-        pthread_join(child->keeper, NULL);
-        child->kept = false;
+        pthread_join(child->monitor, NULL);
+        child->monitored = false;
     }
 }

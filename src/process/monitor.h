@@ -1,6 +1,6 @@
-/* The inside of ee_child, shared by the files that start, keep and talk to one. */
-#ifndef EE_PROCESS_KEEPER_H
-#define EE_PROCESS_KEEPER_H
+/* The inside of ee_child, shared by the files that start, watch and talk to one. */
+#ifndef EE_PROCESS_MONITOR_H
+#define EE_PROCESS_MONITOR_H
 
 #include "process/child.h"
 #include "process/guard.h"
@@ -30,15 +30,15 @@ struct ee_child {
     ee_buffer received;
     size_t consumed;
     json_t *account;
-    bool kept; /* the keeper thread is yet to be joined */
+    bool monitored; /* the monitor thread is yet to be joined */
 
-    /* These are fixed before the keeper starts. */
+    /* These are fixed before the monitor starts. */
     bool sandboxed, bounds_address_space;
     int stack_signal;
     ee_limits limits;
     ee_path cgroup;
 
-    pthread_t keeper;
+    pthread_t monitor;
     pthread_mutex_t lock; /* guards all that follows */
     pthread_cond_t changed;
     int errors;
@@ -57,23 +57,23 @@ struct ee_child {
 /* A child that has not started, or NULL with the error set. */
 ee_child *ee_child_new(const _Atomic bool *stop);
 
-/* Starts the keeper, and returns once it has forked. */
-ee_status ee_keeper_start(ee_child *child, const ee_launch *launch);
+/* Starts the monitor, and returns once it has forked. */
+ee_status ee_monitor_start(ee_child *child, const ee_launch *launch);
 
 /* True if the child has ended within so many seconds. */
-bool ee_keeper_wait(ee_child *child, double seconds);
+bool ee_monitor_wait(ee_child *child, double seconds);
 
-/* Kills the child unless it has ended, and joins the keeper. */
-void ee_keeper_end(ee_child *child);
+/* Kills the child unless it has ended, and joins the monitor. */
+void ee_monitor_end(ee_child *child);
 
 /* With the lock held: take in standard error, and note the peak of memory. */
-void ee_keeper_drain(ee_child *child);
-void ee_keeper_measure(ee_child *child);
+void ee_monitor_drain(ee_child *child);
+void ee_monitor_measure(ee_child *child);
 
 /* For ee_launch.execute: prints "cannot WHAT: errno" and exits with 125. */
 _Noreturn void ee_launch_fail(const char *what, const char *path);
 
-/* For ee_launch.execute, after any change of user: ties the fork's life to its keeper's. */
+/* For ee_launch.execute, after any change of user: ties the fork's life to its monitor's. */
 void ee_launch_follow(pid_t parent);
 
 #endif
