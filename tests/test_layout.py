@@ -17,6 +17,16 @@ def test_a_folder_includes_only_from_those_above_it():
             assert set(re.findall(r'#include "(\w+)/', source.read_text())) <= allowed, source
 
 
+def test_a_study_knows_the_engine_only_by_its_interface():
+    engine = {"cell", "result", "report", "audit", "exam"}
+    sources = list((ROOT / "src/studies").rglob("*.[ch]"))
+    assert len(sources) > 20
+    for source in sources:
+        text = source.read_text()
+        assert not engine & set(re.findall(r'#include "(\w+)/', text)), source
+        assert not re.search(r"methods->(reset|step)\b", text), source
+
+
 def test_no_type_name_is_defined_twice():
     sources = [path for top in ("src", "include") for path in (ROOT / top).rglob("*.[ch]")]
     definition = re.compile(r"^(?:typedef )?(?:struct|enum|union) (ee_\w+) \{", re.M)

@@ -51,8 +51,9 @@ static ee_status check_evidence(ee_auditor *auditor) {
     EE_TRY(auditor->figures_only ? EE_OK : ee_audit_replay(auditor));
     EE_TRY(ee_audit_figures(auditor));
     const ee_study *study = auditor->protocol->study;
-    EE_TRY(study && study->audited ? ee_audit_say(auditor->checks, "study: %s", study->audited)
-                                   : EE_OK);
+    if (study) {
+        EE_TRY(ee_audit_say(auditor->checks, "study: %s", study->audited));
+    }
     EE_TRY(say_receipts(auditor));
     if (ee_path_exists(ee_path_join(folder, "logs").text)) {
         EE_TRY(ee_audit_say(auditor->notes, "what logs/ says, beyond its hashes; the verdict rests "

@@ -13,6 +13,22 @@ ee_status ee_forge_json(ee_forger *forger, const char *name,
     return ee_json_save(path.text, document, EE_WRITE_REPLACE);
 }
 
+static ee_status change_as_study(ee_forger *forger, json_t *document) {
+    ee_study_forgery row = *forger->of_study;
+    EE_TRY(row.change(&row, document));
+    forger->expected = row.expected;
+    forger->skipped = row.skipped;
+    return EE_OK;
+}
+
+static ee_status forge_study(ee_forger *forger) {
+    const ee_study_forgery *row = forger->of_study;
+    const ee_path path = ee_path_join(forger->folder, row->file);
+    forger->skipped = ee_path_exists(path.text) ? NULL : row->if_absent;
+    return row->change ? ee_forge_json(forger, row->file, change_as_study)
+                       : ee_tree_remove(path.text);
+}
+
 ee_status ee_forge_derived(ee_forger *forger) {
     const ee_venue *clean = forger->clean->venue;
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
@@ -66,8 +82,8 @@ static ee_status audit_copy(const ee_forger *forger) {
 }
 
 static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const char *copy,
-                             const ee_forgery *forgery) {
-    ee_forger forger = {clean, copy, forgery->expected};
+                             const ee_forgery *forgery, const ee_study_forgery *of_study) {
+    ee_forger forger = {clean, copy, forgery->expected, .of_study = of_study};
     EE_TRY(ee_tree_remove(copy));
     EE_TRY(ee_sums_copy(&clean->sums, copy, clean->options->folder));
     EE_TRY(forgery->edit ? forgery->edit(&forger) : EE_OK);
@@ -92,13 +108,16 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
 static ee_status try_all(json_t *outcomes, const ee_auditor *clean, const char *copy) {
     const ee_study *study = clean->protocol->study;
     const bool calls = json_array_size(clean->report.result.ledgers.models);
-    const ee_forgery *const tables[] = {ee_forgeries, calls ? ee_receipt_forgeries : NULL,
-                                        study ? study->forgeries : NULL};
-    EE_TRY(try_forgery(outcomes, clean, copy, &(ee_forgery){"no change", "nothing", NULL}));
+    const ee_forgery *const tables[] = {ee_forgeries, calls ? ee_receipt_forgeries : NULL};
+    EE_TRY(try_forgery(outcomes, clean, copy, &(ee_forgery){"no change", "nothing", NULL}, NULL));
     for (size_t i = 0; i < EE_COUNT(tables); i++) {
         for (const ee_forgery *forgery = tables[i]; forgery && forgery->name; forgery++) {
-            EE_TRY(try_forgery(outcomes, clean, copy, forgery));
+            EE_TRY(try_forgery(outcomes, clean, copy, forgery, NULL));
         }
+    }
+    for (const ee_study_forgery *row = study ? study->forgeries : NULL; row && row->name; row++) {
+        EE_TRY(try_forgery(outcomes, clean, copy,
+                           &(ee_forgery){row->name, row->expected, forge_study}, row));
     }
     return EE_OK;
 }

@@ -10,6 +10,7 @@ typedef struct ee_forger {
     const char *folder;      /* the copy */
     const char *expected;    /* the code that must reject it, or "a or b"; an edit may change it */
     const char *skipped;     /* an edit sets it if this result has nothing of its kind to change */
+    const ee_study_forgery *of_study; /* the edit, if it is a study's */
 } ee_forger;
 
 /* An edit that makes another valid folder passes the audit. It is caught against the clean copy's

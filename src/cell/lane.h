@@ -1,4 +1,4 @@
-/* One episode in progress. For the loop's own files, and a judge that steps through a trace. */
+/* One episode in progress. For the loop's own files. */
 #ifndef EE_CELL_LANE_H
 #define EE_CELL_LANE_H
 
@@ -17,7 +17,9 @@ typedef struct ee_lane {
     bool stopped;
 } ee_lane;
 
-uint64_t ee_loop_agent_seed(const ee_loop *loop, size_t episode);
+/* A cell's agent seeds come from one stream, unless its arm has a "public_seed". */
+ee_status ee_agent_stream(uint64_t *out, const ee_venue *venue, const ee_cell *cell);
+uint64_t ee_agent_seed(const ee_cell *cell, uint64_t stream, size_t episode, uint64_t world_seed);
 void ee_loop_close_service(ee_loop *loop);
 
 /* Readies the lane's step for a call on the world. */

@@ -78,6 +78,9 @@ static void observe(const ee_loop *loop, ee_lane *lane) {
         fail_lane(lane, EE_WORLD_RAISED, ee_buffer_string(&lane->error));
         return;
     }
+    if (loop->round->unrecorded) {
+        return;
+    }
     ee_hash_add(&lane->observations, lane->step.observation, loop->world->observation_space->size);
     if (lane->info.size) {
         ee_hash_add(&lane->observations, lane->info.data, lane->info.size);
@@ -124,8 +127,7 @@ static ee_status prepare_lane(ee_loop *loop, size_t number) {
     lane->turn.first = true;
     lane->turn.reward = 0;
     lane->turn.terminated = lane->turn.truncated = false;
-    lane->turn.seed = ee_loop_agent_seed(loop, episode->index) +
-                      (loop->cell.player->adds_world_seed ? episode->seed : 0);
+    lane->turn.seed = ee_agent_seed(&loop->cell, loop->agent_seeds, episode->index, episode->seed);
     lane->turn.metrics = episode->values + EE_VALUE_OWN + loop->cell.world->facts.metrics.count;
     return locate(loop, lane, ee_lane_reset(loop, lane, episode->seed));
 }
@@ -141,8 +143,10 @@ static ee_status begin_round(ee_loop *loop) {
     EE_TRY(locate(loop, loop->active[0], ee_loop_settle(loop)));
     for (size_t i = 0; i < loop->active_count; i++) {
         ee_lane *lane = loop->active[i];
-        lane->episode->start = ee_lane_start(loop, lane);
-        ee_hash_start(&lane->observations);
+        if (!loop->round->unrecorded) {
+            lane->episode->start = ee_lane_start(loop, lane);
+            ee_hash_start(&lane->observations);
+        }
         observe(loop, lane);
     }
     EE_TRY(watch(loop));
@@ -358,7 +362,7 @@ ee_status ee_loop_play(ee_loop *loop, const ee_round *round) {
     while (loop->active_count) {
         EE_TRY(play_step(loop));
     }
-    for (size_t i = 0; i < round->count; i++) {
+    for (size_t i = 0; i < round->count && !round->unrecorded; i++) {
         EE_TRY(finish_episode(loop, &loop->lanes[i]));
     }
     if (loop->cell.player->fresh || script_has_fatal(round)) {

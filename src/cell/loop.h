@@ -11,6 +11,7 @@ typedef struct ee_round {
     const uint64_t *seeds;    /* or NULL for the protocol's */
     const ee_episode *script; /* recorded episodes, whose actions are taken; or NULL */
     bool without_agent;       /* otherwise the agent sees the script's episodes, and is checked */
+    bool unrecorded;          /* nothing is hashed or measured; only an episode's failure counts */
 } ee_round;
 
 typedef struct ee_loop ee_loop;

@@ -44,7 +44,7 @@ static ee_status lay_out_lanes(ee_loop *loop, size_t width) {
 }
 
 /* Under a seal nobody knows it beforehand, so an arm's name cannot be chosen for its luck. */
-static ee_status find_agent_seeds(uint64_t *out, const ee_venue *venue, const ee_cell *cell) {
+ee_status ee_agent_stream(uint64_t *out, const ee_venue *venue, const ee_cell *cell) {
     ee_hasher hasher;
     ee_hash_start_labelled(&hasher, "echoexam/v1/agent");
     ee_hash_add(&hasher, cell->world->name, strlen(cell->world->name) + 1);
@@ -61,12 +61,13 @@ static ee_status find_agent_seeds(uint64_t *out, const ee_venue *venue, const ee
     return EE_OK;
 }
 
-uint64_t ee_loop_agent_seed(const ee_loop *loop, size_t episode) {
-    const ee_player *player = loop->cell.player;
+uint64_t ee_agent_seed(const ee_cell *cell, uint64_t stream, size_t episode, uint64_t world_seed) {
+    const ee_player *player = cell->player;
     if (player->has_public_seed) {
-        return player->public_seed.first + loop->cell.block * player->public_seed.block_stride;
+        return player->public_seed.first + cell->block * player->public_seed.block_stride +
+               (player->adds_world_seed ? world_seed : 0);
     }
-    uint64_t state = loop->agent_seeds + episode;
+    uint64_t state = stream + episode;
     return ee_splitmix64_next(&state) >> 32;
 }
 
@@ -86,7 +87,7 @@ ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell) {
     loop->cell = *cell;
     ee_hash_start(&loop->strayed);
     loop->entry = json_incref(cell->player->entry);
-    EE_TRY(find_agent_seeds(&loop->agent_seeds, venue, cell));
+    EE_TRY(ee_agent_stream(&loop->agent_seeds, venue, cell));
     loop->host = venue->host;
     loop->host.step_limit = venue->protocol->step_limit;
     loop->host.pictures = loop->pictures;
@@ -108,9 +109,11 @@ ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell) {
 }
 
 ee_status ee_loop_assign(ee_loop *loop) {
-    const ee_study *study = loop->venue->protocol->study;
+    const ee_protocol *protocol = loop->venue->protocol;
     json_auto_t *members = NULL;
-    EE_TRY(study && study->assign ? study->assign(&members, loop->venue, &loop->cell) : EE_OK);
+    if (protocol->study && protocol->study->assign) {
+        EE_TRY(protocol->study->assign(&members, protocol, loop->venue->folder, &loop->cell));
+    }
     if (members) {
         json_decref(loop->entry);
         loop->entry = json_copy(loop->cell.player->entry);
@@ -120,7 +123,7 @@ ee_status ee_loop_assign(ee_loop *loop) {
 }
 
 ee_status ee_loop_open_agent(ee_loop *loop, size_t episode) {
-    loop->setup.seed = ee_loop_agent_seed(loop, episode);
+    loop->setup.seed = ee_agent_seed(&loop->cell, loop->agent_seeds, episode, 0);
     loop->opened_agent = true;
     return loop->cell.player->kind->open(&loop->agent, loop->entry, &loop->setup);
 }

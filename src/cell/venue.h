@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "echoexam/exam.h"
 #include "llm/provider.h"
-#include "protocol/protocol.h"
+#include "protocol/study.h"
 
 #include <stdatomic.h>
 

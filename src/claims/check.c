@@ -1,6 +1,7 @@
 /* {"check": NAME}: the study's check of that name passed. */
 #include "base/text.h"
 #include "claims/requirement.h"
+#include "protocol/study.h"
 
 static ee_status check(ee_requirement *self, const ee_protocol *protocol) {
     ee_nearest nearest = {.word = ee_json_text(self->entry, "check", "")};

@@ -228,6 +228,13 @@ ee_status ee_trace_read(ee_trace_reader *reader, ee_episode *out, size_t *count,
     return EE_OK;
 }
 
+ee_status ee_trace_next(ee_trace_reader *reader, ee_episode *out) {
+    size_t count;
+    EE_TRY(ee_trace_read(reader, out, &count, 1, NULL));
+    return count ? EE_OK
+                 : ee_fail(EE_BAD_EVIDENCE, "episode_missing", "%s ends early", reader->path.text);
+}
+
 ee_status ee_trace_expect_end(ee_trace_reader *reader) {
     char byte;
     bool more = true;

@@ -47,6 +47,8 @@ ee_status ee_trace_open(ee_trace_reader *reader, const char *path, size_t cell);
  * record, with its size in front, also goes to `hasher` unless that is NULL. */
 ee_status ee_trace_read(ee_trace_reader *reader, ee_episode *out, size_t *count, size_t wanted,
                         ee_hasher *hasher);
+/* Reads one episode, which must be there (episode_missing). */
+ee_status ee_trace_next(ee_trace_reader *reader, ee_episode *out);
 /* Fails unless the frame and the file both end here (episode_extra, trace_cut). */
 ee_status ee_trace_expect_end(ee_trace_reader *reader);
 void ee_trace_reader_free(ee_trace_reader *reader);

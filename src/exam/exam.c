@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "cell/lock.h"
+#include "cell/study.h"
 #include "evidence/inputs.h"
 #include "evidence/signature.h"
 #include "evidence/sums.h"
@@ -192,14 +193,40 @@ static ee_status unseal(ee_exam *exam, bool began) {
     return status;
 }
 
+typedef struct conducted_study {
+    ee_study_service service;
+    ee_exam *exam;
+} conducted_study;
+
+static ee_status play_block(ee_study_context *context, size_t block) {
+    return ee_exam_play(((conducted_study *)context)->exam, block, 1);
+}
+
+static ee_status run_protocol(ee_digest *evidence, const char *protocol, const char *folder) {
+    const ee_run_options options = {sizeof options, protocol, folder};
+    EE_AUTO(ee_exam_close) ee_exam exam = {&options};
+    EE_TRY(ee_exam_run(&exam));
+    *evidence = exam.report.result.evidence;
+    return EE_OK;
+}
+
+static ee_status conduct_study(ee_exam *exam) {
+    conducted_study study = {.exam = exam};
+    EE_TRY(ee_study_service_open(&study.service, exam->venue, exam->custody.lock));
+    study.service.context.play = play_block;
+    study.service.context.run = run_protocol;
+    const ee_status status = exam->protocol->study->conduct(&study.service.context);
+    ee_study_service_close(&study.service);
+    return status;
+}
+
 static ee_status play_all(ee_exam *exam) {
     const ee_protocol *protocol = exam->protocol;
     const size_t shards = exam->options->shard_count ? exam->options->shard_count : 1;
     const size_t cells =
         (ee_cell_count(protocol) + shards - 1 - exam->options->shard % shards) / shards;
     exam->venue->episodes_due = cells * protocol->episodes;
-    EE_TRY(protocol->study ? protocol->study->conduct(exam)
-                           : ee_exam_play(exam, 0, protocol->blocks));
+    EE_TRY(protocol->study ? conduct_study(exam) : ee_exam_play(exam, 0, protocol->blocks));
     const char *origin = ee_json_text(exam->custody.lock, "origin", "");
     return ee_lock_recheck(exam->custody.lock, exam->venue, strcmp(origin, EE_LOCK_PREFLIGHT) == 0);
 }

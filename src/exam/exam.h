@@ -5,7 +5,7 @@
 #include "evidence/seal.h"
 #include "report/report.h"
 
-/* Starts zeroed but for its first two members. A study reads `protocol`, `venue` and `custody`. */
+/* Starts zeroed but for its first two members. */
 typedef struct ee_exam {
     const ee_run_options *options;
     const ee_study *const *studies;

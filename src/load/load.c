@@ -5,6 +5,7 @@
 #include "claims/parse.h"
 #include "load/rewrite.h"
 #include "protocol/parse.h"
+#include "protocol/study.h"
 
 #include <stdlib.h>
 
@@ -69,7 +70,7 @@ static ee_status build(ee_protocol *protocol, const ee_protocol_source *source) 
     EE_TRY(ee_parse_protocol(protocol, source->studies));
     EE_TRY(ee_at("claims", ee_claims_parse(protocol)));
     const ee_study *study = protocol->study;
-    return study && study->describe ? study->describe(protocol->inputs, protocol) : EE_OK;
+    return study ? study->check(protocol) : EE_OK;
 }
 
 static ee_status read_in(ee_protocol **out, const char *text, size_t size,

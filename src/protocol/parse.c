@@ -2,6 +2,7 @@
 #include "protocol/parse.h"
 
 #include "base/text.h"
+#include "protocol/study.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,7 +5,6 @@
 
 #include "base/files.h"
 #include "contract/agent.h"
-#include "contract/study.h"
 #include "contract/world.h"
 #include "evidence/episode.h"
 
@@ -72,6 +71,8 @@ typedef struct ee_training {
     size_t episodes;
     ee_courses courses;
 } ee_training;
+
+typedef struct ee_study ee_study; /* protocol/study.h */
 
 typedef struct ee_protocol {
     json_t *document; /* after --set; as ee_json_write stores it, it gives `digest` */

@@ -1,5 +1,6 @@
 #include "result/result.h"
 
+#include "cell/study.h"
 #include "claims/replicates.h"
 
 static ee_status add_limitation(ee_exam_result *self, const char *sentence) {
@@ -111,9 +112,7 @@ ee_status ee_exam_result_make(ee_exam_result *out, ee_venue *venue, const ee_cus
     EE_TRY(ee_ledgers_gather(&out->ledgers, venue, model));
     out->study = (ee_study_findings){json_object(), json_object(), json_array(), json_array()};
     ee_hash_start_labelled(&out->study.evidence, "echoexam/v1/study");
-    if (protocol->study) {
-        EE_TRY(protocol->study->verify(&out->study, venue, &out->tally));
-    }
+    EE_TRY(ee_study_verify(&out->study, venue, custody->lock));
     EE_TRY(judge(out));
     EE_TRY(list_limitations(out, model));
     return digest_evidence(out);

@@ -2,7 +2,7 @@
 #ifndef EE_STUDIES_STUDIES_H
 #define EE_STUDIES_STUDIES_H
 
-#include "contract/study.h"
+#include "protocol/study.h"
 
 /* NULL ends it. */
 extern const ee_study *const ee_studies[];

@@ -1,6 +1,7 @@
 #include "support/bodies.h"
 
 #include "agents/agents.h"
+#include "cell/study.h"
 #include "worlds/body/body.h"
 
 const char *const INITIAL_HISTORY[4] = {
@@ -40,7 +41,8 @@ json_t *body_entry(const char *bodies) {
 
 void add_bodies(ee_archive *archive, const char *bodies) {
     json_auto_t *entry = body_entry(bodies);
-    assert_ok(ee_archive_add(archive, entry, NULL, 0));
+    const ee_study_context context = {.host = &(ee_host){0}, .open_practice = ee_practice_open};
+    assert_ok(ee_archive_add(archive, &context, entry, NULL, 0));
 }
 
 ee_policy quoted_policy(const char *text) {

@@ -10,9 +10,7 @@ enum {
 
 ee_status ee_part_study(ee_page *page, const ee_exam_result *result) {
     const ee_study *study = result->protocol->study;
-    return study && study->page
-               ? study->page(page, result->study.section, result->venue, &result->tally)
-               : EE_OK;
+    return study ? study->page(page, result->study.section, result->venue->folder) : EE_OK;
 }
 
 static ee_status view_world(ee_page *page, const ee_venue *venue, size_t index) {

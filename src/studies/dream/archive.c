@@ -6,14 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    STATE_ALIGNMENT = 64,
     PATH_BASE = EE_POLICY_PROBES + 1,
     TEMPERATURE_BANDS = 8
 };
-
-static size_t state_stride(const ee_world *world) {
-    return (world->state_size + STATE_ALIGNMENT - 1) / STATE_ALIGNMENT * STATE_ALIGNMENT;
-}
 
 /* Both kinds of key are numerals without a zero digit, so no two probes or paths share one. At
  * most two catalogue probes fit the budget, so a path's key stays below 9 * 9. */
@@ -66,21 +61,39 @@ static ee_status open_column(ee_archive_batch *batch, size_t key, const ee_probe
     return EE_OK;
 }
 
+typedef struct recorder {
+    const char *moves;
+    uint8_t *readings;
+} recorder;
+
+static ee_status take_reading(void *user, ee_turn *turn) {
+    recorder *self = user;
+    const ee_body_observation *seen = turn->observation;
+    if (!turn->first) {
+        const int bands = seen->bands[EE_ENERGY] * TEMPERATURE_BANDS + seen->bands[EE_TEMPERATURE];
+        *self->readings++ = turn->terminated ? EE_READING_TERMINAL : (uint8_t)(1 + bands);
+    }
+    turn->resigned = !*self->moves;
+    *(int64_t *)turn->action = *self->moves++ - '0';
+    return EE_OK;
+}
+
+static ee_status calibrate(void *hypotheses, ee_turn *turn) {
+    *(ee_hypotheses *)hypotheses = ee_hypotheses_calibrate(turn->observation);
+    turn->resigned = true;
+    return EE_OK;
+}
+
 /* Runs a probe on the body unless it is recorded already, and updates the inquiry. */
 static ee_status record(ee_archive_batch *batch, ee_inquiry *inquiry, size_t index, size_t key,
                         const ee_probe *probe) {
-    EE_TRY(batch->columns[key] ? EE_OK : open_column(batch, key, probe));
+    if (!batch->columns[key]) {
+        EE_TRY(open_column(batch, key, probe));
+    }
     ee_recording *recording = &batch->columns[key]->cases[index];
-    const size_t stride = state_stride(batch->world);
-    char *state = batch->states + batch->count * stride;
-    ee_body_observation seen;
-    ee_step step = {.observation = &seen, .terminated = recording->readings[0] != 0};
-    memcpy(state, batch->states + index * stride, stride);
-    for (int i = 0; probe->moves[i] && !step.terminated; i++) {
-        const int64_t move = probe->moves[i] - '0';
-        EE_TRY(batch->world->methods->step(batch->world, state, &step, &move));
-        const int bands = seen.bands[EE_ENERGY] * TEMPERATURE_BANDS + seen.bands[EE_TEMPERATURE];
-        recording->readings[i] = step.terminated ? EE_READING_TERMINAL : (uint8_t)(1 + bands);
+    if (!recording->readings[0]) {
+        EE_TRY(batch->practice->play(batch->practice, batch->seeds[index], take_reading,
+                                     &(recorder){probe->moves, recording->readings}));
     }
     ee_recording_apply(&inquiry->hypotheses, recording, probe);
     return EE_OK;
@@ -114,48 +127,29 @@ ee_status ee_archive_collect(ee_archive_batch *batch, const ee_policy *policy) {
     return EE_OK;
 }
 
-static ee_status open_batch(ee_archive_batch *batch, const json_t *entry, const uint64_t *seeds,
-                            size_t count) {
-    EE_AUTO(ee_body_cases_free) ee_body_cases all = {0};
-    EE_TRY(ee_body_cases_list(&all, entry));
-    EE_TRY(ee_body_world.open(&batch->world, entry, NULL));
-    batch->count = seeds ? count : all.count;
-    EE_NEW(batch->seeds, batch->count);
-    EE_NEW(batch->calibrated, batch->count);
-    EE_NEW(batch->columns, EE_ARCHIVE_KEYS);
-    for (size_t i = 0; i < batch->count; i++) {
-        batch->seeds[i] = seeds ? seeds[i] : i;
-    }
-    /* One more state is the one that a probe runs on. */
-    const size_t size = (batch->count + 1) * state_stride(batch->world);
-    batch->states = aligned_alloc(STATE_ALIGNMENT, size);
-    if (!batch->states) {
-        return ee_fail_memory();
-    }
-    memset(batch->states, 0, size);
-    return EE_OK;
-}
-
-ee_status ee_archive_add(ee_archive *archive, const json_t *entry, const uint64_t *seeds,
-                         size_t count) {
+ee_status ee_archive_add(ee_archive *archive, const ee_study_context *context, const json_t *entry,
+                         const uint64_t *seeds, size_t count) {
     if (archive->count == EE_ARCHIVE_BATCHES) {
         return ee_fail(EE_BAD_INPUT, "out_of_range", "an archive holds at most %d batches",
                        EE_ARCHIVE_BATCHES);
     }
     ee_archive_batch *batch = &archive->batches[archive->count++];
     batch->by_path = archive->by_path;
-    EE_TRY(open_batch(batch, entry, seeds, count));
+    batch->entry = json_incref((json_t *)entry);
+    EE_TRY(context->open_practice(&batch->practice, &ee_body_world, entry, context->host));
+    const ee_world *world = batch->practice->world;
+    batch->count = seeds ? count : ee_body_world_cases(world);
+    EE_NEW(batch->seeds, batch->count);
+    EE_NEW(batch->calibrated, batch->count);
+    EE_NEW(batch->columns, EE_ARCHIVE_KEYS);
     bool booked[EE_BODY_TOP + 1][EE_BODY_TOP + 1] = {0};
     for (size_t i = 0; i < batch->count; i++) {
-        const ee_body_case truth = ee_body_world_case(batch->world, batch->seeds[i]);
+        const uint64_t seed = batch->seeds[i] = seeds ? seeds[i] : i;
+        const ee_body_case truth = ee_body_world_case(world, seed);
         bool *body = &booked[truth.initial[EE_ENERGY]][truth.initial[EE_TEMPERATURE]];
         archive->calibration_steps += *body ? 0 : EE_CALIBRATION_STEPS;
         *body = true;
-        ee_body_observation seen;
-        ee_step start = {.observation = &seen};
-        char *state = batch->states + i * state_stride(batch->world);
-        EE_TRY(batch->world->methods->reset(batch->world, state, &start, batch->seeds[i]));
-        batch->calibrated[i] = ee_hypotheses_calibrate(&seen);
+        EE_TRY(batch->practice->play(batch->practice, seed, calibrate, &batch->calibrated[i]));
         EE_TRY(record_paths(batch, &archive->catalogue, i, &(ee_inquiry){batch->calibrated[i]}, 0));
     }
     return EE_OK;
@@ -164,7 +158,7 @@ ee_status ee_archive_add(ee_archive *archive, const json_t *entry, const uint64_
 uint64_t ee_archive_physics_steps(const ee_archive *archive) {
     uint64_t steps = 0;
     for (size_t i = 0; i < archive->count; i++) {
-        steps += ee_body_world_steps(archive->batches[i].world);
+        steps += ee_body_world_steps(archive->batches[i].practice->world);
     }
     return steps;
 }
@@ -232,8 +226,8 @@ void ee_archive_free(ee_archive *archive) {
         free(batch->columns);
         free(batch->seeds);
         free(batch->calibrated);
-        free(batch->states);
-        ee_world_close(&batch->world);
+        ee_practice_close(&batch->practice);
+        json_decref(batch->entry);
         *batch = (ee_archive_batch){0};
     }
     archive->count = 0;

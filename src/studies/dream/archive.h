@@ -3,7 +3,7 @@
 #define EE_STUDIES_DREAM_ARCHIVE_H
 
 #include "agents/diagnoser/interpreter.h"
-#include "contract/world.h"
+#include "protocol/study.h"
 
 enum {
     EE_ARCHIVE_BATCHES = 32,
@@ -28,8 +28,8 @@ typedef struct ee_archive_batch {
     ee_hypotheses *calibrated;
     ee_column **columns; /* by key; NULL where nothing was recorded */
     bool by_path;
-    ee_world *world;
-    char *states; /* each case as it starts */
+    json_t *entry;
+    ee_practice *practice;
 } ee_archive_batch;
 
 /* Starts zeroed but for its first two members. */
@@ -46,8 +46,8 @@ void ee_archive_free(ee_archive *archive);
 /* Adds a batch: these seeds of the body world that a checked `entry` describes, or all its cases if
  * `seeds` is NULL. It records every catalogue probe that is safe at the start or, by path, every
  * one that a policy could reach. */
-ee_status ee_archive_add(ee_archive *archive, const json_t *entry, const uint64_t *seeds,
-                         size_t count);
+ee_status ee_archive_add(ee_archive *archive, const ee_study_context *context, const json_t *entry,
+                         const uint64_t *seeds, size_t count);
 
 /* Records whatever an open policy would ask a batch for and not find. */
 ee_status ee_archive_collect(ee_archive_batch *batch, const ee_policy *policy);

@@ -3,36 +3,23 @@
 #ifndef EE_STUDIES_DREAM_CAMPAIGN_H
 #define EE_STUDIES_DREAM_CAMPAIGN_H
 
-#include "cell/venue.h"
+#include "evidence/records.h"
+#include "studies/dream/judge.h"
 #include "studies/dream/proposals.h"
-#include "studies/dream/records.h"
-
-/* One arm's exam in one cycle. */
-typedef struct ee_dream_sitting {
-    ee_standing standing;
-    bool diagnoses; /* it is a diagnoser, with this strategy */
-    ee_strategy strategy;
-    bool replayed;
-    uint32_t differing; /* cases in which replay is not what happened live */
-} ee_dream_sitting;
 
 typedef struct ee_dream_cycle {
     ee_dream_choice choice;
-    ee_dream_sitting *sittings; /* by arm */
-    ee_buffer objection;        /* to the promotion, or empty */
+    ee_dream_arm *arms;
+    ee_buffer objection; /* to the promotion, or empty */
     ee_digest version;
 } ee_dream_cycle;
 
-/* Starts zeroed but for its first four members. */
+/* Starts zeroed but for its first member. */
 typedef struct ee_dream_campaign {
-    const ee_venue *venue;
+    ee_study_context *context;
     ee_ledger *ledger;
-    /* Plays a cycle's cells. NULL in an audit, which then writes nothing either. */
-    ee_status (*examine)(void *context, size_t cycle);
-    void *context;
-
     ee_dream_plan plan;
-    ee_dream_records records;
+    ee_record_chain records; /* in their names cycles count from 1, and 0 is what comes before */
     ee_archive archive;
     ee_scorer scorer;
     ee_policy incumbent;

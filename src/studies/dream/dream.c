@@ -3,8 +3,6 @@
 
 #include "agents/diagnoser/diagnoser.h"
 #include "base/text.h"
-#include "cell/calls.h"
-#include "exam/exam.h"
 #include "studies/dream/campaign.h"
 #include "worlds/body/body.h"
 
@@ -14,15 +12,8 @@ enum {
     ANNEALED_CASE_LIMIT = 16384
 };
 
-static ee_status examine(void *exam, size_t cycle) {
-    return ee_exam_play(exam, cycle, 1);
-}
-
-static ee_status conduct(ee_exam *exam) {
-    EE_AUTO(ee_calls_close) ee_calls calls = {0};
-    EE_TRY(ee_calls_open(&calls, exam->venue, NULL));
-    EE_AUTO(ee_dream_campaign_free)
-    ee_dream_campaign campaign = {exam->venue, calls.ledger, examine, exam};
+static ee_status conduct(ee_study_context *context) {
+    EE_AUTO(ee_dream_campaign_free) ee_dream_campaign campaign = {context};
     return ee_dream_campaign_run(&campaign);
 }
 
@@ -36,20 +27,22 @@ static bool is_selected(const json_t *study, const char *arm) {
     return false;
 }
 
-/* An arm gets its policy only from the stored selection, so none can sit the exam before that is on
- * disk. */
-static ee_status assign(json_t **out, const ee_venue *venue, const ee_cell *cell) {
+/* An arm gets its policy only from the stored selection, so none can take the exam before that is
+ * on disk. */
+static ee_status assign(json_t **out, const ee_protocol *protocol, const char *folder,
+                        const ee_cell *cell) {
     const char *arm = cell->player->name;
-    if (!is_selected(venue->protocol->study_entry, arm)) {
+    if (!is_selected(protocol->study_entry, arm)) {
         return EE_OK;
     }
     json_auto_t *selection = NULL;
-    EE_TRY(ee_dream_record_load(&selection, venue->folder, EE_RECORD_SELECTION, cell->block + 1));
+    const ee_path name = ee_record_name("selection", cell->block + 1);
+    EE_TRY(ee_record_load(&selection, folder, name.text, NULL));
     const json_t *chosen = json_object_get(json_object_get(selection, "selected"), arm);
     ee_policy policy;
     if (ee_policy_read(&policy, json_object_get(chosen, "policy")) != EE_OK) {
         return ee_fail(EE_BAD_EVIDENCE, "selection_mismatch", "%s gives this arm no policy",
-                       ee_dream_record_name(EE_RECORD_SELECTION, cell->block + 1).text);
+                       name.text);
     }
     *out = json_pack("{so}", "policy", ee_policy_json(&policy));
     return *out ? EE_OK : ee_fail_memory();
@@ -113,8 +106,7 @@ static ee_status check_size(const ee_protocol *protocol, const ee_dream_plan *pl
     return EE_OK;
 }
 
-static ee_status describe(json_t *inputs, const ee_protocol *protocol) {
-    (void)inputs;
+static ee_status check(const ee_protocol *protocol) {
     if (protocol->world_count != 1 || protocol->worlds[0].kind != &ee_body_world) {
         return unsuited("worlds", "a campaign has one world, " EE_BODY_WORLD_ID);
     }
@@ -135,7 +127,7 @@ const ee_study ee_dream_study = {
     .audited = "every selection, promotion, version and recording was made again, with no model",
     .conduct = conduct,
     .verify = ee_dream_verify,
-    .describe = describe,
+    .check = check,
     .assign = assign,
     .page = ee_dream_page,
     .forgeries = ee_dream_forgeries,

@@ -3,17 +3,14 @@
 #ifndef EE_STUDIES_DREAM_DREAM_H
 #define EE_STUDIES_DREAM_DREAM_H
 
-#include "audit/self_test.h"
-#include "contract/study.h"
+#include "protocol/study.h"
 
 extern const ee_study ee_dream_study;
 
 /* Its parts. */
 extern const char *const ee_dream_checks[];
-ee_status ee_dream_verify(ee_study_findings *out, const struct ee_venue *venue,
-                          const struct ee_tally *tally);
-ee_status ee_dream_page(ee_page *page, const json_t *section, const struct ee_venue *venue,
-                        const struct ee_tally *tally);
-extern const ee_forgery ee_dream_forgeries[];
+ee_status ee_dream_verify(ee_study_findings *out, ee_study_context *context);
+ee_status ee_dream_page(ee_page *page, const json_t *section, const char *folder);
+extern const ee_study_forgery ee_dream_forgeries[];
 
 #endif

@@ -132,10 +132,8 @@ static void draw_costs(ee_page *page, const json_t *section) {
     }
 }
 
-ee_status ee_dream_page(ee_page *page, const json_t *section, const struct ee_venue *venue,
-                        const struct ee_tally *tally) {
-    (void)venue;
-    (void)tally;
+ee_status ee_dream_page(ee_page *page, const json_t *section, const char *folder) {
+    (void)folder;
     ee_page_section(page, "The campaign");
     ee_page_text(page, "In each cycle, policies are proposed and replayed on the archive. The best "
                        "is stored, and only then does a fresh exam decide its promotion.");

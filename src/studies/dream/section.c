@@ -39,23 +39,23 @@ static ee_status add_proposers(json_t *out, json_t *proposers) {
     return EE_OK;
 }
 
-static ee_status add_arm(json_t *arms, const char *name, const ee_dream_sitting *sitting,
+static ee_status add_arm(json_t *arms, const char *name, const ee_dream_arm *arm,
                          const json_t *selected) {
-    json_t *row = ee_standing_json(&sitting->standing);
+    json_t *row = ee_standing_json(&arm->standing);
     EE_TRY(ee_json_set(arms, name, row));
-    const bool ordered = sitting->diagnoses && sitting->strategy.choice == EE_CHOOSE_IN_ORDER;
-    json_t *more = json_pack("{so? sO* sO* so?}", "policy",
-                             ordered ? name_of(&sitting->strategy.policy) : NULL, "from",
-                             json_object_get(selected, "from"), "proposals_seen",
-                             json_object_get(selected, "proposals_seen"), "replay_differs",
-                             sitting->replayed ? json_integer(sitting->differing) : NULL);
+    const bool ordered = arm->diagnoses && arm->strategy.choice == EE_CHOOSE_IN_ORDER;
+    json_t *more =
+        json_pack("{so? sO* sO* so?}", "policy", ordered ? name_of(&arm->strategy.policy) : NULL,
+                  "from", json_object_get(selected, "from"), "proposals_seen",
+                  json_object_get(selected, "proposals_seen"), "replay_differs",
+                  arm->replayed ? json_integer(arm->differing) : NULL);
     return json_object_update_new(row, more) == 0 ? EE_OK : ee_fail_memory();
 }
 
 /* The fewest correct cases with which the promoted arm would meet the deciding margins on success,
  * or NULL if it has none. */
 static json_t *needed_for_margins(const ee_dream_campaign *campaign, const ee_dream_cycle *cycle) {
-    const ee_protocol *protocol = campaign->venue->protocol;
+    const ee_protocol *protocol = campaign->context->protocol;
     double needed = NAN;
     for (size_t i = 0; i < protocol->claim_count; i++) {
         const ee_claim *claim = &protocol->claims[i];
@@ -66,8 +66,7 @@ static json_t *needed_for_margins(const ee_dream_campaign *campaign, const ee_dr
                 margin->relation <= EE_AT_LEAST &&
                 strcmp(margin->arm->name, campaign->plan.selections[0].arm) == 0) {
                 const double edge =
-                    cycle->sittings[margin->control - protocol->arms].standing.correct +
-                    margin->number;
+                    cycle->arms[margin->control - protocol->arms].standing.correct + margin->number;
                 needed =
                     fmax(needed, margin->relation == EE_GREATER ? floor(edge) + 1 : ceil(edge));
             }
@@ -83,7 +82,7 @@ static json_int_t count_known(const ee_archive *archive, size_t last) {
     for (size_t number = 0; number <= last; number++) {
         const ee_archive_batch *batch = &archive->batches[number];
         for (size_t i = 0; i < batch->count; i++) {
-            const ee_body_case body = ee_body_world_case(batch->world, batch->seeds[i]);
+            const ee_body_case body = ee_body_world_case(batch->practice->world, batch->seeds[i]);
             bool *mark = &known[body.initial[EE_ENERGY]][body.initial[EE_TEMPERATURE]];
             count += number == last && *mark;
             *mark = *mark || number < last;
@@ -93,7 +92,7 @@ static json_int_t count_known(const ee_archive *archive, size_t last) {
 }
 
 static ee_status add_cycle(json_t *cycles, const ee_dream_campaign *campaign, size_t number) {
-    const ee_protocol *protocol = campaign->venue->protocol;
+    const ee_protocol *protocol = campaign->context->protocol;
     const ee_dream_cycle *cycle = &campaign->cycles[number];
     const json_t *selection = cycle->choice.document;
     const size_t batch = campaign->history_batches + number;
@@ -103,7 +102,7 @@ static ee_status add_cycle(json_t *cycles, const ee_dream_campaign *campaign, si
     EE_TRY(add_proposers(proposers, json_object_get(selection, "proposers")));
     for (size_t arm = 0; arm < protocol->arm_count; arm++) {
         const char *name = protocol->arms[arm].name;
-        EE_TRY(add_arm(arms, name, &cycle->sittings[arm],
+        EE_TRY(add_arm(arms, name, &cycle->arms[arm],
                        json_object_get(json_object_get(selection, "selected"), name)));
     }
     EE_TRY(ee_ceiling(&ceiling, &campaign->archive.batches[batch], &campaign->archive.catalogue));
@@ -129,8 +128,8 @@ static json_t *list_costs(const ee_dream_campaign *campaign) {
     json_int_t proposals = 0;
     for (size_t i = 0; i < campaign->cycle_count; i++) {
         const ee_dream_cycle *cycle = &campaign->cycles[i];
-        for (size_t arm = 0; arm < campaign->venue->protocol->arm_count; arm++) {
-            live += cycle->sittings[arm].standing.steps;
+        for (size_t arm = 0; arm < campaign->context->protocol->arm_count; arm++) {
+            live += cycle->arms[arm].standing.steps;
         }
         proposals += (json_int_t)cycle->choice.valid_proposals;
     }

@@ -2,7 +2,6 @@
  * gives its checks. */
 #include "studies/dream/dream.h"
 
-#include "cell/calls.h"
 #include "studies/dream/section.h"
 
 const char *const ee_dream_checks[] = {"proposals", "improvement", "promotion", "clean",
@@ -115,17 +114,13 @@ static ee_status warn_of_order(json_t *limitations, const ee_protocol *protocol)
     return EE_OK;
 }
 
-ee_status ee_dream_verify(ee_study_findings *out, const ee_venue *venue,
-                          const struct ee_tally *tally) {
-    (void)tally;
-    EE_AUTO(ee_calls_close) ee_calls calls = {0};
-    EE_TRY(ee_calls_replay(&calls, venue, NULL));
-    EE_AUTO(ee_dream_campaign_free) ee_dream_campaign campaign = {venue, calls.ledger};
+ee_status ee_dream_verify(ee_study_findings *out, ee_study_context *context) {
+    EE_AUTO(ee_dream_campaign_free) ee_dream_campaign campaign = {context};
     EE_TRY(ee_dream_campaign_run(&campaign));
-    EE_TRY(ee_ledger_check_used(calls.ledger));
-    EE_TRY(ee_dream_records_check_count(&campaign.records));
+    EE_TRY(ee_ledger_check_used(campaign.ledger));
+    EE_TRY(ee_record_chain_end(&campaign.records));
     ee_hash_add(&out->evidence, &campaign.records.last, sizeof campaign.records.last);
     EE_TRY(ee_dream_section(out->section, &campaign));
-    EE_TRY(warn_of_order(out->limitations, venue->protocol));
+    EE_TRY(warn_of_order(out->limitations, context->protocol));
     return check_all(out, &campaign);
 }

@@ -1,6 +1,7 @@
 #include "studies/sim3/groups.h"
 
 #include "agents/probe/decoys.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -60,7 +61,7 @@ static ee_status judge_package(group *self, size_t index) {
     EE_TRY(ee_package_make(&files, &room, &self->evidence->protocol));
     EE_TRY(add(self, pass_if(ee_package_check(&package, &files, "generated") == EE_OK),
                "room %zu is valid", index));
-    EE_TRY(add_trial(self, ee_path_of("the engine reads room %zu", index).text, "ok"));
+    EE_TRY(add_trial(self, ee_phrase_of("the engine reads room %zu", index).text, "ok"));
 
     EE_AUTO(ee_buffer_free) ee_buffer world = {0};
     EE_TRY(ee_effective_world(&world, EE_GAZEBO, &room));

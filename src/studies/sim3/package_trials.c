@@ -2,18 +2,20 @@
 #include "studies/sim3/trials.h"
 
 #include "base/parallel.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
-ee_status ee_sim3_observe(const ee_sim3_bench *bench, const char *trial, const char *format, ...) {
+ee_status ee_sim3_observe(const ee_sim3_trials *trials, const char *trial, const char *format,
+                          ...) {
     char text[256];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    return ee_json_set(bench->observed, trial, ee_json_printable(text));
+    return ee_json_set(trials->observed, trial, ee_json_printable(text));
 }
 
 typedef struct opinions {
@@ -43,18 +45,18 @@ static ee_status ask_backend(opinions *job, ee_backend *backend, size_t index) {
     EE_TRY(ee_room_generate(&room, ee_drop_split(index), index));
     const ee_status status = ee_backend_load(backend, &scene, &room);
     job->verdicts[index] = status == EE_OK ? "ok" : "refused";
-    return strcmp(ee_sim3_outcome(status), "backend_refused") == 0 ? EE_OK : status;
+    return json_object_get(scene, "refused") ? EE_OK : status;
 }
 
-ee_status ee_sim3_try_loader(const ee_sim3_bench *bench, ee_backend *backend) {
-    opinions job = {bench->host};
+ee_status ee_sim3_try_loader(const ee_sim3_trials *trials, ee_backend *backend) {
+    opinions job = {trials->host};
     if (backend->engine == EE_GAZEBO) {
         EE_TRY(ee_parallel(EE_DROP_ROOMS, ee_core_count(), ask_sdformat, NULL, &job));
     }
     for (size_t i = 0; i < EE_DROP_ROOMS; i++) {
         EE_TRY(backend->engine == EE_GAZEBO ? EE_OK : ask_backend(&job, backend, i));
         if (job.verdicts[i]) {
-            EE_TRY(ee_sim3_observe(bench, ee_path_of("the engine reads room %zu", i).text, "%s",
+            EE_TRY(ee_sim3_observe(trials, ee_phrase_of("the engine reads room %zu", i).text, "%s",
                                    job.verdicts[i]));
         }
     }
@@ -138,16 +140,16 @@ static ee_status edit_at(ee_buffer *text, const mutant *change, stage now) {
     return ee_buffer_status(text);
 }
 
-static ee_status write_mutant(const ee_sim3_bench *bench, const char *folder,
+static ee_status write_mutant(const ee_sim3_trials *trials, const char *folder,
                               const mutant *change) {
     EE_AUTO(free_specimen) specimen self = {0};
     EE_TRY(ee_room_generate(&self.room, 'A', 0));
-    EE_TRY(ee_package_make(&self.files, &self.room, &bench->protocol));
+    EE_TRY(ee_package_make(&self.files, &self.room, &trials->protocol));
     if (change->change) {
         change->change(&self);
     }
     EE_TRY(edit_at(&self.files.sdf, change, SDF_BEFORE_HASHING));
-    EE_TRY(ee_manifest_write(&self.files.manifest, &self.room, &self.files.sdf, &bench->protocol));
+    EE_TRY(ee_manifest_write(&self.files.manifest, &self.room, &self.files.sdf, &trials->protocol));
     EE_TRY(edit_at(&self.files.sdf, change, SDF_AFTER_HASHING));
     EE_TRY(edit_at(&self.files.manifest, change, MANIFEST));
     EE_TRY(ee_package_write(folder, &self.files));
@@ -159,21 +161,21 @@ static ee_status write_mutant(const ee_sim3_bench *bench, const char *folder,
     return EE_OK;
 }
 
-static ee_status try_package(const ee_sim3_bench *bench, const char *name, const mutant *change) {
-    const ee_path folder = ee_path_join(bench->scratch, name);
-    EE_TRY(write_mutant(bench, folder.text, change));
+static ee_status try_package(const ee_sim3_trials *trials, const char *name, const mutant *change) {
+    const ee_path folder = ee_path_join(trials->scratch, name);
+    EE_TRY(write_mutant(trials, folder.text, change));
     ee_package package;
     const ee_status status = ee_package_load(&package, folder.text);
     if (status == EE_LACKING) {
         return status;
     }
-    return ee_sim3_observe(bench, change->name, "%s", ee_sim3_outcome(status));
+    return ee_sim3_observe(trials, change->name, "%s", ee_sim3_outcome(status));
 }
 
-ee_status ee_sim3_try_packages(const ee_sim3_bench *bench) {
-    EE_TRY(try_package(bench, "control", &(mutant){"a sound package"}));
+ee_status ee_sim3_try_packages(const ee_sim3_trials *trials) {
+    EE_TRY(try_package(trials, "control", &(mutant){"a sound package"}));
     for (size_t i = 0; i < EE_COUNT(mutants); i++) {
-        EE_TRY(try_package(bench, mutants[i].name, &mutants[i]));
+        EE_TRY(try_package(trials, mutants[i].name, &mutants[i]));
     }
     return EE_OK;
 }

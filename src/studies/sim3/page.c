@@ -2,7 +2,8 @@
 #include "studies/sim3/sim3.h"
 
 #include "agents/probe/decoys.h"
-#include "cell/notes.h"
+#include "base/text.h"
+#include "evidence/records.h"
 #include "studies/sim3/groups.h"
 
 /* In the order of ee_sim3_groups. */
@@ -117,11 +118,10 @@ static void put_measures(ee_page *page, const json_t *section) {
                        "real time. MuJoCo resolves contacts in another way.");
 }
 
-static ee_status put_fall(ee_page *page, const ee_venue *venue, ee_sim3_series series,
+static ee_status put_fall(ee_page *page, const char *folder, ee_sim3_series series,
                           const char *name) {
     json_auto_t *notes = NULL;
-    const ee_path path = ee_path_join(venue->folder, ee_notes_name(series, 0).text);
-    EE_TRY(ee_json_load(&notes, path.text, 1 << 20));
+    EE_TRY(ee_record_load(&notes, folder, ee_notes_name(series, 0).text, NULL));
     const json_t *rows = json_object_get(json_object_get(notes, "world"), "trajectory");
     ee_page_series(page, name);
     for (size_t i = 0; i < json_array_size(rows); i += 10) {
@@ -132,19 +132,19 @@ static ee_status put_fall(ee_page *page, const ee_venue *venue, ee_sim3_series s
     return EE_OK;
 }
 
-static ee_status put_falls(ee_page *page, const ee_venue *venue) {
+static ee_status put_falls(ee_page *page, const char *folder) {
     ee_page_chart(page, EE_CHART_LINES, "From the spawn of room 0", "time (ms)", "height (m)");
-    EE_TRY(put_fall(page, venue, EE_SIM3_FIRST, "the sphere's centre"));
+    EE_TRY(put_fall(page, folder, EE_SIM3_FIRST, "the sphere's centre"));
     ee_page_chart(page, EE_CHART_LINES, "From above the moved wall", "time (ms)", "height (m)");
-    EE_TRY(put_fall(page, venue, EE_SIM3_ONTO_WALL, "wall moved"));
-    return put_fall(page, venue, EE_SIM3_PAST_WALL, "wall not moved");
+    EE_TRY(put_fall(page, folder, EE_SIM3_ONTO_WALL, "wall moved"));
+    return put_fall(page, folder, EE_SIM3_PAST_WALL, "wall not moved");
 }
 
 static ee_status put_room(ee_page *page, size_t seed) {
     static const ee_role layers[] = {EE_ROLE_FLOOR, EE_ROLE_BARRIER, EE_ROLE_STATION};
     ee_room room;
     EE_TRY(ee_room_generate(&room, ee_drop_split(seed), seed));
-    const ee_path title = ee_path_of("Room %zu, split %c", seed, ee_drop_split(seed));
+    const ee_phrase title = ee_phrase_of("Room %zu, split %c", seed, ee_drop_split(seed));
     ee_page_chart(page, EE_CHART_PLAN, title.text, NULL, NULL);
     for (size_t layer = 0; layer < EE_COUNT(layers); layer++) {
         /* Before the first series, a box is grey. */
@@ -197,16 +197,14 @@ static void put_facts(ee_page *page, const json_t *section) {
                  ee_json_text(backend, "version", "?"));
 }
 
-ee_status ee_sim3_page(ee_page *page, const json_t *section, const ee_venue *venue,
-                       const struct ee_tally *tally) {
-    (void)tally;
+ee_status ee_sim3_page(ee_page *page, const json_t *section, const char *folder) {
     const json_t *groups = json_object_get(section, "groups");
     ee_page_section(page, "The laboratory");
     put_facts(page, section);
     put_groups(page, groups);
     put_shortfalls(page, groups);
     ee_page_heading(page, "Physics, as the backend reported it");
-    EE_TRY(put_falls(page, venue));
+    EE_TRY(put_falls(page, folder));
     put_measures(page, section);
     ee_page_detail(page, true);
     EE_TRY(put_rooms(page, json_object_get(section, "rooms")));

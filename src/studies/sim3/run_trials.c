@@ -2,6 +2,7 @@
 #include "studies/sim3/trials.h"
 
 #include "agents/probe/consumer.h"
+#include "base/text.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -41,21 +42,22 @@ static const mutant mutants[] = {
     {"a tick with an extra field", LEAKY_TICK, "consume"},
 };
 
-typedef struct rehearsal {
-    const ee_sim3_bench *bench;
+typedef struct faulty_run {
+    const ee_sim3_trials *trials;
     const mutant *mutant;
     ee_backend *backend;
-    ee_room room;
+    json_t *first_scene;
     ee_consumer consumer;
-} rehearsal;
+} faulty_run;
 
-static void close_rehearsal(rehearsal *self) {
+static void close_faulty_run(faulty_run *self) {
     ee_consumer_close(&self->consumer);
+    json_decref(self->first_scene);
 }
 
-static ee_status greet_frozen_backend(const ee_sim3_bench *bench) {
+static ee_status greet_frozen_backend(const ee_sim3_trials *trials) {
     EE_AUTO(ee_backend_close) ee_backend frozen = {0};
-    EE_TRY(ee_backend_launch(&frozen, bench->entry, bench->host));
+    EE_TRY(ee_backend_launch(&frozen, trials->entry, trials->host));
     const int pid = ee_child_pid(frozen.wire.child);
     if (pid <= 0 || kill(pid, SIGSTOP) != 0) {
         return ee_fail(EE_LACKING, "backend_not_frozen", "cannot stop the backend's process");
@@ -65,67 +67,67 @@ static ee_status greet_frozen_backend(const ee_sim3_bench *bench) {
 }
 
 /* The backend really starts again, and the supervisor is not told. */
-static ee_status turn_clock_back(rehearsal *self) {
+static ee_status turn_clock_back(faulty_run *self) {
     const int64_t believed = self->backend->time_ns;
     json_auto_t *scene = NULL;
-    EE_TRY(ee_backend_load(self->backend, &scene, &self->room));
+    ee_room room;
+    EE_TRY(ee_room_generate(&room, 'A', 0));
+    EE_TRY(ee_backend_load(self->backend, &scene, &room));
     self->backend->time_ns = believed;
     return EE_OK;
 }
 
-static ee_status step_and_tick(rehearsal *self, bool faulty) {
-    const fault kind = faulty ? self->mutant->fault : IN_CONSUMER;
-    EE_TRY(kind == CLOCK_GOES_BACK ? turn_clock_back(self) : EE_OK);
-    ee_rig rig;
-    EE_TRY(ee_backend_step(self->backend, &rig, NULL, 1, (const int32_t[3]){0}));
-    if (kind == SILENT_CONSUMER) {
-        self->consumer.ack_seconds = futile_seconds;
-    }
-    if (kind != LEAKY_TICK) {
-        return ee_consumer_tick(&self->consumer, rig.time_ns);
-    }
-    char line[128];
-    const int size =
-        snprintf(line, sizeof line, "{\"seq\":%d,\"sim_time_ns\":%lld,\"v\":1,\"z_um\":%lld}\n",
-                 FAULTY_TICK, (long long)rig.time_ns, (long long)rig.position_um[2]);
-    return ee_consumer_send(&self->consumer, line, (size_t)size);
-}
-
-static ee_status play(rehearsal *self) {
+static ee_status start(faulty_run *self) {
     const char *command[] = {EE_CONSUMER_PROGRAM, self->mutant->mode, NULL};
-    const ee_path absent = ee_path_join(self->bench->scratch, "no-bwrap");
-    EE_TRY(ee_consumer_start(&self->consumer, self->bench->host, command,
+    const ee_path absent = ee_path_join(self->trials->scratch, "no-bwrap");
+    EE_TRY(ee_backend_look(self->backend, &self->first_scene));
+    EE_TRY(ee_consumer_start(&self->consumer, self->trials->host, command,
                              self->mutant->fault == NO_SANDBOX ? absent.text : NULL));
-    EE_TRY(self->mutant->fault == FROZEN_BACKEND ? greet_frozen_backend(self->bench) : EE_OK);
-    EE_TRY(ee_consumer_tick(&self->consumer, self->backend->time_ns));
-    for (int tick = 1; tick < TICKS; tick++) {
-        EE_TRY(step_and_tick(self, tick == FAULTY_TICK));
-    }
-    return EE_OK;
+    return self->mutant->fault == FROZEN_BACKEND ? greet_frozen_backend(self->trials) : EE_OK;
 }
 
-static ee_status try_run(const ee_sim3_bench *bench, ee_backend *backend, const mutant *change) {
-    EE_AUTO(close_rehearsal) rehearsal self = {bench, change, backend};
-    json_auto_t *before = NULL;
+static ee_status tick(void *user, ee_turn *turn) {
+    faulty_run *self = user;
+    ee_consumer *consumer = &self->consumer;
+    const fault kind = self->mutant->fault;
+    const int64_t time_ns = *(const int64_t *)turn->observation;
+    if (turn->first) {
+        EE_TRY(start(self));
+    }
+    const int number = (int)consumer->wire.sent;
+    if (kind == SILENT_CONSUMER && number == FAULTY_TICK) {
+        consumer->ack_seconds = futile_seconds;
+    }
+    if (kind == LEAKY_TICK && number == FAULTY_TICK) {
+        const ee_phrase line = ee_phrase_of(
+            "{\"seq\":%d,\"sim_time_ns\":%lld,\"v\":1,\"z_um\":0}\n", number, (long long)time_ns);
+        return ee_consumer_send(consumer, line.text, strlen(line.text));
+    }
+    turn->resigned = number + 1 == TICKS;
+    EE_TRY(ee_consumer_tick(consumer, time_ns));
+    return kind == CLOCK_GOES_BACK && number + 1 == FAULTY_TICK ? turn_clock_back(self) : EE_OK;
+}
+
+static ee_status try_run(const ee_sim3_trials *trials, ee_practice *practice,
+                         const mutant *change) {
+    EE_AUTO(close_faulty_run) faulty_run self = {trials, change, ee_drop_backend(practice->world)};
     json_auto_t *after = NULL;
-    EE_TRY(ee_room_generate(&self.room, 'A', 0));
-    EE_TRY(ee_backend_load(backend, &before, &self.room));
-    const ee_status status = play(&self);
-    if (status == EE_INTERRUPTED) {
+    const ee_status status = practice->play(practice, 0, tick, &self);
+    if (status == EE_INTERRUPTED || !self.first_scene) {
         return status;
     }
     char outcome[sizeof ee_last_error()->code];
     snprintf(outcome, sizeof outcome, "%s", ee_sim3_outcome(status));
-    EE_TRY(ee_backend_look(backend, &after));
+    EE_TRY(ee_backend_look(self.backend, &after));
     const long added = (long)json_object_size(json_object_get(after, "entities_um")) -
-                       (long)json_object_size(json_object_get(before, "entities_um"));
-    return ee_sim3_observe(bench, change->name, "%s, %d ticks, %ld new entities", outcome,
+                       (long)json_object_size(json_object_get(self.first_scene, "entities_um"));
+    return ee_sim3_observe(trials, change->name, "%s, %d ticks, %ld new entities", outcome,
                            (int)self.consumer.wire.sent, added);
 }
 
-ee_status ee_sim3_try_runs(const ee_sim3_bench *bench, ee_backend *backend) {
+ee_status ee_sim3_try_runs(const ee_sim3_trials *trials, ee_practice *practice) {
     for (size_t i = 0; i < EE_COUNT(mutants); i++) {
-        EE_TRY(try_run(bench, backend, &mutants[i]));
+        EE_TRY(try_run(trials, practice, &mutants[i]));
     }
     return EE_OK;
 }

@@ -16,7 +16,7 @@
 #define PUBLISHED_PROTOCOL "b3be07e1d4933a716fce9207bfdda33dcc799ec413e5f749c56b859ab86f6c45"
 
 typedef struct rehearsal {
-    const ee_sim3_bench *bench;
+    const ee_sim3_trials *trials;
     ee_digest secret, salt;
     ee_inventory_row rows[EE_DROP_ROOMS];
     ee_seal_terms terms;
@@ -27,26 +27,26 @@ static ee_status try_recipes(rehearsal *self) {
     ee_digest published;
     ee_hex_decode(published.bytes, EE_DIGEST_SIZE, PUBLISHED_PROTOCOL);
     const ee_digest commitment = ee_sim3_commitment(&published, &self->secret);
-    EE_TRY(ee_sim3_observe(self->bench, "the commitment", "%s", ee_digest_hex(&commitment).text));
+    EE_TRY(ee_sim3_observe(self->trials, "the commitment", "%s", ee_digest_hex(&commitment).text));
     uint64_t seed;
     EE_TRY(ee_sim3_seed(&seed, &self->secret, 'A', 0));
-    EE_TRY(ee_sim3_observe(self->bench, "the seed of A0", "%016" PRIx64, seed));
-    EE_TRY(ee_sim3_observe(self->bench, "the ids of A0 and B0", "%016" PRIx64 " %016" PRIx64,
+    EE_TRY(ee_sim3_observe(self->trials, "the seed of A0", "%016" PRIx64, seed));
+    EE_TRY(ee_sim3_observe(self->trials, "the ids of A0 and B0", "%016" PRIx64 " %016" PRIx64,
                            ee_sim3_package_id(&self->secret, 'A', 0),
                            ee_sim3_package_id(&self->secret, 'B', 0)));
     int repeats = 0;
     for (size_t i = 0; i < EE_DROP_ROOMS; i++) {
-        EE_TRY(ee_inventory_derive(&self->rows[i], &self->bench->protocol, &self->secret,
+        EE_TRY(ee_inventory_derive(&self->rows[i], &self->trials->protocol, &self->secret,
                                    ee_drop_split(i), i % 4));
         for (size_t j = 0; j < i; j++) {
             repeats += ee_digest_equal(&self->rows[i].fingerprint, &self->rows[j].fingerprint);
         }
     }
-    return ee_sim3_observe(self->bench, "twelve derived rooms", "%d repeats", repeats);
+    return ee_sim3_observe(self->trials, "twelve derived rooms", "%d repeats", repeats);
 }
 
 static ee_status make_seal(rehearsal *self, const char *name) {
-    self->folder = ee_path_join(self->bench->scratch, name);
+    self->folder = ee_path_join(self->trials->scratch, name);
     return ee_seal_create(self->folder.text, &self->terms, &self->secret);
 }
 
@@ -60,7 +60,7 @@ static ee_status observe_state(const rehearsal *self, const char *trial, ee_stat
     snprintf(outcome, sizeof outcome, "%s", ee_sim3_outcome(status));
     ee_seal_facts facts;
     EE_TRY(ee_seal_read(&facts, self->folder.text));
-    return ee_sim3_observe(self->bench, trial, "%s, %s", outcome, ee_seal_state_name(facts.state));
+    return ee_sim3_observe(self->trials, trial, "%s, %s", outcome, ee_seal_state_name(facts.state));
 }
 
 static ee_status try_opening(const rehearsal *self, const char *trial, const char *run) {
@@ -79,8 +79,8 @@ static ee_status try_one_life(rehearsal *self) {
     /* The inventory is made again from the secret that the seal gave up. */
     ee_inventory_row rows[EE_DROP_ROOMS];
     for (size_t i = 0; i < EE_DROP_ROOMS; i++) {
-        EE_TRY(ee_inventory_derive(&rows[i], &self->bench->protocol, &seal.secret, ee_drop_split(i),
-                                   i % 4));
+        EE_TRY(ee_inventory_derive(&rows[i], &self->trials->protocol, &seal.secret,
+                                   ee_drop_split(i), i % 4));
     }
     const ee_digest *committed = &seal.facts.terms.inventory;
     EE_TRY(observe_state(self, "the revealed inventory",
@@ -177,11 +177,11 @@ static ee_status try_processes(rehearsal *self, const char *trial, size_t count)
         opened += strcmp(outcome, "ok") == 0;
         busy += strcmp(outcome, "seal_busy") == 0;
     }
-    return ee_sim3_observe(self->bench, trial, "%d opened, %d seal_busy", opened, busy);
+    return ee_sim3_observe(self->trials, trial, "%d opened, %d seal_busy", opened, busy);
 }
 
-ee_status ee_sim3_try_sealing(const ee_sim3_bench *bench) {
-    rehearsal self = {bench, ee_seal_rehearsal_secret(), .terms.protocol = bench->protocol};
+ee_status ee_sim3_try_sealing(const ee_sim3_trials *trials) {
+    rehearsal self = {trials, ee_seal_rehearsal_secret(), .terms.protocol = trials->protocol};
     EE_TRY(ee_random_secret(self.salt.bytes, EE_DIGEST_SIZE));
     EE_TRY(try_recipes(&self));
     EE_TRY(ee_inventory_commit(&self.terms.inventory, &self.salt, self.rows, EE_DROP_ROOMS));

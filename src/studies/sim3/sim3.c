@@ -3,23 +3,21 @@
 
 #include "agents/probe/probe.h"
 #include "base/clock.h"
-#include "cell/notes.h"
-#include "exam/exam.h"
+#include "evidence/records.h"
 #include "studies/sim3/groups.h"
 #include "studies/sim3/trials.h"
 
 #include <stdlib.h>
 
-static ee_status try_regression(const ee_sim3_bench *bench, const json_t *exam_document) {
-    const ee_path file = ee_path_join(bench->scratch, "pinned.json");
-    const ee_path folder = ee_path_join(bench->scratch, "pinned");
+static ee_status try_regression(const ee_sim3_trials *trials, const json_t *exam_document) {
+    const ee_path file = ee_path_join(trials->scratch, "pinned.json");
+    const ee_path folder = ee_path_join(trials->scratch, "pinned");
     EE_TRY(ee_json_save(file.text, exam_document, 0));
-    const ee_run_options options = {sizeof options, file.text, folder.text};
-    EE_AUTO(ee_exam_close) ee_exam exam = {&options};
-    const ee_status status = ee_exam_run(&exam);
+    ee_digest evidence;
+    const ee_status status = trials->context->run(&evidence, file.text, folder.text);
     EE_TRY(status == EE_BAD_INPUT ? EE_OK : status);
-    return ee_sim3_observe(bench, EE_SIM3_REGRESSION_TRIAL, "%s",
-                           status == EE_OK ? ee_digest_hex(&exam.report.result.evidence).text
+    return ee_sim3_observe(trials, EE_SIM3_REGRESSION_TRIAL, "%s",
+                           status == EE_OK ? ee_digest_hex(&evidence).text
                                            : ee_sim3_outcome(status));
 }
 
@@ -30,20 +28,28 @@ static ee_status lap(json_t *seconds, const char *stage, double *since) {
     return ee_json_set(seconds, stage, ee_json_number(round((*since - start) * 1000) / 1000));
 }
 
-static ee_status try_all(const ee_sim3_bench *bench, const ee_exam *exam, json_t *seconds) {
+/* The trials of the loader and of faulty runs share the first world's backend. */
+static ee_status try_on_backend(const ee_sim3_trials *trials, json_t *seconds, double *since) {
+    EE_AUTO(ee_practice_close) ee_practice *practice = NULL;
+    EE_TRY(trials->context->open_practice(&practice, &ee_drop_world, trials->entry, trials->host));
+    ee_backend *backend = ee_drop_backend(practice->world);
+    EE_TRY(ee_backend_open(backend, trials->entry, trials->host));
+    EE_TRY(ee_sim3_try_loader(trials, backend));
+    EE_TRY(lap(seconds, "packages", since));
+    EE_TRY(ee_sim3_try_packages(trials));
+    return ee_sim3_try_runs(trials, practice);
+}
+
+static ee_status try_all(const ee_sim3_trials *trials, json_t *seconds) {
     double since = ee_seconds();
     /* This forks, so it comes before there is any child whose pipes a fork would hold open. */
-    EE_TRY(ee_sim3_try_sealing(bench));
+    EE_TRY(ee_sim3_try_sealing(trials));
     EE_TRY(lap(seconds, "sealing", &since));
-    EE_AUTO(ee_backend_close) ee_backend backend = {0};
-    EE_TRY(ee_backend_open(&backend, bench->entry, bench->host));
-    EE_TRY(ee_sim3_try_loader(bench, &backend));
-    EE_TRY(lap(seconds, "packages", &since));
-    EE_TRY(ee_sim3_try_packages(bench));
-    EE_TRY(ee_sim3_try_runs(bench, &backend));
+    EE_TRY(try_on_backend(trials, seconds, &since));
     EE_TRY(lap(seconds, "mutants", &since));
-    const json_t *regression = json_object_get(exam->protocol->study_entry, "regression");
-    EE_TRY(try_regression(bench, json_object_get(regression, "exam")));
+    const json_t *regression =
+        json_object_get(trials->context->protocol->study_entry, "regression");
+    EE_TRY(try_regression(trials, json_object_get(regression, "exam")));
     return lap(seconds, "regression", &since);
 }
 
@@ -55,32 +61,32 @@ static json_t *own_peak_kib(void) {
     return line ? json_integer(strtoll(line + strlen("VmHWM:"), NULL, 10)) : json_null();
 }
 
-static ee_status conduct(ee_exam *exam) {
+static ee_status conduct(ee_study_context *context) {
     json_auto_t *seconds = json_object();
     json_auto_t *observed = json_object();
     double since = ee_seconds();
-    EE_TRY(ee_exam_play(exam, 0, 1));
+    EE_TRY(context->play(context, 0));
     EE_TRY(lap(seconds, "episodes", &since));
 
     /* Trials that are stored stay: a resume is no second try. */
-    const ee_path path = ee_path_join(exam->venue->folder, EE_SIM3_TRIALS_FILE);
-    if (ee_path_exists(path.text)) {
+    if (ee_path_exists(ee_path_join(context->folder, EE_SIM3_TRIALS_FILE).text)) {
         return EE_OK;
     }
     ee_path scratch;
     EE_TRY(ee_folder_temporary(&scratch));
-    const ee_sim3_bench bench = {observed, &exam->venue->host, exam->protocol->worlds[0].entry,
-                                 exam->protocol->digest, scratch.text};
-    const ee_status status = try_all(&bench, exam, seconds);
+    const ee_sim3_trials trials = {
+        observed,     context->host, context->protocol->worlds[0].entry, context->protocol->digest,
+        scratch.text, context};
+    const ee_status status = try_all(&trials, seconds);
     EE_TRY(ee_tree_remove(scratch.text));
     EE_TRY(status);
-    json_auto_t *trials = json_pack("{sOsOso}", "observed", observed, "seconds", seconds,
+    json_auto_t *record = json_pack("{sOsOso}", "observed", observed, "seconds", seconds,
                                     "supervisor_peak_kib", own_peak_kib());
-    return ee_stamped_save(path.text, trials, &exam->custody.lock_digest, EE_JSON_PRETTY);
+    return ee_record_save(context->folder, EE_SIM3_TRIALS_FILE, record, &context->lock_digest,
+                          EE_JSON_PRETTY);
 }
 
-static ee_status describe(json_t *inputs, const ee_protocol *protocol) {
-    (void)inputs;
+static ee_status check(const ee_protocol *protocol) {
     bool fits = protocol->world_count == EE_SIM3_SERIES && protocol->player_count == 1 &&
                 protocol->players[0].kind == &ee_probe_agent && !protocol->players[0].fresh &&
                 protocol->blocks == 1 && protocol->episodes == EE_DROP_ROOMS && !protocol->sealed;
@@ -108,9 +114,10 @@ const ee_study ee_sim3_study = {
     .fields = fields,
     .rules = 1,
     .checks = ee_sim3_groups,
+    .audited = "the 12 rooms were generated again, and the 72 episodes measured from their notes",
     .conduct = conduct,
     .verify = ee_sim3_verify,
-    .describe = describe,
+    .check = check,
     .page = ee_sim3_page,
     .forgeries = ee_sim3_forgeries,
 };

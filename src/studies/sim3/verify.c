@@ -1,9 +1,8 @@
 /* Rebuilds the ten groups and the report's section from a result folder. It starts nothing. */
 #include "studies/sim3/sim3.h"
 
-#include "cell/lock.h"
-#include "cell/notes.h"
-#include "result/gather.h"
+#include "evidence/records.h"
+#include "evidence/trace.h"
 #include "stats/order.h"
 #include "studies/sim3/groups.h"
 
@@ -15,9 +14,7 @@ enum {
 
 typedef struct verifier {
     ee_study_findings *out;
-    const ee_venue *venue;
-    json_t *lock;
-    ee_digest lock_digest;
+    const ee_study_context *context;
     ee_trace_reader reader;
     ee_episode episode;
     ee_sim3_runs *runs;
@@ -25,7 +22,6 @@ typedef struct verifier {
 } verifier;
 
 static void free_verifier(verifier *self) {
-    json_decref(self->lock);
     json_decref(self->rows);
     ee_trace_reader_free(&self->reader);
     ee_episode_free(&self->episode);
@@ -55,8 +51,8 @@ static ee_status read_run(verifier *self, const ee_cell *cell, size_t room) {
     const ee_episode *episode = &self->episode;
     const ee_path name = ee_notes_name(cell->index, room);
     json_auto_t *notes = NULL;
-    EE_TRY(ee_read_batch(&self->episode, &self->reader, self->venue, cell, room, 1, NULL));
-    EE_TRY(ee_stamped_load(&notes, self->venue->folder, name.text, &self->lock_digest));
+    EE_TRY(ee_trace_next(&self->reader, &self->episode));
+    EE_TRY(ee_record_load(&notes, self->context->folder, name.text, &self->context->lock_digest));
     json_t *world = json_object_get(notes, "world");
     json_t *agent = json_object_get(notes, "agent");
     const ee_sim3_record record = {.engine = ee_engine_of(cell->world->entry),
@@ -84,9 +80,9 @@ static ee_status read_run(verifier *self, const ee_cell *cell, size_t room) {
 static ee_status read_runs(verifier *self) {
     EE_NEW(self->runs, 1);
     for (size_t series = 0; series < EE_SIM3_SERIES; series++) {
-        const ee_cell cell = ee_cell_at(self->venue->protocol, series);
-        EE_TRY(
-            ee_trace_open(&self->reader, ee_trace_path(self->venue->folder, series).text, series));
+        const ee_cell cell = ee_cell_at(self->context->protocol, series);
+        EE_TRY(ee_trace_open(&self->reader, ee_trace_path(self->context->folder, series).text,
+                             series));
         for (size_t room = 0; room < EE_DROP_ROOMS; room++) {
             EE_TRY(read_run(self, &cell, room));
         }
@@ -119,7 +115,7 @@ static ee_status add_spread(json_t *object, const char *name, const ee_sim3_runs
 static ee_status add_spreads(const verifier *self) {
     json_auto_t *physics = json_object();
     json_auto_t *costs = json_object();
-    const ee_metrics *metrics = &self->venue->protocol->worlds[0].facts.metrics;
+    const ee_metrics *metrics = &self->context->protocol->worlds[0].facts.metrics;
     for (size_t i = EE_DROP_FALL_MM; i <= EE_DROP_REST_ERROR_MM; i++) {
         EE_TRY(add_spread(physics, metrics->items[i - EE_DROP_FALL_MM].name, self->runs, i));
     }
@@ -149,7 +145,7 @@ static json_t *check_of(const json_t *group) {
 }
 
 static ee_status judge(verifier *self, const json_t *observed) {
-    const ee_protocol *protocol = self->venue->protocol;
+    const ee_protocol *protocol = self->context->protocol;
     const json_t *regression = json_object_get(protocol->study_entry, "regression");
     json_auto_t *groups = json_object();
     json_auto_t *rooms = json_array();
@@ -170,20 +166,18 @@ static ee_status copy_member(json_t *to, const char *key, const json_t *from, co
     return ee_json_set(to, key, value ? json_incref(value) : json_null());
 }
 
-ee_status ee_sim3_verify(ee_study_findings *out, const ee_venue *venue, const ee_tally *tally) {
-    (void)tally;
-    EE_AUTO(free_verifier) verifier self = {out, venue, .rows = json_array()};
-    EE_TRY(ee_lock_load(&self.lock, ee_path_join(venue->folder, EE_LOCK_FILE).text));
-    EE_TRY(ee_json_digest(&self.lock_digest, self.lock, EE_JSON_PRETTY));
+ee_status ee_sim3_verify(ee_study_findings *out, ee_study_context *context) {
+    EE_AUTO(free_verifier) verifier self = {out, context, .rows = json_array()};
     json_auto_t *trials = NULL;
-    EE_TRY(ee_stamped_load(&trials, venue->folder, EE_SIM3_TRIALS_FILE, &self.lock_digest));
+    EE_TRY(ee_record_load(&trials, context->folder, EE_SIM3_TRIALS_FILE, &context->lock_digest));
     const json_t *observed = json_object_get(trials, "observed");
     EE_TRY(observed ? add_evidence(&self, observed) : EE_OK);
     EE_TRY(read_runs(&self));
 
-    const json_t *worlds = json_object_get(json_object_get(self.lock, "environments"), "worlds");
-    EE_TRY(copy_member(out->section, "backend", worlds, venue->protocol->worlds[0].name));
-    EE_TRY(copy_member(out->section, "source_sha256", json_object_get(self.lock, "build"),
+    const json_t *worlds =
+        json_object_get(json_object_get(context->lock, "environments"), "worlds");
+    EE_TRY(copy_member(out->section, "backend", worlds, context->protocol->worlds[0].name));
+    EE_TRY(copy_member(out->section, "source_sha256", json_object_get(context->lock, "build"),
                        "source_sha256"));
     EE_TRY(judge(&self, observed));
     EE_TRY(add_spreads(&self));

@@ -181,6 +181,10 @@ static const char *id_at(size_t index) {
     return index == 0 ? EE_BODY_WORLD_ID : NULL;
 }
 
+size_t ee_body_world_cases(const ee_world *world) {
+    return ((const body_world *)world)->cases.count;
+}
+
 ee_body_case ee_body_world_case(const ee_world *world, uint64_t seed) {
     const ee_body_cases *cases = &((const body_world *)world)->cases;
     return cases->items[seed % cases->count];

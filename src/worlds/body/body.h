@@ -11,6 +11,7 @@ extern const ee_world_kind ee_body_world;
 
 /* These take a world of this kind. */
 
+size_t ee_body_world_cases(const ee_world *world);
 /* The case of a seed. A seed past the last case counts round again. */
 ee_body_case ee_body_world_case(const ee_world *world, uint64_t seed);
 /* How often it has moved a body since it was opened, over all states. */

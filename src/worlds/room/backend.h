@@ -38,7 +38,8 @@ void ee_backend_close(ee_backend *backend);
 ee_status ee_effective_world(ee_buffer *out, ee_engine engine, const ee_room *room);
 
 /* A scene is a new object with "time_ns", "gravity_um_s2" and "entities_um", which gives the
- * position of each model and of "rig", all as the backend reports them. */
+ * position of each model and of "rig", all as the backend reports them. After
+ * backend_refused it has "refused" instead. */
 ee_status ee_backend_load(ee_backend *backend, json_t **scene, const ee_room *room);
 ee_status ee_backend_look(ee_backend *backend, json_t **scene);
 

@@ -21,6 +21,10 @@ typedef struct drop_world {
     double launch_seconds, first_step_at, last_step_at;
 } drop_world;
 
+ee_backend *ee_drop_backend(ee_world *world) {
+    return &((drop_world *)world)->backend;
+}
+
 static void observe(const drop_world *self, ee_step *out) {
     memcpy(out->observation, &self->path.at[self->path.length - 1].time_ns, sizeof(int64_t));
 }

@@ -61,5 +61,7 @@ json_t *ee_trajectory_json(const ee_trajectory *path);
 bool ee_trajectory_read(ee_trajectory *out, const json_t *list);
 
 extern const ee_world_kind ee_drop_world;
+/* The backend of a world of that kind. */
+ee_backend *ee_drop_backend(ee_world *world);
 
 #endif

@@ -2,7 +2,7 @@
 #include "support/check.h"
 
 #include "base/files.h"
-#include "cell/notes.h"
+#include "evidence/records.h"
 #include "studies/sim3/groups.h"
 
 #define SAMPLES SOURCE_DIR "/tests/samples/sim3-1"
@@ -12,7 +12,7 @@ static json_t *sample(const char *name) {
     ee_digest lock;
     require(ee_hex_decode(lock.bytes, EE_DIGEST_SIZE, ee_json_text(plain, "lock_sha256", "")));
     json_t *document = NULL;
-    assert_ok(ee_stamped_load(&document, SAMPLES, name, &lock));
+    assert_ok(ee_record_load(&document, SAMPLES, name, &lock));
     return document;
 }
 
