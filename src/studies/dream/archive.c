@@ -115,13 +115,20 @@ static ee_status record_paths(ee_archive_batch *batch, const ee_policy *catalogu
 }
 
 ee_status ee_archive_collect(ee_archive_batch *batch, const ee_policy *policy) {
+    size_t keys[EE_POLICY_PROBES];
+    for (int probe = 0; probe < policy->count; probe++) {
+        keys[probe] = ee_archive_key(batch, 0, policy, probe);
+    }
     for (size_t index = 0; index < batch->count; index++) {
+        unsigned missing = 0;
+        for (int probe = 0; probe < policy->count; probe++) {
+            missing |= ee_archive_find(batch, index, keys[probe]) ? 0 : 1U << probe;
+        }
         ee_inquiry inquiry = {batch->calibrated[index]};
-        size_t key = 0;
-        for (int probe; (probe = ee_inquiry_first(&inquiry, policy)) >= 0;) {
-            key = ee_archive_key(batch, key, policy, probe);
+        int probe;
+        while (missing & ~inquiry.used && (probe = ee_inquiry_first(&inquiry, policy)) >= 0) {
             ee_inquiry_charge(&inquiry, policy, probe);
-            EE_TRY(record(batch, &inquiry, index, key, &policy->probes[probe]));
+            EE_TRY(record(batch, &inquiry, index, keys[probe], &policy->probes[probe]));
         }
     }
     return EE_OK;

@@ -49,7 +49,8 @@ void ee_archive_free(ee_archive *archive);
 ee_status ee_archive_add(ee_archive *archive, const ee_study_context *context, const json_t *entry,
                          const uint64_t *seeds, size_t count);
 
-/* Records whatever an open policy would ask a batch for and not find. */
+/* Records whatever an open policy would ask a batch for and not find. The batch is keyed by
+ * probe. */
 ee_status ee_archive_collect(ee_archive_batch *batch, const ee_policy *policy);
 
 /* The steps that all recordings took, as the worlds counted them. */
