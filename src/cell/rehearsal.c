@@ -22,17 +22,14 @@ static ee_status keep(json_t *slots, size_t index, ee_status status, json_t *fou
 static ee_status try_agent(const stage *job, ee_loop *loop, size_t player, bool record) {
     EE_TRY(ee_loop_open_agent(loop, 0));
     const ee_agent_methods *methods = loop->agent->methods;
+    if (!record || !methods->environment) {
+        return EE_OK;
+    }
     json_t *found = NULL;
-    if (record && methods->environment) {
-        const ee_status status = methods->environment(loop->agent, &found);
-        EE_TRY(keep(job->players, player, status, found));
-    }
-    found = NULL;
-    if (record && methods->limits) {
-        const ee_status status = methods->limits(loop->agent, &found);
-        EE_TRY(keep(job->limits, player, status, found));
-    }
-    return EE_OK;
+    json_auto_t *limits = NULL;
+    const ee_status status = methods->environment(loop->agent, &found, &limits);
+    EE_TRY(keep(job->players, player, status, found));
+    return keep(job->limits, player, EE_OK, json_incref(limits));
 }
 
 static ee_status describe_world(const stage *job, const ee_loop *loop, size_t world) {

@@ -64,10 +64,8 @@ typedef struct ee_agent_methods {
 
     /* The last observation and reward of each lane whose episode has just stopped. */
     ee_status (*end)(ee_agent *agent, ee_turn *const *turns, size_t count);
-    /* As for a world. */
-    ee_status (*environment)(ee_agent *agent, json_t **out);
-    /* The limits in force on this machine, for the result's host details. */
-    ee_status (*limits)(ee_agent *agent, json_t **out);
+    /* As for a world; and the limits in force on this machine, for the result's host details. */
+    ee_status (*environment)(ee_agent *agent, json_t **out, json_t **limits);
     /* As for a world, after `end`. It is not asked of an agent that failed or is "fresh". */
     ee_status (*note)(ee_agent *agent, uint32_t lane, json_t **out);
 } ee_agent_methods;

@@ -175,8 +175,9 @@ static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
     return exchange(self, NULL, "step_seconds");
 }
 
-static ee_status environment(ee_agent *agent, json_t **out) {
+static ee_status environment(ee_agent *agent, json_t **out, json_t **limits) {
     const proxy *self = (proxy *)agent;
+    *limits = json_deep_copy(ee_child_limits(self->wire.child));
     if (!json_object_get(self->entry, "python")) {
         *out = json_object(); /* a program is among the inputs, which the lock hashes */
         return *out ? EE_OK : ee_fail_memory();
@@ -184,11 +185,6 @@ static ee_status environment(ee_agent *agent, json_t **out) {
     return ee_python_environment(out, self->setup.host,
                                  ee_json_text(self->entry, "interpreter", NULL),
                                  json_object_get(self->opened, "packages"));
-}
-
-static ee_status limits_in_force(ee_agent *agent, json_t **out) {
-    *out = json_deep_copy(ee_child_limits(((proxy *)agent)->wire.child));
-    return *out ? EE_OK : ee_fail_memory();
 }
 
 static void close_agent(ee_agent *agent) {
@@ -250,11 +246,8 @@ static ee_status construct(proxy *self, const ee_limits *limits) {
 
 ee_status ee_proxy_open(ee_agent **out, ee_child *child, const json_t *entry,
                         const ee_limits *limits, const ee_agent_setup *setup) {
-    static const ee_agent_methods methods = {.act = act,
-                                             .close = close_agent,
-                                             .end = end,
-                                             .environment = environment,
-                                             .limits = limits_in_force};
+    static const ee_agent_methods methods = {
+        .act = act, .close = close_agent, .end = end, .environment = environment};
     proxy *self = ee_alloc(1, sizeof *self);
     if (!self) {
         ee_child_close(&child);
