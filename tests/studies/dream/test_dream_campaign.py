@@ -84,7 +84,7 @@ def test_a_campaign_outlives_a_kill_after_each_document(tmp_path, protocol):
 
 def test_a_step_limit_cuts_the_exam_but_no_recording(tmp_path, protocol):
     whole = run(tmp_path / "whole", protocol)
-    cut = run(tmp_path / "cut", {**protocol, "step_limit": 3})
+    cut = run(tmp_path / "cut", {**protocol, "step_limit": 3}, status=1)
     assert cut["study"]["costs"]["live"]["steps"] < whole["study"]["costs"]["live"]["steps"]
     for name in ("run/study/archive-0.json", "run/study/archive-1.json"):
         assert (tmp_path / "cut" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
