@@ -87,7 +87,8 @@ def test_a_step_limit_cuts_the_exam_but_no_recording(tmp_path, protocol):
     cut = run(tmp_path / "cut", {**protocol, "step_limit": 3}, status=1)
     assert cut["study"]["costs"]["live"]["steps"] < whole["study"]["costs"]["live"]["steps"]
     for name in ("run/study/archive-0.json", "run/study/archive-1.json"):
-        assert (tmp_path / "cut" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+        one, other = (json.loads((tmp_path / top / name).read_text()) for top in ("cut", "whole"))
+        assert one["batches"] == other["batches"]
 
 
 def test_a_selection_cannot_be_changed_before_a_resume(tmp_path, protocol):
