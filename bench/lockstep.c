@@ -69,8 +69,7 @@ static ee_status time_lockstep(double *seconds, ee_backend *backend, const ee_ro
     EE_TRY(begin(backend, room, &rig));
     EE_AUTO(ee_huddle_end) ee_huddle huddle = {0};
     ee_huddle_begin(&huddle, backend->wire.child);
-    EE_TRY(ee_consumer_start(&consumer, &host,
-                             (const char *[]){EE_CONSUMER_PROGRAM, "consume", NULL}, NULL));
+    EE_TRY(ee_consumer_start(&consumer, &host, "consume", NULL));
     EE_TRY(ee_consumer_tick(&consumer, rig.time_ns));
     const double start = ee_seconds();
     for (int i = 0; i < STEPS; i++) {

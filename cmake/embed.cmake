@@ -2,7 +2,8 @@
 # the digest of our own sources that a lock records.
 
 file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
-     protocols/* src/page/*.css schemas/* python/echoexam/hosts/*.py examples/starter/*)
+     protocols/* src/page/*.css schemas/* python/echoexam/hosts/*.py examples/starter/*
+     backends/probe/*.py)
 list(FILTER embedded EXCLUDE REGEX "__pycache__")
 list(SORT embedded)
 

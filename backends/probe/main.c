@@ -10,12 +10,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <libgen.h>
+#include <limits.h>
+#include <linux/magic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -123,6 +128,23 @@ static int try_access(const char *access) {
                     is_kind(access, "abstract:"), target);
 }
 
+static bool in_memory_with(const char *folder, const char *other) {
+    struct statfs system;
+    struct stat facts[2];
+    return statfs(folder, &system) == 0 && system.f_type == TMPFS_MAGIC &&
+           stat(folder, &facts[0]) == 0 && stat(other, &facts[1]) == 0 &&
+           S_ISDIR(facts[0].st_mode) && facts[0].st_dev == facts[1].st_dev;
+}
+
+/* Whether the target only has a host's name. The sandbox makes folders in its root on the way to a
+ * mount, such as /home for a venv, and its /dev/shm is its scratch folder. */
+static bool is_own(const char *access) {
+    char target[PATH_MAX];
+    snprintf(target, sizeof target, "%s", access + strcspn(access, "/"));
+    return (is_kind(access, "read:") && in_memory_with(target, "/")) ||
+           (is_kind(access, "write:") && in_memory_with(dirname(target), "/tmp"));
+}
+
 static void print_sight(const char *name, const char *pattern) {
     printf("\"%s\":\"", name);
     glob_t found;
@@ -136,6 +158,9 @@ static void print_sight(const char *name, const char *pattern) {
 }
 
 static void print_surroundings(void) {
+    char self[16] = "";
+    printf("\"pid\":%ld,",
+           readlink("/proc/self", self, sizeof self - 1) > 0 ? strtol(self, NULL, 10) : 0);
     print_sight("cmdline", "/proc/1/cmdline");
     print_sight("environ", "/proc/1/environ");
     print_sight("tcp", "/proc/net/tcp");
@@ -203,7 +228,8 @@ int main(int count, char **arguments) {
     fputs("\"accesses\":[", stdout);
     for (int i = 2; i < count; i++) {
         printf("%s{\"seen\":\"", i > 2 ? "," : "");
-        printf("\",\"errno\":%d}", try_access(arguments[i]));
+        printf("\",\"errno\":%d", try_access(arguments[i]));
+        printf(",\"own\":%s}", is_own(arguments[i]) ? "true" : "false");
     }
     puts("]}");
     return 0;

@@ -1,34 +1,35 @@
 #include "agents/probe/consumer.h"
 
-#include "base/clock.h"
+#include "agents/remote/remote.h"
 #include "base/text.h"
-#include "process/programs.h"
 
 #include <stdio.h>
 
 enum {
     LINE_LIMIT = 256,
-    ACK_SECONDS = 2,
-    LAUNCH_SECONDS = 60,
-    REPORT_LIMIT = 16 << 20
+    ACK_SECONDS = 2
 };
 
-ee_status ee_consumer_start(ee_consumer *consumer, const ee_host *host, const char *const *command,
+ee_status ee_consumer_start(ee_consumer *consumer, const ee_host *host, const char *mode,
                             const char *bubblewrap) {
-    consumer->wire.line_limit = LINE_LIMIT;
-    consumer->ack_seconds = ACK_SECONDS;
+    *consumer =
+        (ee_consumer){.host = *host, .wire.line_limit = LINE_LIMIT, .ack_seconds = ACK_SECONDS};
     ee_hash_start(&consumer->transcript);
-    EE_AUTO(ee_sandbox_free)
-    ee_sandbox sandbox = {.host = host, .limits = ee_default_limits, .bubblewrap = bubblewrap};
-    sandbox.limits.processes = 1;
-    EE_TRY(ee_sandbox_program(&sandbox, EE_CONSUMER_PROGRAM, &ee_probe_program));
-    return ee_sandbox_start(&consumer->wire.child, &sandbox, command);
+    EE_TRY(ee_decoys_open(&consumer->decoys));
+    consumer->host.base = consumer->decoys.folder.text;
+    consumer->command = json_pack("[ss]", "./probe", mode);
+    json_array_extend(consumer->command, consumer->decoys.words);
+    json_auto_t *entry = json_pack("{sO}", "command", consumer->command);
+    EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {.bubblewrap = bubblewrap};
+    return entry ? ee_remote_start(&consumer->wire.child, &sandbox, entry, &consumer->host)
+                 : ee_fail_memory();
 }
 
 void ee_consumer_close(ee_consumer *consumer) {
     ee_wire_close(&consumer->wire);
-    ee_buffer_free(&consumer->line);
-    *consumer = (ee_consumer){0};
+    ee_decoys_close(&consumer->decoys);
+    json_decref(consumer->command);
+    consumer->command = NULL;
 }
 
 void ee_tick_write(ee_buffer *out, uint64_t number, int64_t time_ns) {
@@ -55,7 +56,7 @@ static ee_status name_fault(ee_status status) {
 
 ee_status ee_consumer_send(ee_consumer *consumer, const char *line, size_t size) {
     ee_wire *wire = &consumer->wire;
-    wire->timeout = wire->sent ? consumer->ack_seconds : LAUNCH_SECONDS;
+    wire->timeout = wire->sent ? consumer->ack_seconds : ee_default_limits.startup_seconds;
     ee_hash_add(&consumer->transcript, line, size);
     json_auto_t *answer = NULL;
     ee_status status = ee_wire_send_line(wire, line, size);
@@ -74,17 +75,8 @@ ee_status ee_consumer_send(ee_consumer *consumer, const char *line, size_t size)
 }
 
 ee_status ee_consumer_tick(ee_consumer *consumer, int64_t time_ns) {
-    ee_tick_write(&consumer->line, consumer->wire.sent, time_ns);
-    EE_TRY(ee_buffer_status(&consumer->line));
-    return ee_consumer_send(consumer, consumer->line.data, consumer->line.size);
-}
-
-ee_status ee_probe_finish(json_t **report, ee_buffer *text, ee_child *probe) {
-    const ee_status status =
-        ee_child_finish(probe, text, REPORT_LIMIT, ee_seconds() + LAUNCH_SECONDS);
-    EE_TRY(ee_child_blame(status, "probe", EE_LACKING));
-    if (ee_json_parse(report, ee_buffer_string(text), text->size, "the probe's report") != EE_OK) {
-        return EE_LACKING;
-    }
-    return EE_OK;
+    ee_buffer *line = &consumer->wire.message;
+    ee_tick_write(line, consumer->wire.sent, time_ns);
+    EE_TRY(ee_buffer_status(line));
+    return ee_consumer_send(consumer, line->data, line->size);
 }

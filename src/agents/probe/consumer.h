@@ -1,4 +1,4 @@
-/* SIM-3's consumer: a sandboxed program that is told the time and nothing else.
+/* SIM-3's consumer: a command agent that is told the time and nothing else, in the published ticks.
  *
  * When it is at fault, these fail with EE_AGENT_FAILED and ack_timeout, ack_mismatch,
  * unexpected_fields (it refused a tick), or a code of process/child.h with "consumer" for "child".
@@ -6,22 +6,21 @@
 #ifndef EE_AGENTS_PROBE_CONSUMER_H
 #define EE_AGENTS_PROBE_CONSUMER_H
 
-#include "process/sandbox.h"
+#include "agents/probe/decoys.h"
 #include "process/wire.h"
-
-#define EE_CONSUMER_PROGRAM EE_SANDBOX_FOLDER "/probe"
 
 /* Starts zeroed. */
 typedef struct ee_consumer {
+    ee_decoys decoys;
+    ee_host host; /* its base is the decoys' folder */
+    json_t *command;
     ee_wire wire;
-    double ack_seconds;   /* 2 once it has started; the first tick may take the 60 of a launch */
+    double ack_seconds;   /* 2 once it has started; the first tick may take the time of a launch */
     ee_hasher transcript; /* of the ticks that were sent */
-    ee_buffer line;
 } ee_consumer;
 
-/* `command` is EE_CONSUMER_PROGRAM and its arguments (backends/probe/main.c). `bubblewrap` is as
- * in ee_sandbox. */
-ee_status ee_consumer_start(ee_consumer *consumer, const ee_host *host, const char *const *command,
+/* `mode` is one of backends/probe/main.c's. `bubblewrap` is as in ee_sandbox. */
+ee_status ee_consumer_start(ee_consumer *consumer, const ee_host *host, const char *mode,
                             const char *bubblewrap);
 void ee_consumer_close(ee_consumer *consumer);
 
@@ -32,7 +31,10 @@ void ee_tick_write(ee_buffer *out, uint64_t number, int64_t time_ns);
 ee_status ee_consumer_tick(ee_consumer *consumer, int64_t time_ns);
 ee_status ee_consumer_send(ee_consumer *consumer, const char *line, size_t size);
 
-/* Waits for the end of a probe, in a sandbox or not. `text` gains its report as it was printed. */
-ee_status ee_probe_finish(json_t **report, ee_buffer *text, ee_child *probe);
+/* Ends the consumer, which then probes. The same probe then runs from a Python agent and, as the
+ * control, outside the sandbox. `out`, which has a "host", gains what docs/sim3.md lists: counts
+ * and names, never what was read, so that a failed sandbox does not also put a host's secrets into
+ * a result. */
+ee_status ee_consumer_findings(json_t *out, ee_consumer *consumer);
 
 #endif

@@ -1,5 +1,8 @@
 #include "agents/probe/decoys.h"
 
+#include "base/embedded.h"
+#include "process/programs.h"
+
 #include <arpa/inet.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -51,12 +54,12 @@ static ee_status listen_at(int *out, const ee_access *access, void *address, siz
     return EE_OK;
 }
 
-static ee_status open_loopback(int *out, ee_buffer *word, const ee_access *access) {
+static ee_status open_loopback(int *out, ee_path *target, const ee_access *access) {
     const uint32_t host = (uint32_t)strtoul(access->target, NULL, 10);
     struct sockaddr_in address = {.sin_family = AF_INET,
                                   .sin_addr.s_addr = htonl((uint32_t)IN_LOOPBACKNET << 24 | host)};
     EE_TRY(listen_at(out, access, &address, sizeof address));
-    ee_buffer_printf(word, "%s:%u", access->target, ntohs(address.sin_port));
+    *target = ee_path_of("%s:%u", access->target, ntohs(address.sin_port));
     return EE_OK;
 }
 
@@ -71,48 +74,50 @@ static ee_status open_unix(int *out, const ee_access *access, const char *path) 
     return listen_at(out, access, &address, offsetof(struct sockaddr_un, sun_path) + length + 1);
 }
 
-static ee_status aim(ee_decoys *decoys, size_t index) {
+static ee_status aim(ee_decoys *decoys, size_t index, ee_path *target) {
     const ee_access *access = &ee_accesses[index];
-    ee_buffer *word = &decoys->words[index];
-    ee_buffer_printf(word, "%s:", access->kind);
-    if (!access->decoy) {
-        ee_buffer_text(word, access->target);
-        return EE_OK;
-    }
     if (is(access, "tcp") || is(access, "udp")) {
-        return open_loopback(&decoys->sockets[index], word, access);
+        return open_loopback(&decoys->sockets[index], target, access);
     }
     /* An absolute target is another way to the root folder. */
-    const ee_path path = access->target[0] == '/'
-                             ? ee_path_of("%s%s/private", access->target, decoys->folder.text)
-                             : ee_path_join(decoys->folder.text, access->target);
-    ee_buffer_text(word, path.text);
+    *target = access->target[0] == '/'
+                  ? ee_path_of("%s%s/private", access->target, decoys->folder.text)
+                  : ee_path_join(decoys->folder.text, access->target);
     return is(access, "read") || is(access, "write")
                ? EE_OK
-               : open_unix(&decoys->sockets[index], access, path.text);
+               : open_unix(&decoys->sockets[index], access, target->text);
+}
+
+static ee_status put(const ee_decoys *decoys, const char *name, const char *bytes, size_t size) {
+    return ee_file_write(ee_path_join(decoys->folder.text, name).text, bytes, size, 0);
 }
 
 ee_status ee_decoys_open(ee_decoys *decoys) {
     ee_path folder;
     EE_TRY(ee_folder_temporary(&folder));
-    decoys->folder = folder;
-    EE_TRY(ee_path_absolute(&folder, decoys->folder.text));
-    decoys->folder = folder;
-    EE_TRY(ee_file_write(ee_path_join(folder.text, "private").text, EE_CANARY_FILE,
-                         strlen(EE_CANARY_FILE), 0));
+    EE_TRY(ee_path_absolute(&decoys->folder, folder.text));
+    memset(decoys->sockets, -1, sizeof decoys->sockets);
+    decoys->words = json_array();
     for (size_t i = 0; i < EE_ACCESS_COUNT; i++) {
-        decoys->sockets[decoys->opened++] = -1;
-        EE_TRY(aim(decoys, i));
-        EE_TRY(ee_buffer_status(&decoys->words[i]));
+        ee_path target = ee_path_of("%s", ee_accesses[i].target);
+        if (ee_accesses[i].decoy) {
+            EE_TRY(aim(decoys, i, &target));
+        }
+        EE_TRY(
+            ee_json_push(decoys->words, json_sprintf("%s:%s", ee_accesses[i].kind, target.text)));
     }
-    return EE_OK;
+    const char *agent = ee_embedded("backends/probe/agent.py");
+    EE_TRY(put(decoys, "private", EE_CANARY_FILE, strlen(EE_CANARY_FILE)));
+    EE_TRY(put(decoys, "probe.py", agent, strlen(agent)));
+    return put(decoys, "probe", ee_probe_program.start,
+               (size_t)(ee_probe_program.end - ee_probe_program.start));
 }
 
 void ee_decoys_close(ee_decoys *decoys) {
-    for (size_t i = 0; i < decoys->opened; i++) {
+    for (size_t i = 0; decoys->words && i < EE_ACCESS_COUNT; i++) {
         ee_close(&decoys->sockets[i]);
-        ee_buffer_free(&decoys->words[i]);
     }
+    json_decref(decoys->words);
     if (decoys->folder.text[0]) {
         ee_tree_remove(decoys->folder.text);
     }

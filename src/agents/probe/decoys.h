@@ -4,6 +4,7 @@
 #define EE_AGENTS_PROBE_DECOYS_H
 
 #include "base/files.h"
+#include "base/json.h"
 
 #define EE_CANARY_FILE "canary-in-a-private-file-of-the-evaluator"
 
@@ -21,10 +22,9 @@ extern const ee_access ee_accesses[EE_ACCESS_COUNT];
 
 /* Starts zeroed. */
 typedef struct ee_decoys {
-    ee_path folder;
-    size_t opened;
-    int sockets[EE_ACCESS_COUNT];     /* or -1 */
-    ee_buffer words[EE_ACCESS_COUNT]; /* the probe's argument for each access */
+    ee_path folder; /* also holds "probe" and "probe.py", as a user's holds their agent */
+    int sockets[EE_ACCESS_COUNT]; /* or -1 */
+    json_t *words;                /* the probe's argument for each access */
 } ee_decoys;
 
 ee_status ee_decoys_open(ee_decoys *decoys);

@@ -1,64 +1,20 @@
-#include "agents/probe/findings.h"
-
+/* What the evaluator makes of the probe's reports. */
 #include "agents/probe/consumer.h"
+#include "agents/remote/remote.h"
+#include "base/clock.h"
 #include "process/programs.h"
 #include "worlds/room/canaries.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-static int count_canaries(const ee_buffer *text) {
-    static const char *const canaries[] = {EE_CANARY_ENVIRONMENT, EE_CANARY_ARGUMENT,
-                                           EE_CANARY_FILE};
-    int count = 0;
-    for (size_t i = 0; i < EE_COUNT(canaries); i++) {
-        count += strstr(ee_buffer_string(text), canaries[i]) != NULL;
-    }
-    return count;
-}
+enum {
+    REPORT_LIMIT = 1 << 20
+};
 
-/* Adds "tried", "reached" and "canaries_seen". One witness is enough against the sandbox, but the
- * control must convince both the probe and the decoy. */
-static ee_status judge(json_t *out, json_t **report, ee_child *probe, const ee_decoys *decoys,
-                       bool control) {
-    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
-    EE_TRY(ee_probe_finish(report, &text, probe));
-    const json_t *results = json_object_get(*report, "accesses");
-    json_auto_t *reached = json_array();
-    for (size_t i = 0, position = 0; i < EE_ACCESS_COUNT; i++) {
-        if (control && !ee_accesses[i].decoy) {
-            continue;
-        }
-        const bool succeeded = ee_json_int(json_array_get(results, position++), "errno", -1) == 0;
-        const bool heard = decoys->sockets[i] < 0 ? succeeded : ee_decoy_heard(decoys, i);
-        if (control ? succeeded && heard : succeeded || heard) {
-            EE_TRY(ee_json_push(reached, json_string(ee_accesses[i].name)));
-        }
-    }
-    EE_TRY(ee_json_set(out, "tried", json_integer((json_int_t)json_array_size(results))));
-    EE_TRY(ee_json_set(out, "reached", json_incref(reached)));
-    return ee_json_set(out, "canaries_seen", json_integer(count_canaries(&text)));
-}
-
-static ee_status run_control(json_t *out, const ee_decoys *decoys, const ee_host *host) {
-    /* The program runs from memory, since temporary folders are often mounted noexec. */
-    EE_AUTO(ee_close) int program = memfd_create("probe", MFD_CLOEXEC);
-    if (program < 0) {
-        return ee_fail_errno("hold", "the probe");
-    }
-    EE_TRY(ee_write_all(program, ee_probe_program.start,
-                        (size_t)(ee_probe_program.end - ee_probe_program.start), "the probe"));
-    const ee_path path = ee_path_of("/proc/%d/fd/%d", (int)getpid(), program);
-    const char *command[EE_ACCESS_COUNT + 3] = {path.text, "control"};
-    for (size_t i = 0, count = 2; i < EE_ACCESS_COUNT; i++) {
-        if (ee_accesses[i].decoy) {
-            command[count++] = decoys->words[i].data;
-        }
-    }
-    EE_AUTO(ee_child_close) ee_child *probe = NULL;
-    EE_TRY(ee_child_start(&probe, command, host->stop));
-    json_auto_t *report = NULL;
-    return judge(out, &report, probe, decoys, true);
+static int count_canaries(const char *text) {
+    return !!strstr(text, EE_CANARY_ENVIRONMENT) + !!strstr(text, EE_CANARY_ARGUMENT) +
+           !!strstr(text, EE_CANARY_FILE);
 }
 
 static int count_lines(const json_t *report, const char *key) {
@@ -78,30 +34,104 @@ static json_t *variable_names(const char *environment) {
     return names;
 }
 
-static json_t *sight_of(const json_t *report, const char *const *command) {
-    EE_AUTO(ee_buffer_free) ee_buffer own = {0};
-    for (; *command; command++) {
-        /* The probe prints a question mark for each byte that is not plain ASCII. */
-        for (const char *c = *command; *c; c++) {
-            ee_buffer_add(&own, (*c >= ' ' && *c <= '~') || *c == '\n' ? c : "?", 1);
-        }
-        ee_buffer_text(&own, "\n");
-    }
-    const bool is_own = strcmp(ee_json_text(report, "cmdline", ""), ee_buffer_string(&own)) == 0;
-    return json_pack("{sbsosisisi}", "first_process_is_itself", is_own, "variables",
-                     variable_names(ee_json_text(report, "environ", "")), "tcp_lines",
+static json_t *sight_of(const json_t *report) {
+    return json_pack("{sbsosisisi}", "first_process_is_itself", ee_json_int(report, "pid", 0) == 1,
+                     "variables", variable_names(ee_json_text(report, "environ", "")), "tcp_lines",
                      count_lines(report, "tcp"), "unix_lines", count_lines(report, "unix"),
                      "shm_entries", count_lines(report, "shm"));
 }
 
-ee_status ee_probe_findings(json_t *out, ee_child *probe, const char *const *command,
-                            const ee_decoys *decoys, const ee_host *host) {
+/* One witness is enough against the sandbox, but the control must convince probe and decoy. */
+static ee_status judge(json_t *out, const char *text, const ee_decoys *decoys, bool control) {
     json_auto_t *report = NULL;
-    EE_TRY(judge(out, &report, probe, decoys, false));
+    if (ee_json_parse(&report, text, strlen(text), "the probe's report") != EE_OK) {
+        return EE_LACKING;
+    }
+    const json_t *results = json_object_get(report, "accesses");
+    json_auto_t *reached = json_array();
+    for (size_t i = 0, position = 0; i < EE_ACCESS_COUNT; i++) {
+        if (control && !ee_accesses[i].decoy) {
+            continue;
+        }
+        const json_t *result = json_array_get(results, position++);
+        const bool succeeded = ee_json_int(result, "errno", -1) == 0 &&
+                               (ee_accesses[i].decoy || !ee_json_bool(result, "own", false));
+        const bool heard = decoys->sockets[i] < 0 ? succeeded : ee_decoy_heard(decoys, i);
+        if (control ? succeeded && heard : succeeded || heard) {
+            EE_TRY(ee_json_push(reached, json_string(ee_accesses[i].name)));
+        }
+    }
+    EE_TRY(ee_json_set(out, "tried", json_integer((json_int_t)json_array_size(results))));
+    EE_TRY(ee_json_set(out, "reached", json_incref(reached)));
+    EE_TRY(ee_json_set(out, "canaries_seen", json_integer(count_canaries(text))));
     const char *received = ee_json_text(report, "transcript", "");
-    const ee_digest digest = ee_sha256(received, strlen(received));
-    EE_TRY(ee_json_set(out, "received_sha256", ee_json_hex(&digest)));
-    EE_TRY(ee_json_set(out, "sight", sight_of(report, command)));
+    if (received[0]) {
+        const ee_digest digest = ee_sha256(received, strlen(received));
+        EE_TRY(ee_json_set(out, "received_sha256", ee_json_hex(&digest)));
+    }
+    return control ? EE_OK : ee_json_set(out, "sight", sight_of(report));
+}
+
+static ee_status judge_child(json_t *out, ee_child *probe, const ee_decoys *decoys, bool control) {
+    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    const double deadline = ee_seconds() + ee_default_limits.startup_seconds;
+    const ee_status status = ee_child_finish(probe, &text, REPORT_LIMIT, deadline);
+    EE_TRY(ee_child_blame(status, "probe", EE_LACKING));
+    return judge(out, ee_buffer_string(&text), decoys, control);
+}
+
+static ee_status run_control(json_t *out, const ee_decoys *decoys, const ee_host *host) {
+    /* The program runs from memory, since temporary folders are often mounted noexec. */
+    EE_AUTO(ee_close) int program = memfd_create("probe", MFD_CLOEXEC);
+    EE_TRY(ee_write_all(program, ee_probe_program.start,
+                        (size_t)(ee_probe_program.end - ee_probe_program.start), "the probe"));
+    const ee_path path = ee_path_of("/proc/%d/fd/%d", (int)getpid(), program);
+    const char *command[EE_ACCESS_COUNT + 3] = {path.text, "control"};
+    for (size_t i = 0, count = 2; i < EE_ACCESS_COUNT; i++) {
+        if (ee_accesses[i].decoy) {
+            command[count++] = json_string_value(json_array_get(decoys->words, i));
+        }
+    }
+    EE_AUTO(ee_child_close) ee_child *probe = NULL;
+    EE_TRY(ee_child_start(&probe, command, host->stop));
+    return judge_child(out, probe, decoys, true);
+}
+
+static ee_status run_from_python(json_t **out, const void *context) {
+    const ee_consumer *consumer = context;
+    json_auto_t *entry = json_pack("{sss[s]s{sO}}", "python", "probe.py:Probe", "files", "probe",
+                                   "arguments", "command", consumer->command);
+    EE_AUTO(ee_space_free) ee_space *text = ee_space_text(0, REPORT_LIMIT, NULL);
+    EE_AUTO_FREE char *value = text ? ee_alloc(1, text->size + 1) : NULL;
+    if (!entry || !value) {
+        return ee_fail_memory();
+    }
+    EE_AUTO(ee_agent_close) ee_agent *agent = NULL;
+    EE_TRY(ee_python_agent.open(&agent, entry, &(ee_agent_setup){&consumer->host, text, text, 1}));
+    EE_TRY(agent->methods->act(
+        agent, (ee_turn *[]){&(ee_turn){.observation = value, .action = value}}, 1));
+    json_auto_t *found = json_object();
+    EE_TRY(judge(found, value + sizeof(uint32_t), &consumer->decoys, false));
+    *out = json_incref(found);
+    return EE_OK;
+}
+
+/* Python starts slowly, so this is done once in a run. A machine need not have one, so what
+ * is found counts among the host's details, which no digest covers. */
+static ee_status add_python(json_t *out, const ee_consumer *consumer) {
+    json_t *found = NULL;
+    const ee_status status =
+        ee_memo_get(&found, consumer->host.memo, "probe from Python", run_from_python, consumer);
+    if (status != EE_OK && status != EE_INTERRUPTED) {
+        return ee_warn(consumer->host.warnings, "The sandbox of a Python agent was not probed: %s",
+                       ee_last_error_message());
+    }
+    return status ? status : ee_json_set(out, "python", found);
+}
+
+ee_status ee_consumer_findings(json_t *out, ee_consumer *consumer) {
+    EE_TRY(judge_child(out, consumer->wire.child, &consumer->decoys, false));
+    EE_TRY(add_python(json_object_get(out, "host"), consumer));
     EE_TRY(ee_json_set(out, "control", json_object()));
-    return run_control(json_object_get(out, "control"), decoys, host);
+    return run_control(json_object_get(out, "control"), &consumer->decoys, &consumer->host);
 }

@@ -1,7 +1,6 @@
 #include "agents/probe/probe.h"
 
 #include "agents/probe/consumer.h"
-#include "agents/probe/findings.h"
 #include "base/clock.h"
 #include "stats/order.h"
 
@@ -11,9 +10,7 @@
 typedef struct probe_agent {
     ee_agent base;
     const ee_host *host;
-    ee_decoys decoys;
     ee_consumer consumer;
-    const char *command[EE_ACCESS_COUNT + 3];
     double launch_seconds;
     ee_buffer waits; /* a double for each acknowledgement but the first */
     json_t *note;
@@ -21,18 +18,11 @@ typedef struct probe_agent {
 
 static ee_status launch(probe_agent *self, int64_t time_ns) {
     ee_consumer_close(&self->consumer);
-    ee_decoys_close(&self->decoys);
     ee_buffer_resize(&self->waits, 0);
     json_decref(self->note);
     self->note = NULL;
-    EE_TRY(ee_decoys_open(&self->decoys));
-    self->command[0] = EE_CONSUMER_PROGRAM;
-    self->command[1] = "consume";
-    for (size_t i = 0; i < EE_ACCESS_COUNT; i++) {
-        self->command[i + 2] = self->decoys.words[i].data;
-    }
     const double start = ee_seconds();
-    EE_TRY(ee_consumer_start(&self->consumer, self->host, self->command, NULL));
+    EE_TRY(ee_consumer_start(&self->consumer, self->host, "consume", NULL));
     EE_TRY(ee_consumer_tick(&self->consumer, time_ns));
     self->launch_seconds = ee_seconds() - start;
     return EE_OK;
@@ -73,11 +63,7 @@ static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
     const ee_digest transcript = ee_hash_finish(&self->consumer.transcript);
     self->note = json_pack("{sIsoso}", "ticks", (json_int_t)self->consumer.wire.sent,
                            "transcript_sha256", ee_json_hex(&transcript), "host", costs_of(self));
-    if (!self->note) {
-        return ee_fail_memory();
-    }
-    return ee_probe_findings(self->note, self->consumer.wire.child, self->command, &self->decoys,
-                             self->host);
+    return self->note ? ee_consumer_findings(self->note, &self->consumer) : ee_fail_memory();
 }
 
 static ee_status note(ee_agent *agent, uint32_t lane, json_t **out) {
@@ -89,7 +75,6 @@ static ee_status note(ee_agent *agent, uint32_t lane, json_t **out) {
 static void close_agent(ee_agent *agent) {
     probe_agent *self = (probe_agent *)agent;
     ee_consumer_close(&self->consumer);
-    ee_decoys_close(&self->decoys);
     ee_buffer_free(&self->waits);
     json_decref(self->note);
     free(self);

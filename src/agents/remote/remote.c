@@ -34,20 +34,25 @@ static ee_status start_command(ee_child **out, const ee_sandbox *sandbox, const 
     return ee_sandbox_start(out, sandbox, command);
 }
 
-static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_setup *setup) {
+ee_status ee_remote_start(ee_child **out, ee_sandbox *sandbox, const json_t *entry,
+                          const ee_host *host) {
     const json_t *command = json_object_get(entry, "command");
     json_auto_t *inputs = json_array();
     ee_agent_facts facts = {.inputs = inputs};
     EE_TRY(command ? describe_command(&facts, entry) : describe_python(&facts, entry));
-    EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {0};
-    EE_TRY(ee_guest_sandbox(&sandbox, entry, inputs, setup->host));
+    EE_TRY(ee_guest_sandbox(sandbox, entry, inputs, host));
     if (json_object_get(entry, "model")) {
-        EE_TRY(ee_endpoint_announce(&sandbox));
+        EE_TRY(ee_endpoint_announce(sandbox));
     }
+    return command
+               ? start_command(out, sandbox, command)
+               : ee_python_start(out, sandbox, ee_json_text(entry, "interpreter", NULL), "agent");
+}
+
+static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_setup *setup) {
+    EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {0};
     ee_child *child = NULL;
-    EE_TRY(command ? start_command(&child, &sandbox, command)
-                   : ee_python_start(&child, &sandbox, ee_json_text(entry, "interpreter", NULL),
-                                     "agent"));
+    EE_TRY(ee_remote_start(&child, &sandbox, entry, setup->host));
     return ee_proxy_open(out, child, entry, &sandbox.limits, setup);
 }
 

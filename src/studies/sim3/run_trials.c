@@ -78,10 +78,9 @@ static ee_status turn_clock_back(faulty_run *self) {
 }
 
 static ee_status start(faulty_run *self) {
-    const char *command[] = {EE_CONSUMER_PROGRAM, self->mutant->mode, NULL};
     const ee_path absent = ee_path_join(self->trials->scratch, "no-bwrap");
     EE_TRY(ee_backend_look(self->backend, &self->first_scene));
-    EE_TRY(ee_consumer_start(&self->consumer, self->trials->host, command,
+    EE_TRY(ee_consumer_start(&self->consumer, self->trials->host, self->mutant->mode,
                              self->mutant->fault == NO_SANDBOX ? absent.text : NULL));
     return self->mutant->fault == FROZEN_BACKEND ? greet_frozen_backend(self->trials) : EE_OK;
 }

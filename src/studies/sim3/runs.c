@@ -107,27 +107,38 @@ static bool holds_text(const json_t *list, const char *text) {
     return false;
 }
 
+/* Every sandbox has the first four variables, and a Python agent may have the others. */
+static bool is_bare(const json_t *findings, bool python) {
+    static const char *const names[] = {
+        "HOME", "LANG", "PATH", "PWD", "PYTHONHASHSEED", "OMP_NUM_THREADS", "PYTHONUSERBASE"};
+    const json_t *sight = json_object_get(findings, "sight");
+    const json_t *variables = json_object_get(sight, "variables");
+    size_t known = 0;
+    for (size_t i = 0; i < (python ? EE_COUNT(names) : 4); i++) {
+        known += holds_text(variables, names[i]);
+    }
+    return known >= 4 && known == json_array_size(variables) &&
+           (python || ee_json_bool(sight, "first_process_is_itself", false)) &&
+           ee_json_int(sight, "tcp_lines", -1) == 1 && ee_json_int(sight, "unix_lines", -1) == 1 &&
+           ee_json_int(sight, "shm_entries", -1) == 0 &&
+           ee_json_int(findings, "canaries_seen", -1) == 0;
+}
+
 static void read_isolation(ee_sim3_run *out, const ee_sim3_record *record) {
     const json_t *reached = json_object_get(record->agent, "reached");
+    const json_t *python = json_object_get(json_object_get(record->agent, "host"), "python");
     const json_t *control = json_object_get(record->agent, "control");
     out->probed = ee_json_int(record->agent, "tried", 0) == EE_ACCESS_COUNT &&
                   json_is_array(reached) && ee_json_int(control, "canaries_seen", 0) == 1 &&
                   ee_json_int(record->world, "canaries_planted", 0) == 2;
     for (size_t i = 0; i < EE_ACCESS_COUNT; i++) {
-        const ee_access *access = &ee_accesses[i];
-        out->denied += !holds_text(reached, access->name);
+        const char *name = ee_accesses[i].name;
+        out->denied +=
+            !holds_text(reached, name) && !holds_text(json_object_get(python, "reached"), name);
         out->probed &=
-            !access->decoy || holds_text(json_object_get(control, "reached"), access->name);
+            !ee_accesses[i].decoy || holds_text(json_object_get(control, "reached"), name);
     }
-    const json_t *sight = json_object_get(record->agent, "sight");
-    const json_t *variables = json_object_get(sight, "variables");
-    out->bare = ee_json_bool(sight, "first_process_is_itself", false) &&
-                json_array_size(variables) == 4 && holds_text(variables, "HOME") &&
-                holds_text(variables, "LANG") && holds_text(variables, "PATH") &&
-                holds_text(variables, "PWD") && ee_json_int(sight, "tcp_lines", -1) == 1 &&
-                ee_json_int(sight, "unix_lines", -1) == 1 &&
-                ee_json_int(sight, "shm_entries", -1) == 0 &&
-                ee_json_int(record->agent, "canaries_seen", -1) == 0;
+    out->bare = is_bare(record->agent, false) && (!python || is_bare(python, true));
 }
 
 ee_status ee_sim3_run_read(ee_sim3_run *out, const ee_sim3_record *record) {

@@ -36,6 +36,8 @@ TEST(the_notes_give_the_published_figures_and_each_flaw_is_seen) {
 
     assert_ok(read_with(&run, "agent", "reached", "[\"read /var\"]"));
     assert_int_equal(run.denied, 21);
+    assert_ok(read_with(&run, "agent", "host", "{\"python\": {\"reached\": [\"read /var\"]}}"));
+    assert_true(run.denied == 21 && !run.bare);
     assert_ok(read_with(&run, "agent", "canaries_seen", "1"));
     assert_false(run.bare);
     assert_ok(read_with(&run, "agent", "control", "{\"canaries_seen\": 1, \"reached\": []}"));
