@@ -3,7 +3,6 @@
  * room, so that a busy machine slows them alike. */
 #include "agents/probe/consumer.h"
 #include "base/clock.h"
-#include "process/huddle.h"
 #include "worlds/room/drop.h"
 
 #include <stdio.h>
@@ -21,8 +20,7 @@ static const int32_t no_force[3];
 
 /* Both ends share a core, as in lockstep. That is the socket at its fastest. */
 static ee_status time_round_trips(double *seconds, const ee_backend *backend) {
-    EE_AUTO(ee_huddle_end) ee_huddle huddle = {0};
-    ee_huddle_begin(&huddle, backend->wire.child);
+    ee_child_pin(backend->wire.child);
     int ends[2];
     char line[TICK_SIZE] = {0};
     const pid_t echo = socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 ? fork() : -1;
@@ -44,6 +42,7 @@ static ee_status time_round_trips(double *seconds, const ee_backend *backend) {
     *seconds = ee_seconds() - start;
     close(ends[1]);
     waitpid(echo, NULL, 0);
+    ee_child_unpin(backend->wire.child);
     return echoed ? EE_OK : ee_fail_errno("reach", "the echo");
 }
 
@@ -67,8 +66,7 @@ static ee_status time_lockstep(double *seconds, ee_backend *backend, const ee_ro
     ee_rig rig;
     EE_AUTO(ee_consumer_close) ee_consumer consumer = {0};
     EE_TRY(begin(backend, room, &rig));
-    EE_AUTO(ee_huddle_end) ee_huddle huddle = {0};
-    ee_huddle_begin(&huddle, backend->wire.child);
+    ee_child_pin(backend->wire.child);
     EE_TRY(ee_consumer_start(&consumer, &host, "consume", NULL));
     EE_TRY(ee_consumer_tick(&consumer, rig.time_ns));
     const double start = ee_seconds();
@@ -77,6 +75,7 @@ static ee_status time_lockstep(double *seconds, ee_backend *backend, const ee_ro
         EE_TRY(ee_consumer_tick(&consumer, rig.time_ns));
     }
     *seconds = ee_seconds() - start;
+    ee_child_unpin(backend->wire.child);
     return EE_OK;
 }
 

@@ -57,6 +57,7 @@ void ee_child_close(ee_child **child) {
     if (!self) {
         return;
     }
+    ee_child_unpin(self);
     ee_monitor_end(self);
     ee_close(&self->input);
     ee_close(&self->output);

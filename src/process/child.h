@@ -74,6 +74,13 @@ const json_t *ee_child_limits(const ee_child *child);
 /* Our number for the child's first process; in a sandbox, for the command. */
 int ee_child_pid(const ee_child *child);
 
+/* Keeps this thread and the child on one core while they take turns, since waking a sleeping core
+ * costs several short exchanges. Children that the thread starts meanwhile stay there for good. It
+ * is only a hint. Closing the child also unpins it, and so does ee_child_unpin, which takes NULL.
+ */
+void ee_child_pin(ee_child *child);
+void ee_child_unpin(ee_child *child);
+
 /* Finds an executable file as a shell would. False if there is none. */
 bool ee_program_find(ee_path *out, const char *name);
 

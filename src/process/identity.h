@@ -31,8 +31,7 @@ enum {
 void ee_identity_open(ee_identity *identity, bool mounts);
 void ee_identity_close(ee_identity *identity);
 
-/* Gives nobody the group that opens a device, such as `render` for /dev/kfd, unless it is root's.
- */
+/* Gives nobody the group that opens a device, as `render` does /dev/kfd, unless it is root's. */
 void ee_identity_allow(ee_identity *identity, const char *device);
 
 /* ee_watch_open, as the sandbox's user. Root in a container lacks SYS_PTRACE, and may not look into

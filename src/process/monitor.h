@@ -7,6 +7,7 @@
 #include "process/watch.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 enum {
     EE_TICK_MILLISECONDS = 20, /* between two looks at limits, deadlines and the stop flag */
@@ -30,7 +31,9 @@ struct ee_child {
     ee_buffer received;
     size_t consumed;
     json_t *account;
-    bool monitored; /* the monitor thread is yet to be joined */
+    pid_t pinned_thread; /* or 0 */
+    cpu_set_t cores;     /* which it had before */
+    bool monitored;      /* the monitor thread is yet to be joined */
 
     /* These are fixed before the monitor starts. */
     bool sandboxed, bounds_address_space;

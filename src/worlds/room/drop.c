@@ -1,7 +1,6 @@
 #include "worlds/room/drop.h"
 
 #include "base/clock.h"
-#include "process/huddle.h"
 #include "worlds/room/canaries.h"
 #include "worlds/room/picture.h"
 
@@ -13,7 +12,6 @@ typedef struct drop_world {
     const json_t *entry;
     const ee_host *host;
     ee_backend backend;
-    ee_huddle huddle;
     const void *state;
     ee_drop drop;
     json_t *scene;
@@ -39,7 +37,7 @@ static ee_status reset(ee_world *world, void *state, ee_step *out, uint64_t seed
         return ee_fail(EE_BAD_INPUT, "batch_too_wide", "drops are played one at a time");
     }
     self->state = state;
-    ee_huddle_end(&self->huddle);
+    ee_child_unpin(self->backend.wire.child);
     const int variant = ee_field_choice(self->entry, "drop", ee_drop_variant_names, 0);
     EE_TRY(ee_drop_prepare(&self->drop, (ee_drop_variant)variant, seed));
     const double start = ee_seconds();
@@ -48,7 +46,7 @@ static ee_status reset(ee_world *world, void *state, ee_step *out, uint64_t seed
     self->scene = NULL;
     EE_TRY(ee_backend_load(&self->backend, &self->scene, &self->drop.package.room));
     self->launch_seconds = ee_seconds() - start;
-    ee_huddle_begin(&self->huddle, self->backend.wire.child);
+    ee_child_pin(self->backend.wire.child);
 
     self->path.length = 1;
     self->path.at[0] = (ee_rig){.time_ns = ee_json_int(self->scene, "time_ns", -1)};
@@ -69,7 +67,7 @@ static ee_status step(ee_world *world, void *state, ee_step *out, const void *ac
     out->terminated = self->path.length++ == (size_t)self->drop.steps;
     self->last_step_at = ee_seconds();
     if (out->terminated) {
-        ee_huddle_end(&self->huddle);
+        ee_child_unpin(self->backend.wire.child);
     }
     observe(self, out);
     return EE_OK;
@@ -136,7 +134,6 @@ static ee_status environment(ee_world *world, json_t **out) {
 
 static void close_world(ee_world *world) {
     drop_world *self = (drop_world *)world;
-    ee_huddle_end(&self->huddle);
     ee_backend_close(&self->backend);
     json_decref(self->scene);
     ee_space_free(&world->observation_space);
