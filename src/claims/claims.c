@@ -4,7 +4,10 @@
 #include "base/c_locale.h"
 #include "claims/test.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+static const double CARRYING_WEIGHT = 0.8;
 
 const char *const ee_verdict_words[] = {"none", "green", "red"};
 
@@ -103,6 +106,36 @@ static ee_status warn_of_luck(const ee_judged_claims *claims, ee_warnings *warni
     return ee_buffer_status(&names);
 }
 
+/* Warns where a pooled requirement holds, though most worlds disagree or one carries it. */
+static ee_status warn_of_weights(ee_judged_claim *judged, const ee_judgement *pooled,
+                                 const ee_judging *judging) {
+    const ee_requirement *rule = pooled->requirement;
+    const ee_protocol *protocol = judging->tally->protocol;
+    const char *heaviest = NULL;
+    double most = 0;
+    double sum = 0;
+    size_t against = 0;
+    for (size_t world = 0, i = 0; i < rule->world_count; i += rule->worlds[world++]) {
+        const double weight = rule->worlds[world] ? pooled->weights[i] : 0;
+        heaviest = weight > most ? protocol->worlds[world].name : heaviest;
+        most = fmax(most, weight);
+        sum += weight;
+        against += weight < 0;
+    }
+    judged->lopsided =
+        heaviest && (2 * against > rule->world_count || most >= sum || most > CARRYING_WEIGHT);
+    if (!judged->lopsided) {
+        return EE_OK;
+    }
+    return ee_warn(
+        judging->warnings,
+        "The claim \"%.100s\" pools its worlds, and %s carries it with %.0f%% of the weight "
+        "in %s; %zu of the %zu worlds disagree. A test by world, or a stratified one, "
+        "weighs them alike.",
+        judged->claim->name, heaviest, 100 * most, protocol->columns[rule->column], against,
+        rule->world_count);
+}
+
 ee_status ee_claims_judge(ee_judged_claims *out, const ee_judging *judging) {
     EE_IN_C_LOCALE;
     const ee_protocol *protocol = judging->tally->protocol;
@@ -111,6 +144,11 @@ ee_status ee_claims_judge(ee_judged_claims *out, const ee_judging *judging) {
         ee_judged_claim *judged = &out->items[out->count];
         judged->claim = &protocol->claims[out->count++];
         EE_TRY(judge_claim(judged, judging));
+        for (size_t i = 0; judged->holds && !judged->lopsided && i < judged->claim->count; i++) {
+            if (judged->judgements[i].holds && judged->judgements[i].weights) {
+                EE_TRY(warn_of_weights(judged, &judged->judgements[i], judging));
+            }
+        }
         if (judged->claim->decides && out->verdict != EE_VERDICT_RED) {
             out->verdict = judged->holds ? EE_VERDICT_GREEN : EE_VERDICT_RED;
         }
@@ -125,6 +163,7 @@ void ee_judged_claims_free(ee_judged_claims *claims) {
             ee_buffer_free(&own->judgements[i].measured);
             ee_buffer_free(&own->judgements[i].missed);
             json_decref(own->judgements[i].figures);
+            free(own->judgements[i].weights);
         }
         free(own->judgements);
     }

@@ -19,6 +19,7 @@ typedef struct ee_claim {
 typedef struct ee_judged_claim {
     const ee_claim *claim;
     bool holds;
+    bool lopsided;            /* it got a warning for its worlds' weights */
     ee_judgement *judgements; /* one for each requirement */
 } ee_judged_claim;
 

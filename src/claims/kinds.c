@@ -12,7 +12,10 @@
 
 #define TESTS(ROW)                                                                                 \
     ROW(ee_wilcoxon_test)                                                                          \
-    ROW(ee_permutation_test)
+    ROW(ee_permutation_test)                                                                       \
+    ROW(ee_stratified_test)                                                                        \
+    ROW(ee_binomial_test)                                                                          \
+    ROW(ee_betting_test)
 
 #define DECLARE(kind) extern const ee_requirement_kind kind;
 #define LIST(kind) &(kind),

@@ -40,7 +40,9 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     }
     ee_judgement_miss(out, "the worst block's margin", ee_wants_more(self) ? lowest : highest,
                       self->number);
-    return ee_judgement_add(out, json_pack("{s:O}", "margins", margins));
+    EE_TRY(ee_judgement_add(out, json_pack("{s:O}", "margins", margins)));
+    return ee_sides_weigh(out, judging, 1,
+                          self->number * (double)sides.ours.units / sides.ours.episodes);
 }
 
 static void chart(ee_page *page, const char *title, const ee_judgement *judgement,

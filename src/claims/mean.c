@@ -41,6 +41,9 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     ee_buffer_printf(&out->measured, "%.10g over %.10g, which is %.4g", ours.total.value,
                      divisor.value, mean.value);
     ee_judgement_miss(out, "the mean", mean.value, self->number);
+    if (!per && !out->reason) {
+        EE_TRY(ee_sides_weigh(out, judging, 0, self->number));
+    }
     return ee_judgement_add(
         out, json_pack("{s:o, s:o, s:o, s:I}", "arm_total", ee_json_number(ours.total.value),
                        "divisor", ee_json_number(divisor.value), "measured_mean",

@@ -8,7 +8,8 @@
 enum {
     CLAIM_LIMIT = 100,
     LISTED_LIMIT = 500000,
-    KIND_LIMIT = 30
+    KIND_LIMIT = 30,
+    EXACT_NEED = 1000 /* past so many units, a refusal names a few more than are needed */
 };
 
 const ee_field ee_claim_fields[] = {
@@ -94,7 +95,10 @@ static ee_status read_shared_keys(ee_requirement *self, const ee_protocol *proto
         EE_TRY(ee_requirement_arm(&self->arm, self, protocol, "arm"));
         EE_TRY(ee_requirement_column(&self->column, self, protocol, "metric", self->arm));
     }
-    if (!ee_json_text(self->entry, "than", NULL)) {
+    const json_t *than = json_object_get(self->entry, "than");
+    self->by = ee_json_real(self->entry, "by", 0);
+    if (!than || json_is_number(than)) {
+        self->number = ee_json_real(self->entry, "than", self->number);
         return EE_OK;
     }
     EE_TRY(ee_requirement_arm(&self->control, self, protocol, "than"));
@@ -149,8 +153,8 @@ static ee_status refuse_weak(const ee_claim *claim, const ee_protocol *protocol,
     const ee_requirement *test = weakest->requirement;
     const double level = protocol->alpha / (double)tests;
     size_t needed = 1;
-    while (needed < EE_WILCOXON_LIMIT && test->kind->floor(test, protocol, needed) > level) {
-        needed++;
+    while (needed < EE_EPISODE_LIMIT && test->kind->floor(test, protocol, needed) > level) {
+        needed += 1 + needed / EXACT_NEED;
     }
     const char *unit = ee_unit_words[test->unit];
     return ee_fail(
@@ -159,7 +163,7 @@ static ee_status refuse_weak(const ee_claim *claim, const ee_protocol *protocol,
         "and alpha %g over %zu test(s) asks for %.3g; it needs at least %zu %ss%s",
         claim->name, ee_requirement_units(test, protocol), unit, weakest->test.p, protocol->alpha,
         tests, level, needed, unit,
-        test->unit == EE_UNIT_REPLICATE && test->control->replicated ? " in each arm" : "");
+        ee_compares_runs(test) && test->control->replicated ? " in each arm" : "");
 }
 
 /* Refuses a claim whose tests could not pass on any data, and says what it needs. */

@@ -1,8 +1,6 @@
 /* {"test": "permutation"}: the unpaired test over training runs. */
 #include "claims/test.h"
 
-#include <math.h>
-
 static ee_status check(ee_requirement *self, const ee_protocol *protocol) {
     EE_TRY(ee_test_check(self, protocol, EE_UNIT_REPLICATE));
     if (!ee_permutation_fits(self->arm->player_count, self->control->player_count)) {
@@ -22,52 +20,28 @@ static double floor_of(const ee_requirement *self, const ee_protocol *protocol, 
     return ee_permutation_floor(self->arm->player_count, self->control->player_count);
 }
 
-/* One total for each training run, which is the mean of its copies. */
-typedef struct runs {
-    double totals[EE_PLAYER_LIMIT];
-    size_t count;
-    double slack; /* the most of any */
-} runs;
-
-static void list_runs(runs *out, const ee_side *side, const ee_judging *judging,
-                      const ee_arm *arm) {
-    const size_t *originals = judging->tally->originals + arm->first_player;
-    const bool merges = judging->format != EE_FORMAT_1;
-    for (size_t i = 0; i < side->units; i++) {
-        ee_amount total = side->totals[i];
-        double copies = 1;
-        for (size_t j = i + 1; merges && j < side->units; j++) {
-            if (originals[j] == originals[i]) {
-                total = ee_amount_add(total, side->totals[j]);
-                copies++;
-            }
-        }
-        if (!merges || originals[i] == arm->first_player + i) {
-            out->totals[out->count++] = total.value / copies;
-            out->slack = merges ? fmax(out->slack, total.slack / copies) : 0;
-        }
-    }
-}
-
 static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     const ee_requirement *self = out->requirement;
+    const double alpha = judging->tally->protocol->alpha;
+    const bool more = ee_wants_more(self);
     EE_AUTO(ee_sides_free) ee_sides sides = {0};
     EE_TRY(ee_test_measure(&sides, out, judging));
     if (out->reason) {
         return EE_OK;
     }
-    runs both[2] = {0};
-    list_runs(&both[0], &sides.ours, judging, self->arm);
-    list_runs(&both[1], &sides.theirs, judging, self->control);
-    const runs *high = &both[!ee_wants_more(self)];
-    const runs *low = &both[ee_wants_more(self)];
-    ee_test_outcome outcome = {.episodes = sides.ours.episodes,
-                               .units = both[0].count,
-                               .repeats = sides.ours.units + sides.theirs.units - high->count -
-                                          low->count};
-    EE_TRY(ee_permutation(&outcome.result, high->totals, high->count, low->totals, low->count,
-                          high->slack + low->slack, judging->tally->protocol->alpha));
-    return ee_test_report(out, &sides, &outcome);
+    double room[EE_PLAYER_LIMIT];
+    ee_runs both[2];
+    ee_test_list_runs(both, room, self, &sides, 0);
+    const double slack = judging->format == EE_FORMAT_1 ? 0 : both[0].slack + both[1].slack;
+    ee_test_result result;
+    EE_TRY(ee_permutation(&result, both[!more].totals, both[!more].count, both[more].totals,
+                          both[more].count, slack, alpha));
+    out->test =
+        ee_test_per_episode(result, (more ? 1 : -1) * sides.ours.episodes, ee_test_shift(self));
+    const size_t repeats = sides.ours.units + sides.theirs.units - both[0].count - both[1].count;
+    EE_TRY(ee_test_report(out, &(ee_test_summary){NULL, ee_test_shift(self), 1 - 2 * alpha,
+                                                  both[0].count, repeats, both[0].count > 1}));
+    return ee_sides_weigh(out, judging, 1, ee_test_shift(self));
 }
 
 static void chart(ee_page *page, const char *title, const ee_judgement *judgement,

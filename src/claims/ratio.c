@@ -35,7 +35,8 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
         ee_buffer_printf(&out->measured, ", a ratio of %.4g", ratio);
     }
     ee_judgement_miss(out, "the total", ours, self->number * theirs);
-    return ee_judgement_add(out, json_pack("{s:o}", "measured_ratio", ee_json_number(ratio)));
+    EE_TRY(ee_judgement_add(out, json_pack("{s:o}", "measured_ratio", ee_json_number(ratio))));
+    return ee_sides_weigh(out, judging, self->number, 0);
 }
 
 static const ee_field fields[] = {{"ratio", EE_FIELD_REAL, true, 0, 1e9}, {0}};

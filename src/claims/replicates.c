@@ -65,42 +65,46 @@ static uint64_t hash_value(const char *key, const json_t *value, const json_t *f
     return ee_digest_u64(&digest);
 }
 
-ee_status ee_replicates_match(size_t **out, const ee_protocol *protocol, const json_t *files) {
-    EE_AUTO_FREE uint64_t *hashes = NULL;
-    EE_NEW(hashes, protocol->player_count);
-    EE_NEW(*out, protocol->player_count);
-    for (size_t i = 0; i < protocol->player_count; i++) {
-        const ee_arm *arm = &protocol->arms[protocol->players[i].arm];
-        if (arm->player_count > 1) {
-            json_auto_t *entry = json_copy(protocol->players[i].entry);
-            for (size_t j = 0; j < EE_COUNT(incidental); j++) {
-                json_object_del(entry, incidental[j]);
+ee_status ee_replicates_identify(uint64_t **out, const ee_protocol *protocol, const json_t *files) {
+    const size_t players = protocol->player_count;
+    EE_NEW(*out, protocol->world_count * players);
+    for (size_t i = 0; i < players; i++) {
+        json_auto_t *entry = json_copy(protocol->players[i].entry);
+        for (size_t j = 0; j < EE_COUNT(incidental); j++) {
+            json_object_del(entry, incidental[j]);
+        }
+        const uint64_t hash = hash_value("", entry, files);
+        for (size_t world = 0; world < protocol->world_count; world++) {
+            (*out)[world * players + i] = hash;
+        }
+    }
+    return EE_OK;
+}
+
+static ee_status warn_of_arm(ee_warnings *warnings, const ee_protocol *protocol, const ee_arm *arm,
+                             const uint64_t *identities) {
+    for (size_t world = 0; world < protocol->world_count; world++) {
+        const uint64_t *own = identities + world * protocol->player_count + arm->first_player;
+        for (size_t i = 0; i < arm->player_count * arm->player_count; i++) {
+            const size_t first = i / arm->player_count;
+            const size_t second = i % arm->player_count;
+            if (first < second && own[first] == own[second]) {
+                return ee_warn(
+                    warnings,
+                    "The replicates %zu and %zu of %s are identical: they have the same "
+                    "bytes and arguments. A test counts such copies as one training run, so "
+                    "train each from a seed of its own.",
+                    first, second, arm->name);
             }
-            hashes[i] = hash_value("", entry, files);
         }
-        size_t first = arm->first_player;
-        while (hashes[first] != hashes[i]) {
-            first++;
-        }
-        (*out)[i] = first;
     }
     return EE_OK;
 }
 
 ee_status ee_replicates_warn(ee_warnings *warnings, const ee_protocol *protocol,
-                             const size_t *originals) {
-    const ee_arm *told = NULL;
-    for (size_t i = 0; i < protocol->player_count; i++) {
-        const ee_player *player = &protocol->players[i];
-        if (originals[i] != i && told != &protocol->arms[player->arm]) {
-            told = &protocol->arms[player->arm];
-            EE_TRY(ee_warn(warnings,
-                           "The replicates %zu and %zu of %s are identical: they have the same "
-                           "bytes and arguments. A test counts such copies as one training run, so "
-                           "train each from a seed of its own.",
-                           protocol->players[originals[i]].replicate, player->replicate,
-                           player->name));
-        }
+                             const uint64_t *identities) {
+    for (size_t i = 0; i < protocol->arm_count; i++) {
+        EE_TRY(warn_of_arm(warnings, protocol, &protocol->arms[i], identities));
     }
     return EE_OK;
 }

@@ -4,12 +4,12 @@
 
 #include "protocol/protocol.h"
 
-/* Gives, for each player, the first player of its arm that is the same whatever its files are
- * called. `files` are the lock's. The caller frees *out. */
-ee_status ee_replicates_match(size_t **out, const ee_protocol *protocol, const json_t *files);
+/* Gives, by world and then by player, a hash of what plays there, whatever its files are called.
+ * `files` are the lock's. The caller frees *out. */
+ee_status ee_replicates_identify(uint64_t **out, const ee_protocol *protocol, const json_t *files);
 
 /* Warns of each arm that has copies. */
 ee_status ee_replicates_warn(ee_warnings *warnings, const ee_protocol *protocol,
-                             const size_t *originals);
+                             const uint64_t *identities);
 
 #endif

@@ -9,7 +9,7 @@
 
 const char *const ee_relation_words[] = {"greater", "at_least", "less", "at_most", NULL};
 const char *const ee_relation_phrases[] = {"above", "at least", "below", "at most", NULL};
-const char *const ee_unit_words[] = {"block", "world", "replicate", NULL};
+const char *const ee_unit_words[] = {"block", "world", "replicate", "replicate", "episode", NULL};
 
 const ee_field ee_measure_fields[] = {
     {"metric", EE_FIELD_TEXT, true}, {"arm", EE_FIELD_TEXT, true}, {"worlds", EE_FIELD_TEXTS}, {0}};
@@ -23,11 +23,26 @@ const ee_field ee_comparison_fields[] = {
     {0},
 };
 
+const ee_field ee_threshold_fields[] = {
+    {"metric", EE_FIELD_TEXT, true},
+    {"arm", EE_FIELD_TEXT, true},
+    {"is", EE_FIELD_TEXT, true, .choices = ee_relation_words},
+    {"than", EE_FIELD_ANY, true},
+    {"worlds", EE_FIELD_TEXTS},
+    {0},
+};
+
 size_t ee_requirement_units(const ee_requirement *requirement, const ee_protocol *protocol) {
-    if (requirement->unit == EE_UNIT_REPLICATE) {
+    switch (requirement->unit) {
+    case EE_UNIT_BLOCK:
+        return protocol->blocks;
+    case EE_UNIT_WORLD:
+        return requirement->world_count;
+    case EE_UNIT_EPISODE:
+        return protocol->blocks * protocol->episodes;
+    default:
         return requirement->arm->player_count;
     }
-    return requirement->unit == EE_UNIT_WORLD ? requirement->world_count : protocol->blocks;
 }
 
 bool ee_requirement_next_cell(ee_cell *out, size_t *next, const ee_requirement *requirement,

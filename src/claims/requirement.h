@@ -8,7 +8,8 @@
 struct ee_sides; /* claims/sides.h */
 
 enum {
-    EE_CHARTED_UNITS = 300
+    EE_CHARTED_UNITS = 300,
+    EE_CHARTED_WORLDS = 30
 };
 
 /* The lists of words are in the order of their enums, and end in NULL. */
@@ -24,7 +25,9 @@ extern const char *const ee_relation_phrases[]; /* as in a sentence */
 typedef enum ee_unit {
     EE_UNIT_BLOCK,
     EE_UNIT_WORLD,
-    EE_UNIT_REPLICATE
+    EE_UNIT_REPLICATE,
+    EE_UNIT_RUN, /* a replicate in one world */
+    EE_UNIT_EPISODE
 } ee_unit;
 extern const char *const ee_unit_words[];
 
@@ -37,7 +40,8 @@ typedef struct ee_requirement {
     const ee_arm *arm, *control;
     ee_relation relation; /* the "is" */
     ee_unit unit;
-    double number; /* under the kind's own key */
+    double number; /* under the kind's own key, or a "than" that is one */
+    double by;
     size_t world_count;
     bool worlds[EE_WORLD_LIMIT];
 } ee_requirement;
@@ -53,9 +57,12 @@ typedef struct ee_judgement {
     const ee_requirement *requirement;
     bool holds;
     const char *reason; /* static: why it could not be measured, and so does not hold; or NULL */
+    const char *caveat; /* static: what it assumes or does not show; or NULL */
+    double *weights;    /* see ee_sides_weigh; or NULL */
     size_t failures;    /* episodes that were scored against the claim */
 
-    /* A test sets this, with the effect for one episode, and leaves `holds` to Holm's procedure. */
+    /* A test sets this, with the effect as it is reported, and leaves `holds` to Holm's procedure.
+     */
     ee_test_result test;
     double p_holm;
 
@@ -70,7 +77,7 @@ typedef struct ee_judgement {
 typedef struct ee_requirement_kind {
     const char *name;       /* the key of an entry that selects it, or a test's "test" */
     const ee_field *fields; /* its own keys */
-    const ee_field *shared; /* ee_measure_fields, ee_comparison_fields or NULL */
+    const ee_field *shared; /* one of the tables below, or NULL */
     /* Measures, decides and words. It finds `out` zeroed but for `requirement` and `figures`. */
     ee_status (*judge)(ee_judgement *out, const ee_judging *judging);
 
@@ -85,14 +92,19 @@ typedef struct ee_requirement_kind {
     double (*floor)(const ee_requirement *self, const ee_protocol *protocol, size_t units);
 } ee_requirement_kind;
 
-/* "metric", "arm" and "worlds"; and those with "is" and "than". */
-extern const ee_field ee_measure_fields[], ee_comparison_fields[];
+/* "metric", "arm" and "worlds"; those with "is" and "than"; and the same with a "than" that may be
+ * a number. */
+extern const ee_field ee_measure_fields[], ee_comparison_fields[], ee_threshold_fields[];
 
 static inline bool ee_wants_more(const ee_requirement *requirement) {
     return requirement->relation == EE_GREATER || requirement->relation == EE_AT_LEAST;
 }
 
-/* How many blocks, chosen worlds or replicates of its arm it has. */
+static inline bool ee_compares_runs(const ee_requirement *requirement) {
+    return requirement->unit == EE_UNIT_REPLICATE || requirement->unit == EE_UNIT_RUN;
+}
+
+/* How many blocks, chosen worlds, replicates of its arm or episodes of a replicate it has. */
 size_t ee_requirement_units(const ee_requirement *requirement, const ee_protocol *protocol);
 
 /* Steps through an arm's cells in the chosen worlds. *next starts at 0. */

@@ -3,6 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum {
+    LISTED_WEIGHTS = 100 /* report.json leaves out the weights of more worlds */
+};
+
 void ee_side_free(ee_side *side) {
     free(side->totals);
     free(side->traces);
@@ -48,14 +52,24 @@ static ee_amount score_cell(ee_judgement *judgement, const ee_judging *judging,
     return ee_amount_add(scored, ee_amount_times(ee_amount_stated(worst), failures));
 }
 
+static uint64_t trace_of(const ee_requirement *requirement, const ee_judging *judging,
+                         const ee_cell *cell) {
+    if (judging->format == EE_FORMAT_1) {
+        return cell->index;
+    }
+    return ee_compares_runs(requirement)
+               ? judging->tally->identities[cell->index / judging->tally->protocol->blocks]
+               : judging->tally->counts[cell->index].trace;
+}
+
 ee_status ee_side_measure(ee_side *out, ee_judgement *judgement, const ee_judging *judging,
                           const ee_arm *arm) {
     const ee_requirement *requirement = judgement->requirement;
     const ee_protocol *protocol = out->protocol = judging->tally->protocol;
     const size_t earlier_failures = judgement->failures;
-    out->units = requirement->unit == EE_UNIT_REPLICATE
-                     ? arm->player_count
-                     : ee_requirement_units(requirement, protocol);
+    const size_t runs =
+        arm->player_count * (requirement->unit == EE_UNIT_RUN ? requirement->world_count : 1);
+    out->units = ee_compares_runs(requirement) ? runs : ee_requirement_units(requirement, protocol);
     out->players = (double)arm->player_count;
     out->episodes = (double)(requirement->world_count * protocol->blocks * protocol->episodes);
     EE_NEW(out->totals, out->units);
@@ -65,11 +79,12 @@ ee_status ee_side_measure(ee_side *out, ee_judgement *judgement, const ee_judgin
          ee_requirement_next_cell(&cell, &next, requirement, protocol, arm); done++) {
         const size_t units[] = {[EE_UNIT_BLOCK] = cell.block,
                                 [EE_UNIT_WORLD] = done / (arm->player_count * protocol->blocks),
-                                [EE_UNIT_REPLICATE] = cell.player->replicate};
+                                [EE_UNIT_REPLICATE] = cell.player->replicate,
+                                [EE_UNIT_RUN] = done / protocol->blocks};
         const size_t unit = units[requirement->unit];
         const ee_amount total = score_cell(judgement, judging, &cell);
         out->totals[unit] = ee_amount_add(out->totals[unit], total);
-        out->traces[unit] = out->traces[unit] * 31 + judging->tally->counts[cell.index].trace;
+        out->traces[unit] = out->traces[unit] * 31 + trace_of(requirement, judging, &cell);
         out->total = ee_amount_add(out->total, total);
     }
     if (!judgement->reason && !(fabs(out->total.value) < 1e150)) {
@@ -84,6 +99,11 @@ ee_status ee_side_measure(ee_side *out, ee_judgement *judgement, const ee_judgin
 
 ee_status ee_sides_measure(ee_sides *out, ee_judgement *judgement, const ee_judging *judging) {
     EE_TRY(ee_side_measure(&out->ours, judgement, judging, judgement->requirement->arm));
+    if (!judgement->requirement->control) {
+        return ee_judgement_add(judgement, json_pack("{s:o, s:I}", "arm_mean",
+                                                     ee_json_number(ee_side_mean(&out->ours)),
+                                                     "failures", (json_int_t)judgement->failures));
+    }
     EE_TRY(ee_side_measure(&out->theirs, judgement, judging, judgement->requirement->control));
     return ee_judgement_add(judgement,
                             json_pack("{s:o, s:o, s:o, s:o, s:I}", "arm_total",
@@ -103,17 +123,67 @@ double ee_side_unit_mean(const ee_side *side, size_t unit) {
     return side->totals[unit].value / (side->episodes * side->players / (double)side->units);
 }
 
+double ee_sides_difference(const ee_sides *sides, size_t unit) {
+    return ee_side_unit_mean(&sides->ours, unit) -
+           (sides->theirs.units ? ee_side_unit_mean(&sides->theirs, unit) : 0);
+}
+
 ee_amount ee_sides_lead(const ee_sides *sides, size_t unit) {
     return ee_amount_add(ee_amount_times(sides->ours.totals[unit], sides->theirs.players),
                          ee_amount_times(sides->theirs.totals[unit], -sides->ours.players));
 }
 
+/* Measures anew for a requirement that has been judged. */
+static ee_status measure_again(ee_sides *out, const ee_requirement *requirement,
+                               const ee_judging *judging) {
+    json_auto_t *unused = json_object();
+    return ee_sides_measure(out, &(ee_judgement){requirement, .figures = unused}, judging);
+}
+
+static ee_amount world_mean(const ee_side *side, size_t world, double factor) {
+    if (!side->units) {
+        return (ee_amount){0};
+    }
+    return ee_amount_times(side->totals[world],
+                           factor * (double)side->units / (side->episodes * side->players));
+}
+
+ee_status ee_sides_weigh(ee_judgement *judgement, const ee_judging *judging, double factor,
+                         double shift) {
+    const ee_protocol *protocol = judging->tally->protocol;
+    ee_requirement by_world = *judgement->requirement;
+    if (by_world.world_count == 1 || by_world.unit == EE_UNIT_WORLD) {
+        return EE_OK;
+    }
+    by_world.unit = EE_UNIT_WORLD;
+    EE_AUTO(ee_sides_free) ee_sides sides = {0};
+    EE_TRY(measure_again(&sides, &by_world, judging));
+    EE_NEW(judgement->weights, by_world.world_count);
+    double total = 0;
+    for (size_t i = 0; i < by_world.world_count; i++) {
+        const ee_amount ours = world_mean(&sides.ours, i, 1);
+        const ee_amount due =
+            ee_amount_add(world_mean(&sides.theirs, i, factor), ee_amount_stated(shift));
+        judgement->weights[i] = ee_amount_compare(ours, due) ? ours.value - due.value : 0;
+        total += fabs(judgement->weights[i]);
+    }
+    json_auto_t *named = json_object();
+    for (size_t world = 0, i = 0; total > 0 && i < by_world.world_count; world++) {
+        if (by_world.worlds[world]) {
+            judgement->weights[i] /= ee_wants_more(&by_world) ? total : -total;
+            EE_TRY(ee_json_set(named, protocol->worlds[world].name,
+                               ee_json_number(judgement->weights[i++])));
+        }
+    }
+    return by_world.world_count > LISTED_WEIGHTS
+               ? EE_OK
+               : ee_judgement_add(judgement, json_pack("{s:O}", "weights", named));
+}
+
 ee_status ee_sides_chart(ee_page *page, const char *title, const ee_judgement *judgement,
                          const ee_judging *judging) {
-    json_auto_t *unused = json_object();
     EE_AUTO(ee_sides_free) ee_sides sides = {0};
-    EE_TRY(ee_sides_measure(&sides, &(ee_judgement){judgement->requirement, .figures = unused},
-                            judging));
+    EE_TRY(measure_again(&sides, judgement->requirement, judging));
     judgement->requirement->kind->chart(page, title, judgement, &sides);
     return EE_OK;
 }

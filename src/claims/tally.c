@@ -18,14 +18,14 @@ ee_status ee_tally_open(ee_tally *out, const ee_protocol *protocol, const json_t
     for (size_t i = 0; i < reaches; i++) {
         out->reach[i] = (ee_metric){.low = INFINITY, .high = -INFINITY};
     }
-    return ee_replicates_match(&out->originals, protocol, files);
+    return ee_replicates_identify(&out->identities, protocol, files);
 }
 
 void ee_tally_free(ee_tally *tally) {
     free(tally->counts);
     free(tally->figures);
     free(tally->reach);
-    free(tally->originals);
+    free(tally->identities);
 }
 
 /* Rewards that cancel leave a return with more slack than its size shows. */
@@ -83,6 +83,7 @@ void ee_tally_add(ee_tally *tally, const ee_cell *cell, const ee_episode *episod
         extend(reach_at(tally, protocol->world_count, i), amount, failed);
         figures->total += failed && isnan(row[i]) ? 0 : row[i];
         if (!failed) {
+            figures->not_binary |= amount.value != 0 && amount.value != 1;
             figures->scored = ee_amount_add(figures->scored, amount);
             figures->lowest = amount.value < figures->lowest.value ? amount : figures->lowest;
             figures->highest = amount.value > figures->highest.value ? amount : figures->highest;

@@ -10,6 +10,7 @@ typedef struct ee_figures {
     double total;     /* of all episodes, as they were measured */
     ee_amount scored; /* this total and the extremes leave out the episodes that failed */
     ee_amount lowest, highest;
+    bool not_binary; /* some value is neither 0 nor 1 */
 } ee_figures;
 
 typedef struct ee_cell_counts {
@@ -22,8 +23,8 @@ typedef struct ee_tally {
     const ee_protocol *protocol;
     ee_cell_counts *counts; /* by cell */
     ee_figures *figures;
-    ee_metric *reach;  /* by world, then for all worlds: how far each column went in any arm */
-    size_t *originals; /* by player: the first of its arm with the same bytes and arguments */
+    ee_metric *reach;     /* by world, then for all worlds: how far each column went in any arm */
+    uint64_t *identities; /* see ee_replicates_identify */
 } ee_tally;
 
 /* `files` are the lock's. */

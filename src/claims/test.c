@@ -2,25 +2,37 @@
 
 #include "base/text.h"
 
-const ee_field ee_test_fields[] = {
-    {"test", EE_FIELD_TEXT, true}, {"unit", EE_FIELD_TEXT, .choices = ee_unit_words}, {0}};
+#include <math.h>
 
-ee_status ee_test_check(ee_requirement *self, const ee_protocol *protocol, ee_unit usual) {
-    self->unit = ee_field_choice(self->entry, "unit", ee_unit_words, usual);
-    if (self->relation != EE_GREATER && self->relation != EE_LESS) {
-        return ee_requirement_refuse(
-            "is", "a test can show only \"greater\" or \"less\"; use a ratio or a margin for this");
+static const char *const units[] = {"block", "world", "replicate", NULL};
+
+const ee_field ee_test_fields[] = {{"test", EE_FIELD_TEXT, true},
+                                   {"unit", EE_FIELD_TEXT, .choices = units},
+                                   {"by", EE_FIELD_REAL},
+                                   {0}};
+
+ee_status ee_test_check(ee_requirement *self, const ee_protocol *protocol, ee_unit unit) {
+    const char *own = ee_unit_words[unit];
+    self->unit = unit;
+    if (self->control && self->relation != EE_GREATER && self->relation != EE_LESS) {
+        return ee_requirement_refuse("is", "a test can show only \"greater\" or \"less\"; for \"no "
+                                           "worse than\", add a negative \"by\"");
     }
-    if ((usual == EE_UNIT_REPLICATE) != (self->unit == EE_UNIT_REPLICATE)) {
-        return ee_requirement_refuse(
-            "unit", "\"wilcoxon\" pairs blocks or worlds, and \"permutation\" compares replicates");
+    if (!self->control && json_object_get(self->entry, "by")) {
+        return ee_requirement_refuse("by",
+                                     "this shifts a comparison of arms; move \"than\" instead");
     }
-    if (self->unit == EE_UNIT_REPLICATE && !self->arm->replicated) {
+    if (strcmp(ee_json_text(self->entry, "unit", own), own) != 0) {
+        return ee_requirement_refuse("unit",
+                                     "\"wilcoxon\" pairs blocks or worlds, and "
+                                     "\"permutation\" and \"stratified\" compare replicates");
+    }
+    if (ee_compares_runs(self) && !self->arm->replicated) {
         return ee_requirement_refuse(
             "arm", "this test compares training runs, so give this arm \"replicates\"");
     }
-    if (self->unit == EE_UNIT_BLOCK && !protocol->sealed &&
-        protocol->seeds.block_stride < protocol->episodes) {
+    const bool by_seed = unit == EE_UNIT_BLOCK || (unit == EE_UNIT_EPISODE && protocol->blocks > 1);
+    if (by_seed && !protocol->sealed && protocol->seeds.block_stride < protocol->episodes) {
         return ee_fail(
             EE_BAD_INPUT, "seeds_overlap",
             "blocks that share seeds are not independent; make seeds.block_stride at least %zu",
@@ -29,45 +41,98 @@ ee_status ee_test_check(ee_requirement *self, const ee_protocol *protocol, ee_un
     return EE_OK;
 }
 
-ee_status ee_test_measure(ee_sides *out, ee_judgement *judgement, const ee_judging *judging) {
+void ee_test_require(ee_judgement *judgement, const ee_judging *judging) {
     const ee_requirement *self = judgement->requirement;
-    ee_judgement_require(judgement, judging, "%s that of %s by test",
-                         ee_relation_phrases[self->relation], self->control->name);
-    return ee_sides_measure(out, judgement, judging);
+    const char *relation = ee_relation_phrases[self->relation];
+    if (!self->control) {
+        ee_judgement_require(judgement, judging, "%s %g", relation, self->number);
+    } else {
+        ee_judgement_require(judgement, judging,
+                             self->by != 0 ? "%s that of %s %+g" : "%s that of %s", relation,
+                             self->control->name, ee_test_shift(self));
+    }
+    ee_buffer_printf(&judgement->required, " by the %s test", self->kind->name);
+    if (!ee_compares_runs(self)) {
+        judgement->caveat = "A test over blocks or worlds is about these particular agents, not "
+                            "about the method that trained them.";
+    }
 }
 
-ee_status ee_test_report(ee_judgement *out, const ee_sides *sides, const ee_test_outcome *outcome) {
+ee_status ee_test_measure(ee_sides *out, ee_judgement *judgement, const ee_judging *judging) {
+    ee_test_require(judgement, judging);
+    EE_TRY(ee_sides_measure(out, judgement, judging));
+    /* The worlds of a stratified test may have scales that no mean should mix. */
+    if (out->theirs.units && judgement->requirement->unit != EE_UNIT_RUN) {
+        ee_buffer_printf(&judgement->measured, "means %s and %s; ",
+                         ee_figure(ee_side_mean(&out->ours)).text,
+                         ee_figure(ee_side_mean(&out->theirs)).text);
+    }
+    return EE_OK;
+}
+
+static ee_runs list_runs(double *room, const ee_side *side, size_t world, double shift) {
+    const size_t players = (size_t)side->players;
+    const ee_amount *totals = side->totals + world * players;
+    const uint64_t *traces = side->traces + world * players;
+    const ee_amount moved = ee_amount_times(ee_amount_stated(-shift),
+                                            side->episodes * side->players / (double)side->units);
+    ee_runs runs = {room};
+    for (size_t i = 0; i < players; i++) {
+        ee_amount total = {0};
+        double copies = 0;
+        for (size_t j = 0; j < players && (j >= i || traces[j] != traces[i]); j++) {
+            if (traces[j] == traces[i]) {
+                total = ee_amount_add(total, ee_amount_add(totals[j], moved));
+                copies++;
+            }
+        }
+        if (copies > 0) {
+            room[runs.count++] = total.value / copies;
+            runs.slack = fmax(runs.slack, total.slack / copies);
+        }
+    }
+    return runs;
+}
+
+void ee_test_list_runs(ee_runs both[2], double *room, const ee_requirement *self,
+                       const ee_sides *sides, size_t world) {
+    both[0] = list_runs(room, &sides->ours, world, ee_test_shift(self));
+    both[1] = list_runs(room + both[0].count, &sides->theirs, world, 0);
+}
+
+ee_test_result ee_test_per_episode(ee_test_result result, double scale, double shift) {
+    const double ends[] = {result.low / scale + shift, result.high / scale + shift};
+    return (ee_test_result){result.p, result.statistic, result.effect / scale + shift,
+                            ends[scale < 0], ends[scale > 0]};
+}
+
+ee_status ee_test_report(ee_judgement *out, const ee_test_summary *summary) {
     const ee_requirement *self = out->requirement;
-    const bool more = ee_wants_more(self);
-    const double scale = more ? outcome->episodes : -outcome->episodes;
-    const double level = 1 - 2 * sides->ours.protocol->alpha;
+    const ee_test_result *test = &out->test;
     const char *unit = ee_unit_words[self->unit];
-    const char *shows = self->unit == EE_UNIT_REPLICATE && outcome->units > 1 ? "method" : "agent";
-    ee_test_result *test = &out->test;
-    *test = outcome->result;
-    test->effect /= scale;
-    test->low = (more ? outcome->result.low : outcome->result.high) / scale;
-    test->high = (more ? outcome->result.high : outcome->result.low) / scale;
-    ee_buffer_printf(&out->measured,
-                     "means %s and %s; effect %s per episode (%.10g%% interval %s to %s); %s %s%s",
-                     ee_figure(ee_side_mean(&sides->ours)).text,
-                     ee_figure(ee_side_mean(&sides->theirs)).text, ee_figure(test->effect).text,
-                     100 * level, ee_figure(test->low).text, ee_figure(test->high).text,
-                     ee_figure((double)outcome->units).text, unit,
-                     ee_plural((double)outcome->units));
-    if (outcome->repeats) {
-        ee_buffer_printf(&out->measured, " and %zu that only repeat them", outcome->repeats);
+    const char *shows = summary->shows_method ? "method" : "agent";
+    ee_buffer_printf(&out->measured, "%s %s%s (%.10g%% interval %s to %s); %s %s%s",
+                     summary->effect ? summary->effect : "effect", ee_figure(test->effect).text,
+                     summary->effect ? "" : " per episode", 100 * summary->level,
+                     ee_figure(test->low).text, ee_figure(test->high).text,
+                     ee_figure((double)summary->units).text, unit,
+                     ee_plural((double)summary->units));
+    if (summary->repeats) {
+        ee_buffer_printf(&out->measured, " and %zu that only repeat them", summary->repeats);
     }
     ee_buffer_printf(&out->measured, ", so about the %s", shows);
-    ee_buffer_text(&out->missed,
-                   outcome->result.effect < 0 ? "The effect points the other way. " : "");
+    /* A probability of improvement is that of the side which is claimed to be higher. */
+    const bool rises = ee_wants_more(self) || self->unit == EE_UNIT_RUN;
+    if (rises ? test->effect < summary->neutral : test->effect > summary->neutral) {
+        ee_buffer_text(&out->missed, "The effect points the other way. ");
+    }
     return ee_judgement_add(
         out, json_pack("{s:s, s:I, s:o*, s:s, s:o, s:[o, o], s:o, s:o}", "unit", unit, "units",
-                       (json_int_t)outcome->units, "repeats",
-                       outcome->repeats ? json_integer((json_int_t)outcome->repeats) : NULL,
+                       (json_int_t)summary->units, "repeats",
+                       summary->repeats ? json_integer((json_int_t)summary->repeats) : NULL,
                        "shows", shows, "effect", ee_json_number(test->effect), "interval",
                        ee_json_number(test->low), ee_json_number(test->high), "level",
-                       ee_json_number(level), "p_value", ee_json_number(test->p)));
+                       ee_json_number(summary->level), "p_value", ee_json_number(test->p)));
 }
 
 void ee_test_conclude(ee_judgement *out, double alpha) {
@@ -78,4 +143,29 @@ void ee_test_conclude(ee_judgement *out, double alpha) {
     ee_buffer_printf(
         &out->missed, "Missed: p is %s%s, and the limit is %s.", ee_figure(out->p_holm).text,
         out->p_holm != out->test.p ? " after Holm's correction" : "", ee_figure(alpha).text);
+}
+
+void ee_test_chart(ee_page *page, const char *title, const ee_judgement *judgement,
+                   const ee_sides *sides) {
+    const ee_requirement *self = judgement->requirement;
+    const ee_protocol *protocol = sides->ours.protocol;
+    const ee_test_result *test = &judgement->test;
+    if (self->unit == EE_UNIT_WORLD && sides->ours.units <= EE_CHARTED_WORLDS) {
+        ee_page_chart(page, EE_CHART_BARS, title, "difference per episode", NULL);
+        for (size_t world = 0, i = 0; i < sides->ours.units; world++) {
+            if (self->worlds[world]) {
+                ee_page_bar(page, protocol->worlds[world].name, ee_sides_difference(sides, i++));
+            }
+        }
+        return;
+    }
+    ee_page_chart(page, EE_CHART_DOTS, title, ee_unit_words[self->unit],
+                  self->control ? "difference per episode" : "mean per episode");
+    ee_page_span(page, 0, test->effect);
+    ee_page_level(page, ee_phrase_of("effect %s", ee_figure(test->effect).text).text, test->effect);
+    ee_page_band(page, ee_phrase_of("%g%% interval", 100 - 200 * protocol->alpha).text, test->low,
+                 test->high);
+    for (size_t i = 0; i < sides->ours.units && i < EE_CHARTED_UNITS; i++) {
+        ee_page_point(page, (double)i, ee_sides_difference(sides, i));
+    }
 }

@@ -64,7 +64,7 @@ static void write_forecast(ee_buffer *out, const json_t *forecast) {
         ee_buffer_printf(out, "  %-9.3g ", ee_json_real(item, "smallest_p_value", 1));
         ee_text_printable(out, claim, strlen(claim), false);
         ee_buffer_printf(out, ": %s of %s against %s, by %s\n", ee_json_text(item, "metric", ""),
-                         ee_json_text(item, "arm", ""), ee_json_text(item, "than", ""),
+                         ee_json_text(item, "arm", ""), ee_json_text(item, "than", "a number"),
                          ee_json_text(item, "unit", ""));
     }
     ee_buffer_text(out, "Nothing was written.\n");

@@ -27,6 +27,11 @@ size_t ee_cell_batch(const ee_protocol *protocol, const ee_cell *cell, size_t fi
     return left < cell->player->width ? left : cell->player->width;
 }
 
+ee_phrase ee_player_name(const ee_protocol *protocol, const ee_player *player) {
+    return ee_phrase_of(protocol->arms[player->arm].replicated ? "%s, replicate %zu" : "%s",
+                        player->name, player->replicate);
+}
+
 ee_status ee_cell_blame(const ee_cell *cell, ee_status status) {
     if (status != EE_OK && status != EE_INTERRUPTED) {
         ee_error_prefix("world %s, arm %s, block %zu: ", cell->world->name, cell->player->name,

@@ -4,6 +4,7 @@
 #define EE_PROTOCOL_PROTOCOL_H
 
 #include "base/files.h"
+#include "base/text.h"
 #include "contract/agent.h"
 #include "contract/world.h"
 #include "evidence/episode.h"
@@ -52,6 +53,7 @@ typedef struct ee_player {
     size_t workers; /* the most cells of the arm that run at once; 0 for no cap */
     bool fresh;     /* a new agent for every episode or batch */
     bool examined;  /* not so the player of a training phase */
+    bool per_world; /* each world has a training run of its own */
     bool has_public_seed, adds_world_seed;
     ee_seed_formula public_seed;
     const struct ee_training **trainings; /* the source of its memory in each world, or NULL */
@@ -122,6 +124,8 @@ ee_cell ee_cell_at(const ee_protocol *protocol, size_t index);
 ee_cell ee_cell_in_turn(const ee_protocol *protocol, size_t turn);
 /* How many episodes the batch that starts at episode `first` has. */
 size_t ee_cell_batch(const ee_protocol *protocol, const ee_cell *cell, size_t first);
+/* Its arm's name, with its replicate if the arm has any. */
+ee_phrase ee_player_name(const ee_protocol *protocol, const ee_player *player);
 /* Yields `status`. If it is a failure, names the cell in the error. */
 ee_status ee_cell_blame(const ee_cell *cell, ee_status status);
 

@@ -3,21 +3,23 @@
 #include "cell/study.h"
 #include "claims/replicates.h"
 
+/* Adds it once. */
 static ee_status add_limitation(ee_exam_result *self, const char *sentence) {
+    for (size_t i = json_array_size(self->limitations); i > 0; i--) {
+        if (strcmp(json_string_value(json_array_get(self->limitations, i - 1)), sentence) == 0) {
+            return EE_OK;
+        }
+    }
     return ee_json_push(self->limitations, json_string(sentence));
 }
 
-static bool tests_agents(const ee_protocol *protocol) {
-    for (const ee_claim *claim = protocol->claims; claim < protocol->claims + protocol->claim_count;
-         claim++) {
-        for (size_t i = 0; i < claim->count; i++) {
-            const ee_requirement *own = &claim->requirements[i];
-            if (own->kind->floor && own->unit != EE_UNIT_REPLICATE) {
-                return true;
-            }
+static ee_status add_caveats(ee_exam_result *self, const ee_judged_claim *judged) {
+    for (size_t i = 0; i < judged->claim->count; i++) {
+        if (judged->judgements[i].caveat) {
+            EE_TRY(add_limitation(self, judged->judgements[i].caveat));
         }
     }
-    return false;
+    return EE_OK;
 }
 
 static ee_status list_limitations(ee_exam_result *self, const json_t *model) {
@@ -30,9 +32,8 @@ static ee_status list_limitations(ee_exam_result *self, const json_t *model) {
                                     "any model, and the tokens are not a tokeniser's."));
     }
     json_array_extend(self->limitations, json_object_get(self->protocol->resolved, "limitations"));
-    if (tests_agents(self->protocol)) {
-        EE_TRY(add_limitation(self, "A test over blocks or worlds is about these particular "
-                                    "agents, not about the method that trained them."));
+    for (size_t i = 0; i < self->claims.count; i++) {
+        EE_TRY(add_caveats(self, &self->claims.items[i]));
     }
     EE_TRY(add_limitation(self, self->grade->limitation));
     return add_limitation(self,
@@ -76,7 +77,7 @@ static ee_status judge(ee_exam_result *self) {
     const ee_protocol *protocol = self->protocol;
     self->warnings = EE_WARNINGS_EMPTY;
     self->warnings.sentences = json_copy(json_object_get(self->custody->run, "warnings"));
-    EE_TRY(ee_replicates_warn(&self->warnings, protocol, self->tally.originals));
+    EE_TRY(ee_replicates_warn(&self->warnings, protocol, self->tally.identities));
     EE_TRY(warn_of_public_seeds(self));
     EE_TRY(ee_claims_judge(&self->claims, &(ee_judging){&self->tally, self->study.checks,
                                                         protocol->format, &self->warnings}));

@@ -93,7 +93,8 @@ static json_t *comparison(const char *kind, json_t *value, const char *relation)
 }
 
 static json_t *draw_test(draw *self) {
-    return comparison("test", json_string(below(self, 2) ? "wilcoxon" : "permutation"),
+    static const char *const tests[] = {"wilcoxon", "permutation", "stratified"};
+    return comparison("test", json_string(tests[below(self, EE_COUNT(tests))]),
                       strict[below(self, 2)]);
 }
 
@@ -110,8 +111,11 @@ static json_t *draw_requirement(draw *self) {
         return json_pack("{s:f, s:s}", "mean", level, "is", relation);
     case 3:
         return json_pack("{s:[f, n]}", "range", level);
-    default:
-        return draw_test(self);
+    default: {
+        json_t *test = draw_test(self);
+        json_object_set_new(test, "by", json_real(self->scale * (4 * uniform(self) - 3)));
+        return test;
+    }
     }
 }
 

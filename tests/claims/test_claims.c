@@ -184,6 +184,71 @@ TEST(rounding_decides_in_neither_direction) {
     require(holds_for(WINS, 1e13 + 1, 1e13));
 }
 
+#define BY(test, relation, by) "{'test': '" test "', 'by': " by ", " OURS(relation) "}"
+
+TEST(by_shifts_a_comparison_in_its_own_direction) {
+    require(green(BY("wilcoxon", "greater", "0.9"), three_to_two));
+    require(!green(BY("wilcoxon", "greater", "1"), three_to_two));
+    require(green(BY("wilcoxon", "less", "-1.1"), three_to_two));
+    require(!green(BY("wilcoxon", "less", "-1"), three_to_two));
+    json_auto_t *figures = judge(BY("wilcoxon", "less", "-1.5"), "", three_to_two);
+    require(ee_json_real(figures, "effect", 0) == 1);
+    const char *equivalent = BY("wilcoxon", "greater", "-0.1") "," BY("wilcoxon", "less", "-0.1");
+    require(holds_for(equivalent, 2.05, 2) && !holds_for(equivalent, 2.1, 2));
+}
+
+TEST(a_pooled_comparison_gives_each_worlds_weight) {
+    json_auto_t *figures = judge(WINS, "", lost_on_b);
+    const json_t *weights = json_object_get(figures, "weights");
+    require(fabs(ee_json_real(weights, "a1", 0) - 1.0 / 9) < 1e-15);
+    require(fabs(ee_json_real(weights, "b", 0) + 7.0 / 9) < 1e-15);
+}
+
+#define RATE(relation, rate)                                                                       \
+    "{'test': 'binomial', 'metric': 'return', 'arm': 'ours', 'is': '" relation "', 'than': " rate  \
+    "}"
+
+static double misses_once_on_b(size_t world, size_t arm, size_t block, size_t episode) {
+    (void)arm;
+    return world != 2 || block || episode;
+}
+
+static double fails_once_on_b(size_t world, size_t arm, size_t block, size_t episode) {
+    return misses_once_on_b(world, arm, block, episode) ? 0 : NAN;
+}
+
+TEST(a_rate_is_tested_in_each_world_by_itself) {
+    json_auto_t *figures = judge(RATE("at_least", "0.5"), "", misses_once_on_b);
+    require(ee_json_real(figures, "p_value", 0) == 17.0 / (1 << 16));
+    require(ee_json_real(figures, "effect", 0) == 15.0 / 16);
+    json_auto_t *failed = judge(RATE("less", "0.5"), "", fails_once_on_b);
+    require(ee_json_real(failed, "p_value", 0) == 17.0 / (1 << 16));
+    require(holds_for(RATE("greater", "0.7"), 1, 0) && !holds_for(RATE("greater", "0.7"), 2, 0));
+    EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
+    assert_refused(
+        load(&protocol, "{'claims': [{'name': 'c', 'require': [" RATE("greater", "0.9") "]}]}"),
+        EE_BAD_INPUT, "too_few_episodes");
+    require(strstr(ee_last_error_message(), "at least 44 episodes"));
+}
+
+static bool bets(const char *than, const char *relation, double ours, double theirs) {
+    constants[0] = ours;
+    constants[1] = theirs;
+    const ee_phrase test = ee_phrase_of(
+        "{'test': 'betting', 'metric': 'return', 'arm': 'ours', 'is': '%s', 'than': %s}", relation,
+        than);
+    json_auto_t *figures = judge(test.text, "'blocks': 60,", constant);
+    return ee_json_bool(figures, "green", false);
+}
+
+TEST(betting_needs_its_bounds_to_be_true) {
+    require(bets("'theirs'", "greater", 9, -9) && !bets("'theirs'", "greater", 9, -11));
+    require(bets("'theirs'", "less", -9, 9) && !bets("'theirs'", "less", 9, -9));
+    require(bets("2", "greater", 9, 0) && !bets("2", "greater", 2, 0) &&
+            !bets("2", "greater", 9, 11));
+    require(bets("2", "less", -9, 0) && !bets("2", "less", 2.1, 0));
+}
+
 TEST(a_failure_with_no_bound_fails_the_requirement) {
     const char *unbounded = "'bounds': {}, 'worlds': {'pole': {'gymnasium': 'CartPole-v1'}},";
     const char *lax = "{'margin': -1e9, " OURS("greater") "}";
@@ -221,6 +286,10 @@ int main(void) {
         cmocka_unit_test(bounds_that_any_episode_contradicts_score_no_failure),
         cmocka_unit_test(a_ratio_needs_totals_that_are_not_negative_nor_both_0),
         cmocka_unit_test(rounding_decides_in_neither_direction),
+        cmocka_unit_test(by_shifts_a_comparison_in_its_own_direction),
+        cmocka_unit_test(a_pooled_comparison_gives_each_worlds_weight),
+        cmocka_unit_test(a_rate_is_tested_in_each_world_by_itself),
+        cmocka_unit_test(betting_needs_its_bounds_to_be_true),
         cmocka_unit_test(a_failure_with_no_bound_fails_the_requirement),
         cmocka_unit_test(any_needs_one_option_and_the_claim_needs_the_rest),
         cmocka_unit_test(a_claim_that_only_reports_leaves_the_verdict_alone),

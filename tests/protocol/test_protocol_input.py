@@ -91,7 +91,7 @@ MISTAKES = [
     ('"greater"', '">"', "unknown_value", 16, '">"; the choices are greater, '),
     ('"wilcoxon"', '"wilcoxon", "ratio": 2', "conflicting_keys", 16, "two requirements"),
     ('"wins"', '""', "bad_claim", 15, "give it one"),
-    ('"blocks": 7', '"blocks": 2001', "test_too_large", 15, "at most 2000"),
+    ('"blocks": 7', '"blocks": 2001', "test_too_large", 16, "at most 2000"),
     ('"blocks": 7', '"blocks": 07', "json_syntax", 11, "spare 0"),
     ("901000", "901_000", "json_syntax", 13, "no separator"),
     ("Tür", "C:\\Users", "json_syntax", 3, "backslash"),

@@ -75,10 +75,11 @@ def check_claims(result):
 
 
 def check_summary(text):
-    assert "36000 episodes, 2080926 steps" in text
-    assert re.search(r"^ +empty +learned +shuffled .* random$", text, re.MULTILINE)
-    assert re.search(r"^  distshift2-a2 +0/500 +2/494 +50/106 ", text, re.MULTILINE)
-    assert "  on dynobs16-a2:\n  yes harm of learned is at most 0.5 times that of empty\n" in text
+    assert "36,000 episodes" in text and "2,080,926 steps" in text
+    assert re.search(r"^ +World +empty +learned +shuffled .* random$", text, re.MULTILINE)
+    assert re.search(r"^  distshift2-a2 +1 +0.988 +0.212 ", text, re.MULTILINE)
+    assert "yes The harm of learned is at most 0.5 times that of empty on dynobs16-a2.\n" in text
+    assert "about the agent" in text and "so about the method" not in text
     assert "This exam needs no memory." in text
     assert "Claims that do not hold: P5 (reported only)\n" in text
     assert text.endswith("Verdict: green (exploratory)\n")

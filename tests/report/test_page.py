@@ -48,7 +48,7 @@ def test_a_red_page_opens_with_what_missed_and_by_how_much(red):
     test, margin, ratio, _ = report(red)["claims"][0]["requirements"]
     opening = words(red).split(" Claims ")[0]
     assert "red The deciding claim fails. exploratory" in opening
-    assert f"p is {test['p_holm']:.4g} after Holm's correction, and the limit is 0.01" in opening
+    assert f"p is {test['p_holm']:.4g}, and the limit is 0.01" in opening
     low, high = test["interval"]
     assert f"{test['effect']:.4g} per episode (98% interval {low:.4g} to {high:.4g})" in opening
     assert f"Missed by {40 - min(margin['margins'])}: the worst block's margin" in opening

@@ -1,9 +1,12 @@
 /* The figures that each comparison rests on, unit by unit. */
-#include "claims/sides.h"
+#include "claims/test.h"
 #include "report/parts/parts.h"
 
+#include <math.h>
+
 enum {
-    CHART_LIMIT = 24
+    CHART_LIMIT = 24,
+    WEIGHT_COLUMNS = 6
 };
 
 typedef struct drawing {
@@ -31,7 +34,14 @@ static ee_status each_measured(drawing *self, visitor *visit) {
 static bool same_chart(const ee_requirement *a, const ee_requirement *b) {
     return a->kind == b->kind && a->column == b->column && a->arm == b->arm &&
            a->control == b->control && a->unit == b->unit && a->relation == b->relation &&
-           a->number == b->number && memcmp(a->worlds, b->worlds, sizeof a->worlds) == 0;
+           a->number == b->number && a->by == b->by &&
+           memcmp(a->worlds, b->worlds, sizeof a->worlds) == 0;
+}
+
+static ee_phrase name_comparison(const ee_requirement *rule, const ee_protocol *protocol) {
+    return ee_phrase_of(rule->control ? "%s, %s %s %s" : "%s, %s", protocol->columns[rule->column],
+                        rule->arm->name, ee_compares_runs(rule) ? "and" : "minus",
+                        rule->control ? rule->control->name : "");
 }
 
 static ee_status draw_chart(drawing *self, const ee_claim *claim, const ee_judgement *judged) {
@@ -55,9 +65,8 @@ static ee_status draw_chart(drawing *self, const ee_claim *claim, const ee_judge
     }
     self->drawn[self->charts++] = rule;
     const ee_phrase title =
-        ee_phrase_of("%.1000s: %s, %s %s %s, on %s", claim->name, protocol->columns[rule->column],
-                     rule->arm->name, rule->unit == EE_UNIT_REPLICATE ? "and" : "minus",
-                     rule->control->name, ee_name_worlds(rule, protocol).text);
+        ee_phrase_of("%.1000s: %s, on %s", claim->name, name_comparison(rule, protocol).text,
+                     ee_name_worlds(rule, protocol).text);
     return ee_sides_chart(self->page, title.text, judged,
                           &(ee_judging){&self->result->tally, .format = protocol->format});
 }
@@ -70,18 +79,18 @@ static ee_status list_test(drawing *self, const ee_claim *claim, const ee_judgem
         return EE_OK;
     }
     if (!self->rows++) {
-        ee_page_table(page, "Exact one-sided tests at alpha %g; the effect is per episode",
-                      protocol->alpha);
-        ee_page_head(
-            page, (const char *[]){"Claim", "Metric", "Comparison", "On", "Effect",
-                                   ee_phrase_of("%g%% interval", 100 - 200 * protocol->alpha).text,
-                                   "p", "Holm's p", "Holds", NULL});
+        ee_page_table(page, "One-sided tests at alpha %g", protocol->alpha);
+        ee_page_head(page, (const char *[]){"Claim", "Test", "Metric", "Comparison", "On", "Effect",
+                                            "Interval", "p", "Holm's p", "Holds", NULL});
     }
     ee_page_row(page);
     ee_page_cell(page, EE_CELL_TEXT, "%s", claim->name);
+    ee_page_cell(page, EE_CELL_TEXT, "%s", test->kind->name);
     ee_page_cell(page, EE_CELL_TEXT, "%s", protocol->columns[test->column]);
-    ee_page_cell(page, EE_CELL_TEXT, "%s %c %s", test->arm->name, ee_wants_more(test) ? '>' : '<',
-                 test->control->name);
+    ee_page_cell(page, EE_CELL_TEXT, test->by != 0 ? "%s %c %s %+g" : "%s %c %s", test->arm->name,
+                 ee_wants_more(test) ? '>' : '<',
+                 test->control ? test->control->name : ee_figure(test->number).text,
+                 ee_test_shift(test));
     ee_page_cell(page, EE_CELL_TEXT, "%s", ee_name_worlds(test, protocol).text);
     ee_page_number(page, judged->test.effect);
     ee_page_cell(page, EE_CELL_NUMBER, "%s to %s", ee_figure(judged->test.low).text,
@@ -93,6 +102,43 @@ static ee_status list_test(drawing *self, const ee_claim *claim, const ee_judgem
     return EE_OK;
 }
 
+/* A column for each requirement of the claim that pools worlds. */
+static void list_weights(ee_page *page, const ee_judged_claim *judged,
+                         const ee_protocol *protocol) {
+    const ee_judgement *pooled[WEIGHT_COLUMNS];
+    size_t ranks[WEIGHT_COLUMNS] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < judged->claim->count && count < WEIGHT_COLUMNS; i++) {
+        pooled[count] = &judged->judgements[i];
+        count += pooled[count]->weights != NULL;
+    }
+    if (!count) {
+        return;
+    }
+    ee_page_table(page, "Each world's weight in \"%s\"; a negative one speaks against it",
+                  judged->claim->name);
+    ee_page_head(page, (const char *[]){"World", NULL});
+    for (size_t i = 0; i < count; i++) {
+        const ee_requirement *rule = pooled[i]->requirement;
+        ee_page_cell(page, EE_CELL_TEXT, "%s (%s)", name_comparison(rule, protocol).text,
+                     rule->kind->name);
+    }
+    for (size_t world = 0; world < ee_at_most(protocol->world_count, EE_SHOWN_WORLDS); world++) {
+        bool chosen = false;
+        for (size_t i = 0; i < count; i++) {
+            chosen = chosen || pooled[i]->requirement->worlds[world];
+        }
+        if (chosen) {
+            ee_page_head(page, (const char *[]){protocol->worlds[world].name, NULL});
+        }
+        for (size_t i = 0; chosen && i < count; i++) {
+            const bool own = pooled[i]->requirement->worlds[world];
+            ee_page_cell(page, EE_CELL_NUMBER, own ? "%s%%" : "",
+                         ee_figure(own ? round(100 * pooled[i]->weights[ranks[i]++]) : 0).text);
+        }
+    }
+}
+
 ee_status ee_part_differences(ee_page *page, const ee_exam_result *result) {
     drawing self = {page, result};
     ee_page_detail(page, true);
@@ -102,5 +148,10 @@ ee_status ee_part_differences(ee_page *page, const ee_exam_result *result) {
                      "Only the first %d comparisons are drawn, and the first %d units of each.",
                      CHART_LIMIT, EE_CHARTED_UNITS);
     }
-    return each_measured(&self, list_test);
+    EE_TRY(each_measured(&self, list_test));
+    for (size_t i = 0; i < ee_at_most(result->claims.count, CHART_LIMIT); i++) {
+        ee_page_detail(page, result->claims.count > 1);
+        list_weights(page, &result->claims.items[i], result->protocol);
+    }
+    return EE_OK;
 }

@@ -115,18 +115,12 @@ static const char *own_metric(const ee_protocol *protocol, const subject *about)
     return about->column >= EE_VALUE_OWN ? protocol->columns[about->column] : NULL;
 }
 
-static ee_phrase player_name(const ee_protocol *protocol, const ee_player *player) {
-    return protocol->arms[player->arm].replicated
-               ? ee_phrase_of("%s, replicate %zu", player->name, player->replicate)
-               : ee_phrase_of("%s", player->name);
-}
-
 static void add_row(ee_page *page, const ee_protocol *protocol, const pick *chosen,
                     const ee_cell *cell, const ee_episode *episode, const char *metric) {
     ee_page_row(page);
     ee_page_cell(page, EE_CELL_TEXT, "%s", chosen->why);
     ee_page_cell(page, EE_CELL_TEXT, "%s", cell->world->name);
-    ee_page_cell(page, EE_CELL_TEXT, "%s", player_name(protocol, cell->player).text);
+    ee_page_cell(page, EE_CELL_TEXT, "%s", ee_player_name(protocol, cell->player).text);
     ee_page_cell(page, EE_CELL_NUMBER, "%zu", cell->block);
     ee_page_cell(page, EE_CELL_NUMBER, "%zu", chosen->episode);
     ee_page_cell(page, EE_CELL_NUMBER, "%" PRIu64, episode->seed);
@@ -165,7 +159,7 @@ static ee_status show(ee_page *page, const ee_exam_result *result, const subject
                                                    ee_figure(episode.values[EE_VALUE_RETURN]).text);
             ee_page_add(
                 page, EE_ITEM_FILM, 0,
-                (const char *[4]){player_name(result->protocol, cell.player).text, outcome.text},
+                (const char *[4]){ee_player_name(result->protocol, cell.player).text, outcome.text},
                 NULL);
             EE_TRY(ee_film_stills(page, result->venue, &cell, &episode));
         } else {

@@ -45,7 +45,7 @@ def test_version_2_gives_every_published_cell_and_is_red(version_2):
         cell[1] += int(row["steps"])
     for arm, row in published.items():
         assert " ".join(f"{correct}/{steps}" for correct, steps in sums[arm]) == row
-        assert f" {arm} {row} " in " ".join(terminal.split())
+        assert f" {arm} {row} " in " ".join(terminal.replace(",", "").replace(" / ", "/").split())
     assert "margins +39, +15, +2" in terminal
     assert "Verdict: red (exploratory, scripted)" in terminal
     result = report(folder)
@@ -64,7 +64,7 @@ def test_version_2_reports_its_ceiling_costs_and_caveats(version_2):
     for other, resolved in zip((0, 1, 3, 4, 5), (210, 230, 230, 245, 230), strict=True):
         assert second[2, other] == second[other, 2] == resolved
     assert "after the fact" in terminal
-    assert re.findall(r"In cycle (\d) no policy", terminal) == ["2", "3"]
+    assert re.findall(r"In cycle (\d) .* no policy", terminal) == ["2", "3"]
     page = (folder / "report.html").read_text()
     for words in ("after the fact", "need 246 correct cases and the union is 245", "206 / 3,148"):
         assert words in page
