@@ -3,6 +3,7 @@
 #include "agents/diagnoser/diagnoser.h"
 #include "agents/explorer/explorer.h"
 #include "agents/graph/graph.h"
+#include "agents/learner/learner.h"
 #include "agents/prior/prior.h"
 #include "agents/probe/probe.h"
 #include "agents/programmer/programmer.h"
@@ -12,9 +13,19 @@
 #include "base/text.h"
 
 const ee_agent_kind *const ee_agent_kinds[] = {
-    &ee_random_agent,    &ee_explorer_agent, &ee_prior_agent,      &ee_relational_agent,
-    &ee_diagnoser_agent, &ee_planner_agent,  &ee_python_agent,     &ee_command_agent,
-    &ee_probe_agent,     &ee_graph_agent,    &ee_programmer_agent, NULL,
+    &ee_random_agent,
+    &ee_explorer_agent,
+    &ee_prior_agent,
+    &ee_relational_agent,
+    &ee_diagnoser_agent,
+    &ee_planner_agent,
+    &ee_python_agent,
+    &ee_command_agent,
+    &ee_probe_agent,
+    &ee_graph_agent,
+    &ee_programmer_agent,
+    &ee_learner_agent,
+    NULL,
 };
 
 static ee_status find_kind(const ee_agent_kind **out, const json_t *entry, const ee_field *more) {

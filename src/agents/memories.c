@@ -1,14 +1,19 @@
 #include "agents/memories.h"
 
 #include "agents/explorer/explorer.h"
+#include "agents/learner/learner.h"
 #include "agents/relational/relational.h"
 #include "base/files.h"
 
 ee_status ee_memory_load(ee_memory **out, const char *path) {
-    const ee_agent_kind *owner =
-        ee_path_has_extension(path, "json") ? &ee_relational_agent : &ee_explorer_agent;
     *out = NULL;
-    return owner->open_memory(out, path);
+    if (!ee_path_has_extension(path, "json")) {
+        return ee_explorer_agent.open_memory(out, path);
+    }
+    json_auto_t *document = NULL;
+    EE_TRY(ee_json_load(&document, path, EE_LEARNER_FILE_LIMIT));
+    const bool learners = strcmp(ee_json_text(document, "memory", ""), ee_learner_agent.id) == 0;
+    return (learners ? &ee_learner_agent : &ee_relational_agent)->open_memory(out, path);
 }
 
 ee_status ee_memory_save(const ee_memory *memory, const char *path) {
@@ -20,7 +25,8 @@ ee_status ee_memory_save(const ee_memory *memory, const char *path) {
 ee_status ee_memory_merge(ee_memory *memory, const ee_memory *more) {
     if (memory->methods != more->methods) {
         return ee_fail(EE_BAD_INPUT, "memory_kind",
-                       "a role memory and a relational one cannot be merged; name one kind only");
+                       "a %s memory and a %s one cannot be merged; name one kind only",
+                       memory->methods->name, more->methods->name);
     }
     return memory->methods->merge(memory, more);
 }

@@ -98,7 +98,7 @@ bool ee_cli_is_memory(const char *path) {
     }
     json_auto_t *document = NULL;
     return ee_json_load(&document, path, EE_PROTOCOL_SIZE_LIMIT) == EE_OK &&
-           json_object_get(document, "lessons");
+           (json_object_get(document, "lessons") || json_object_get(document, "looks"));
 }
 
 static ee_status show(ee_call *call) {

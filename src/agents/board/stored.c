@@ -1,5 +1,7 @@
 #include "agents/board/stored.h"
 
+#include "base/files.h"
+
 const char *const ee_outcome_phrases[] = {
     "it lets you pass",  "nothing happens", "it is to be avoided", "it is the goal",
     "it can be carried", "it opens",        "not enough evidence",
@@ -25,6 +27,14 @@ ee_status ee_stored_check_digest(const json_t *object, const char *key, const ee
                               "this should be %s, so the memory was changed after it was saved; "
                               "get a fresh copy",
                               expected.text));
+}
+
+ee_status ee_stored_write_json(const ee_memory *memory, ee_buffer *out, const char *path) {
+    if (!ee_path_has_extension(path, "json")) {
+        return ee_fail(EE_BAD_INPUT, "memory_kind",
+                       "%s does not name a format of this memory; end it in .json", path);
+    }
+    return memory->methods->write(memory, out);
 }
 
 json_t *ee_count_json(const ee_count *count) {

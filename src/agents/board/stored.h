@@ -3,6 +3,7 @@
 #define EE_AGENTS_BOARD_STORED_H
 
 #include "agents/board/counts.h"
+#include "contract/agent.h"
 
 /* As ee_fields_check, for what a program wrote: no note may pass, since no hash covers it. */
 ee_status ee_stored_check(const json_t *object, const ee_field *fields);
@@ -10,6 +11,9 @@ ee_status ee_stored_check(const json_t *object, const ee_field *fields);
 /* Refuses (EE_BAD_EVIDENCE) a member that is not the digest in lowercase hex. */
 ee_status ee_stored_check_digest(const json_t *object, const char *key, const ee_digest *digest,
                                  const char *code);
+
+/* The `write_as` of a memory whose one format is JSON. */
+ee_status ee_stored_write_json(const ee_memory *memory, ee_buffer *out, const char *path);
 
 /* The outcomes that occurred, by name. */
 json_t *ee_count_json(const ee_count *count);

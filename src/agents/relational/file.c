@@ -149,14 +149,6 @@ ee_status ee_lessons_load(ee_lessons **out, const char *path) {
     return EE_OK;
 }
 
-static ee_status write_as(const ee_memory *memory, ee_buffer *out, const char *path) {
-    if (!ee_path_has_extension(path, "json")) {
-        return ee_fail(EE_BAD_INPUT, "memory_kind",
-                       "%s does not name a format of this memory; end it in .json", path);
-    }
-    return write_file(memory, out);
-}
-
 static ee_status describe(const ee_memory *memory, json_t *sizes, json_t *rules) {
     const ee_lessons *lessons = (const ee_lessons *)memory;
     EE_TRY(ee_json_set(sizes, "episodes", json_integer((json_int_t)lessons->episodes)));
@@ -168,8 +160,9 @@ static void close_memory(ee_memory *memory) {
     free(memory);
 }
 
-static const ee_memory_methods methods = {"relational", "json",           head,     write_file,
-                                          write_as,     ee_lessons_merge, describe, close_memory};
+static const ee_memory_methods methods = {
+    "relational",         "json",           head,     write_file,
+    ee_stored_write_json, ee_lessons_merge, describe, close_memory};
 
 ee_status ee_lessons_create(ee_lessons **out) {
     EE_NEW(*out, 1);
