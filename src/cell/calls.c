@@ -1,6 +1,5 @@
 #include "cell/calls.h"
 
-#include "agents/programmer/programmer.h"
 #include "cell/providers.h"
 
 ee_path ee_calls_name(const ee_cell *cell) {
@@ -9,7 +8,7 @@ ee_path ee_calls_name(const ee_cell *cell) {
 }
 
 static bool has_idle_model(const ee_player *player) {
-    const bool calls = !player->kind->id || player->kind == &ee_programmer_agent;
+    const bool calls = !player->kind->id || player->kind->calls_model;
     return !calls && json_object_get(player->entry, "model");
 }
 

@@ -114,6 +114,8 @@ typedef struct ee_agent_kind {
     bool foreign;           /* it runs outside code, so an audit reruns it only when asked */
     bool resigns;           /* see ee_turn.resigned */
     bool logs;              /* see ee_agent_setup.logs */
+    bool calls_model;       /* a built-in agent that can use an arm's "model" */
+    bool learns;            /* a built-in agent that learns through a cell, if it has no "memory" */
     const char *effort;     /* a metric of its own that the report charts against steps, or NULL */
 
     /* Checks the entry further. It reads no file and starts no process. May be NULL. */

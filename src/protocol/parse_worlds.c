@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    COURSE_LIMIT = 100,
+    COURSE_LIMIT = 250,
     PATTERN_LIMIT = 64,
     TRAINED_SEED_LIMIT = 4000000
 };
@@ -98,30 +98,16 @@ ee_status ee_parse_worlds(ee_protocol *protocol) {
                                  : ee_fail(EE_BAD_INPUT, "missing_key", "name at least one world");
 }
 
-static ee_status parse_course_world(ee_named_world *out, const ee_protocol *protocol,
-                                    const json_t *world) {
-    if (!json_is_string(world)) {
-        return parse_world(out, protocol, "a training world", world);
-    }
-    size_t index;
-    EE_TRY(find_world(&index, protocol, json_string_value(world)));
-    *out = protocol->worlds[index];
-    json_incref(out->facts.inputs);
-    return EE_OK;
-}
-
+/* `named` is the protocol's world that the entry means, or NULL if it has a world of its own. */
 static ee_status parse_course(ee_course *out, const ee_protocol *protocol, const json_t *entry,
-                              size_t episodes) {
-    static const ee_field stretch[] = {
-        {"first", EE_FIELD_SEED, true}, {"count", EE_FIELD_INT, true, 1, TRAINED_SEED_LIMIT}, {0}};
-    const ee_field fields[] = {
-        {"world", EE_FIELD_ANY, true},
-        {"seeds", EE_FIELD_OBJECT, true, .fields = episodes ? ee_seed_formula_fields : stretch},
-        {0},
-    };
-    EE_TRY(ee_fields_check(entry, fields, NULL));
-    EE_TRY(
-        ee_at("world", parse_course_world(&out->world, protocol, json_object_get(entry, "world"))));
+                              const ee_named_world *named, size_t episodes) {
+    if (named) {
+        out->world = *named;
+        json_incref(out->world.facts.inputs);
+    } else {
+        EE_TRY(ee_at("world", parse_world(&out->world, protocol, "a training world",
+                                          json_object_get(entry, "world"))));
+    }
     if (episodes && out->world.kind->foreign) {
         return ee_at("world",
                      ee_fail(EE_BAD_INPUT, "world_unsuited",
@@ -134,18 +120,60 @@ static ee_status parse_course(ee_course *out, const ee_protocol *protocol, const
                  ee_seed_formula_check(&out->seeds, protocol->blocks, out->count, &out->world));
 }
 
-ee_status ee_parse_courses(ee_courses *out, const ee_protocol *protocol, const json_t *list,
-                           size_t episodes) {
-    const size_t count = json_array_size(list);
-    if (count == 0 || count > COURSE_LIMIT) {
+static ee_status add_course(ee_courses *out, const ee_protocol *protocol, const json_t *entry,
+                            const ee_named_world *named, size_t episodes) {
+    if (out->count == COURSE_LIMIT) {
         return ee_fail(EE_BAD_INPUT, "out_of_range", "list 1 to %d worlds here", COURSE_LIMIT);
     }
-    EE_NEW(out->items, count);
+    ee_course *items = realloc(out->items, (out->count + 1) * sizeof *items);
+    if (!items) {
+        return ee_fail_memory();
+    }
+    out->items = items;
+    items[out->count] = (ee_course){0};
+    return parse_course(&items[out->count++], protocol, entry, named, episodes);
+}
+
+/* A pattern stands for each of the protocol's worlds that it fits, in their order. */
+static ee_status add_courses(ee_courses *out, const ee_protocol *protocol, const json_t *entry,
+                             size_t episodes) {
+    static const ee_field stretch[] = {
+        {"first", EE_FIELD_SEED, true}, {"count", EE_FIELD_INT, true, 1, TRAINED_SEED_LIMIT}, {0}};
+    const ee_field fields[] = {
+        {"world", EE_FIELD_ANY, true},
+        {"seeds", EE_FIELD_OBJECT, true, .fields = episodes ? ee_seed_formula_fields : stretch},
+        {0},
+    };
+    EE_TRY(ee_fields_check(entry, fields, NULL));
+    const char *name = ee_json_text(entry, "world", NULL);
+    if (!name) {
+        return add_course(out, protocol, entry, NULL, episodes);
+    }
+    size_t index;
+    if (find_world(&index, protocol, name) == EE_OK) {
+        return add_course(out, protocol, entry, &protocol->worlds[index], episodes);
+    }
+    bool chosen[EE_WORLD_LIMIT] = {0};
+    EE_TRY(ee_at("world", ee_choose_worlds(chosen, protocol, name)));
+    for (size_t i = 0; i < protocol->world_count; i++) {
+        if (chosen[i]) {
+            EE_TRY(add_course(out, protocol, entry, &protocol->worlds[i], episodes));
+        }
+    }
+    return EE_OK;
+}
+
+ee_status ee_parse_courses(ee_courses *out, const ee_protocol *protocol, const json_t *list,
+                           size_t episodes) {
+    if (json_array_size(list) == 0) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range", "list 1 to %d worlds here", COURSE_LIMIT);
+    }
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        EE_TRY(ee_at_index(i, add_courses(out, protocol, json_array_get(list, i), episodes)));
+    }
     uint64_t seeds = 0;
-    for (size_t i = 0; i < count; i++) {
-        ee_course *course = &out->items[out->count++];
-        EE_TRY(ee_at_index(i, parse_course(course, protocol, json_array_get(list, i), episodes)));
-        seeds += course->count;
+    for (size_t i = 0; i < out->count; i++) {
+        seeds += out->items[i].count;
     }
     if (seeds > TRAINED_SEED_LIMIT) {
         return ee_fail(EE_BAD_INPUT, "out_of_range", "these may have %d seeds in all",

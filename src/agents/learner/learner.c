@@ -9,9 +9,9 @@
 
 typedef struct learner {
     ee_agent base;
-    ee_senses senses;
-    ee_service *model; /* or NULL */
-    bool replays;
+    ee_grid_senses senses;
+    const ee_agent_setup *setup;
+    bool replays, has_model;
     ee_memory *own;
     const ee_learner_memory *memory;
     ee_learner_memory *learning; /* the same, or NULL if it is frozen */
@@ -34,7 +34,7 @@ static void begin(learner *self, const ee_percept *percept, uint64_t seed) {
 static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
     (void)count;
     learner *self = (learner *)agent;
-    const ee_percept percept = ee_senses_read(&self->senses, turns[0]->observation);
+    const ee_percept percept = ee_grid_senses_read(&self->senses, turns[0]->observation);
     if (turns[0]->first) {
         begin(self, &percept, turns[0]->seed);
     } else {
@@ -61,8 +61,8 @@ static ee_status learn(learner *self, ee_advice *advice, bool died) {
     ee_story_archive *archive = memory->archive;
     const bool surprised =
         ee_stories_add(archive, &memory->lexicon, &play->story, memory->book.put, play->steps);
-    if (surprised && self->model) {
-        EE_TRY(ee_advice_ask(advice, self->model, memory, &play->story));
+    if (surprised && self->has_model && self->setup->service) {
+        EE_TRY(ee_advice_ask(advice, self->setup->service, memory, &play->story));
     }
     ee_stories_replay(archive, &memory->lexicon);
     return EE_OK;
@@ -76,14 +76,14 @@ static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
     const bool died = turn->terminated && !won;
     ee_advice advice = {0};
     if (turn->terminated || turn->truncated) {
-        const ee_percept percept = ee_senses_read(&self->senses, turn->observation);
+        const ee_percept percept = ee_grid_senses_read(&self->senses, turn->observation);
         ee_learner_observe(&self->play, &percept, won, died);
         if (self->learning) {
             EE_TRY(learn(self, &advice, died));
         }
     }
     turn->metrics[0] = died;
-    if (self->model) {
+    if (self->has_model) {
         turn->metrics[1] = advice.proposed;
         turn->metrics[2] = advice.adopted;
     }
@@ -127,14 +127,9 @@ static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_
     EE_NEW(self, 1);
     self->base.methods = &methods;
     EE_AUTO(ee_agent_close) ee_agent *agent = &self->base;
-    EE_TRY(ee_senses_open(&self->senses, setup));
-    if (json_object_get(entry, "model")) {
-        self->model = setup->service;
-        if (!self->model) {
-            return ee_fail(EE_BAD_INPUT, "agent_unsuited",
-                           "a learner with a model plays only under `echoexam run`");
-        }
-    }
+    EE_TRY(ee_grid_senses_open(&self->senses, setup));
+    self->setup = setup;
+    self->has_model = json_object_get(entry, "model");
     if (!setup->memory) {
         EE_TRY(open_memory(&self->own, NULL));
     }
@@ -185,6 +180,8 @@ const ee_agent_kind ee_learner_agent = {
     .summary = "learns what things do and what missions mean, from a partial view of a grid",
     .fields = fields,
     .rules = 1,
+    .calls_model = true,
+    .learns = true,
     .describe = describe,
     .open = open_agent,
     .open_memory = open_memory,

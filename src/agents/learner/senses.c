@@ -6,10 +6,10 @@ static bool is_view(const ee_space *image) {
            image->shape[0] <= 63 && image->shape[2] == 3;
 }
 
-ee_status ee_senses_open(ee_senses *out, const ee_agent_setup *setup) {
+ee_status ee_grid_senses_open(ee_grid_senses *out, const ee_agent_setup *setup) {
     const ee_space *observation = setup->observation_space;
     const ee_space *action = setup->action_space;
-    *out = (ee_senses){0};
+    *out = (ee_grid_senses){0};
     if (observation->type == EE_SPACE_DICT) {
         out->image = ee_space_child(observation, "image");
         out->mission = ee_space_child(observation, "mission");
@@ -30,7 +30,7 @@ ee_status ee_senses_open(ee_senses *out, const ee_agent_setup *setup) {
     return EE_OK;
 }
 
-ee_percept ee_senses_read(const ee_senses *senses, const void *observation) {
+ee_percept ee_grid_senses_read(const ee_grid_senses *senses, const void *observation) {
     const char *bytes = observation;
     const int side = (int)senses->image->shape[0];
     const int own = side / 2 * side + side - 1;

@@ -18,10 +18,10 @@ typedef struct ee_sight {
     uint8_t kind, colour, state;
 } ee_sight;
 
-typedef struct ee_senses {
+typedef struct ee_grid_senses {
     const ee_space *image, *mission;
     int actions;
-} ee_senses;
+} ee_grid_senses;
 
 /* It points into the observation. */
 typedef struct ee_percept {
@@ -32,8 +32,8 @@ typedef struct ee_percept {
 } ee_percept;
 
 /* Refuses other spaces than a partial view with a mission (agent_unsuited). */
-ee_status ee_senses_open(ee_senses *out, const ee_agent_setup *setup);
-ee_percept ee_senses_read(const ee_senses *senses, const void *observation);
+ee_status ee_grid_senses_open(ee_grid_senses *out, const ee_agent_setup *setup);
+ee_percept ee_grid_senses_read(const ee_grid_senses *senses, const void *observation);
 
 static inline ee_sight ee_percept_at(const ee_percept *percept, int ahead, int right) {
     return percept->own[right * (percept->depth + 1) - ahead];

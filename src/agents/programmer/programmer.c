@@ -237,6 +237,7 @@ const ee_agent_kind ee_programmer_agent = {
     .foreign = true,
     .resigns = true,
     .logs = true,
+    .calls_model = true,
     .effort = "requests",
     .describe = describe,
     .open = open_agent,

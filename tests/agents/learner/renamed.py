@@ -23,7 +23,9 @@ class Renamed(gymnasium.Wrapper):
         image = self.codes[np.arange(3), observation["image"]]
         image[observation["image"][..., 0] == 0] = 0
         words = [
-            "".join(random.Random(f"{self.names} {word}").choices("abcdefghijklmnopqrstuvwxyz", k=6))
+            "".join(
+                random.Random(f"{self.names} {word}").choices("abcdefghijklmnopqrstuvwxyz", k=6)
+            )
             for word in observation["mission"].split()
         ]
         return {**observation, "image": image, "mission": " ".join(words)}
