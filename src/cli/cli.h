@@ -61,6 +61,15 @@ ee_status ee_call_parse(ee_call *call, const ee_command *command, int count, cha
 void ee_call_free(ee_call *call);
 
 /* Rows that several commands have. */
+/* The half of `observe` that shows a result's model calls. */
+ee_status ee_cli_transcripts(ee_call *call);
+
+#define EE_OPTION_PROVIDER                                                                         \
+    {                                                                                              \
+        "provider", "[LABEL=]FILE",                                                                \
+            "where the language model is, for the arms with that label or none", .repeats = true   \
+    }
+
 #define EE_OPTION_SET                                                                              \
     {                                                                                              \
         "set", "KEY=VALUE", "change a value of the protocol, such as seeds.first=1000",            \

@@ -122,15 +122,24 @@ static ee_status observe(ee_call *call) {
     call->document = call->json ? json_pack("{s[]}", "logs") : NULL;
     /* A pager that is closed early is no error. */
     signal(SIGPIPE, SIG_DFL);
+    if (ee_call_flag(call, "transcripts") || ee_call_text(call, "world") ||
+        ee_call_text(call, "arm") || ee_call_text(call, "block") || ee_call_text(call, "episode")) {
+        return ee_cli_transcripts(call);
+    }
     struct stat facts;
     if (stat(path, &facts) != 0 || !S_ISDIR(facts.st_mode)) {
         return show_log(call, path, false);
     }
     search self = {call};
     EE_TRY(ee_tree_walk(path, visit, &self));
+    if (self.found == 0 && ee_path_exists(ee_path_join(path, "receipts").text)) {
+        return ee_cli_transcripts(call);
+    }
     if (self.found == 0) {
         return ee_fail(EE_BAD_INPUT, "thought_missing",
-                       "%s holds no " LOG_NAME "; only the programmer agent writes one", path);
+                       "%s holds no " LOG_NAME
+                       ", which only the programmer agent writes, and no model calls",
+                       path);
     }
     return EE_OK;
 }
@@ -138,13 +147,18 @@ static ee_status observe(ee_call *call) {
 static const ee_option options[] = {
     {"follow", NULL, "wait for new events until the episode ends"},
     {"technical", NULL, "print every event as it was recorded"},
+    {"transcripts", NULL, "show a result's model calls, even if it has logs"},
+    {"world", "NAME", "show the model calls of this world alone"},
+    {"arm", "NAME", "of this arm alone"},
+    {"block", "N", "of this block alone"},
+    {"episode", "N", "of this episode alone"},
     {0},
 };
 
 const ee_command ee_observe_command = {
     .name = "observe",
     .operands = "PATH",
-    .summary = "show the programs, actions and frames of a " LOG_NAME ", or of a result's",
+    .summary = "show a result's model calls, or the programs and frames of a " LOG_NAME,
     .example = "observe runs/arc-bench",
     .options = options,
     .run = observe,

@@ -194,6 +194,11 @@ ee_status ee_receipts_read(ee_chain_summary *out, const ee_chain *chain, ee_rece
                        : EE_OK;
 }
 
+ee_status ee_receipts_read_so_far(const ee_chain *chain, ee_receipt_visit *visit, void *context) {
+    EE_AUTO(ee_receipt_reader_close) ee_receipt_reader reader = {0};
+    return read_all(&reader, chain, visit, context);
+}
+
 ee_status ee_receipts_open(ee_receipts *writer, const ee_chain *chain) {
     if (!ee_path_exists(chain->path)) {
         EE_TRY(ee_file_write(chain->path, "", 0, EE_WRITE_SYNC));

@@ -60,6 +60,9 @@ typedef ee_status ee_receipt_visit(void *context, const json_t *body);
 ee_status ee_receipts_read(ee_chain_summary *out, const ee_chain *chain, ee_receipt_visit *visit,
                            void *context);
 
+/* The same for a chain that is still being written, whose torn last line is passed over. */
+ee_status ee_receipts_read_so_far(const ee_chain *chain, ee_receipt_visit *visit, void *context);
+
 /* A writer. It starts zeroed, and one thread uses it at a time. */
 typedef struct ee_receipts {
     ee_chain_summary summary;

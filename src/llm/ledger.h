@@ -62,12 +62,8 @@ const json_t *ee_ledger_identity(const ee_ledger *ledger);
 /* Whether a replay has asked for every call and note in the chain (receipt_unused). */
 ee_status ee_ledger_check_used(ee_ledger *ledger);
 
-/* Checks a finished chain and enters all of it into new `accounts`. Unless it is NULL, `visit` sees
- * each request with its reply. */
-typedef ee_status ee_exchange_visit(void *context, int64_t episode, const json_t *request,
-                                    const json_t *reply);
-ee_status ee_ledger_audit(ee_accounts *accounts, ee_chain_summary *summary, const ee_chain *chain,
-                          ee_exchange_visit *visit, void *context);
+/* Checks a finished chain and enters all of it into new `accounts`. */
+ee_status ee_ledger_audit(ee_accounts *accounts, const ee_chain *chain);
 
 /* Adds what a chain has cost so far. It need not be finished. */
 ee_status ee_ledger_add_money(double *money, const ee_chain *chain, const json_t *model);

@@ -5,8 +5,6 @@
 typedef struct chain_pass {
     ee_accounts *accounts;
     const char *path;
-    ee_exchange_visit *visit;
-    void *context;
     ee_texts texts;
 } chain_pass;
 
@@ -14,26 +12,18 @@ static ee_status enter(void *context, const json_t *stored) {
     chain_pass *self = context;
     json_auto_t *receipt = NULL;
     EE_TRY(ee_json_locate(ee_texts_read(&receipt, &self->texts, stored), self->path, NULL));
-    if (!receipt) {
-        return EE_OK;
-    }
-    json_auto_t *call = json_incref(ee_accounts_open_call(self->accounts, receipt));
-    EE_TRY(ee_json_locate(ee_accounts_enter(self->accounts, receipt), self->path, NULL));
-    if (!self->visit || strcmp(ee_json_text(receipt, "kind", ""), "reply") != 0) {
-        return EE_OK;
-    }
-    return self->visit(self->context, ee_json_int(call, "episode", 0),
-                       json_object_get(call, ee_call_key(call)), json_object_get(receipt, "reply"));
+    return receipt ? ee_json_locate(ee_accounts_enter(self->accounts, receipt), self->path, NULL)
+                   : EE_OK;
 }
 
 static void free_pass(chain_pass *self) {
     ee_texts_free(&self->texts);
 }
 
-ee_status ee_ledger_audit(ee_accounts *accounts, ee_chain_summary *summary, const ee_chain *chain,
-                          ee_exchange_visit *visit, void *context) {
-    EE_AUTO(free_pass) chain_pass self = {accounts, chain->path, visit, context};
-    EE_TRY(ee_receipts_read(summary, chain, enter, &self));
+ee_status ee_ledger_audit(ee_accounts *accounts, const ee_chain *chain) {
+    EE_AUTO(free_pass) chain_pass self = {accounts, chain->path};
+    ee_chain_summary summary;
+    EE_TRY(ee_receipts_read(&summary, chain, enter, &self));
     if (json_object_size(accounts->open_calls)) {
         return ee_fail(EE_BAD_EVIDENCE, "ledger_mismatch", "%s: the last call has no reply",
                        chain->path);
@@ -44,16 +34,7 @@ ee_status ee_ledger_audit(ee_accounts *accounts, ee_chain_summary *summary, cons
 ee_status ee_ledger_add_money(double *money, const ee_chain *chain, const json_t *model) {
     EE_AUTO(ee_accounts_free) ee_accounts accounts = {model};
     EE_AUTO(free_pass) chain_pass self = {&accounts, chain->path};
-    EE_AUTO(ee_receipt_reader_close) ee_receipt_reader reader = {0};
-    EE_TRY(ee_receipt_reader_open(&reader, chain));
-    for (bool more = true; more;) {
-        json_auto_t *receipt = NULL;
-        EE_TRY(ee_receipt_reader_next(&reader, &receipt));
-        more = receipt;
-        if (more) {
-            EE_TRY(enter(&self, receipt));
-        }
-    }
+    EE_TRY(ee_receipts_read_so_far(chain, enter, &self));
     const char *id;
     json_t *call;
     json_object_foreach (accounts.open_calls, id, call) {

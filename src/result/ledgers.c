@@ -79,11 +79,10 @@ static ee_status add_chain(pass *self, json_t *row, const ee_cell *cell) {
         return EE_OK;
     }
     ee_calls calls = {0};
-    ee_chain_summary summary;
     EE_AUTO(ee_accounts_free)
     ee_accounts accounts = {ee_calls_model(venue->protocol, cell)};
     EE_TRY(ee_calls_locate(&calls, venue->folder, ee_calls_name(cell).text));
-    EE_TRY(ee_ledger_audit(&accounts, &summary, &calls.chain, NULL, NULL));
+    EE_TRY(ee_ledger_audit(&accounts, &calls.chain));
     self->out->chains++;
     self->out->receipts += accounts.receipts;
     ee_hash_add(&self->hasher, calls.name.text, strlen(calls.name.text) + 1);

@@ -17,8 +17,7 @@ static void audit(const void *bytes, size_t size) {
                                    "episode_tokens", 18, "episode_calls", 4);
     const ee_ledger_setup setup = {{path.text, "calls"}, model, .replay = true};
     EE_AUTO(ee_accounts_free) ee_accounts accounts = {model};
-    ee_chain_summary summary;
-    const ee_status status = ee_ledger_audit(&accounts, &summary, &setup.chain, NULL, NULL);
+    const ee_status status = ee_ledger_audit(&accounts, &setup.chain);
     EE_AUTO(ee_ledger_close) ee_ledger *ledger = NULL;
     if (status == EE_OK ? ee_ledger_open(&ledger, &setup) != EE_OK : status != EE_BAD_EVIDENCE) {
         abort();

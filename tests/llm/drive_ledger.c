@@ -42,8 +42,7 @@ static ee_status drive(const char *path, const char *budget_text, const char *so
     ee_ledger_setup setup = {.chain = {path, "calls", &key}, .model = budget};
     if (strcmp(source, "audit") == 0) {
         EE_AUTO(ee_accounts_free) ee_accounts accounts = {budget};
-        ee_chain_summary summary;
-        EE_TRY(ee_ledger_audit(&accounts, &summary, &(ee_chain){path, "calls"}, NULL, NULL));
+        EE_TRY(ee_ledger_audit(&accounts, &(ee_chain){path, "calls"}));
         print_accounts(&accounts);
         return EE_OK;
     }
