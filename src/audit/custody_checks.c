@@ -1,6 +1,7 @@
 /* Whether the protocol, the lock, the seal, the signature and the inputs belong together. */
 #include "audit/audit.h"
 #include "base/text.h"
+#include "cell/checkpoints.h"
 #include "cell/lock.h"
 #include "cell/memories.h"
 #include "cell/starts.h"
@@ -165,16 +166,20 @@ static ee_status check_stored_files(const ee_auditor *auditor) {
     return EE_OK;
 }
 
+static ee_status refuse_absent(void) {
+    const ee_error cause = *ee_last_error();
+    return ee_fail(EE_LACKING, "input_missing",
+                   "the result keeps an input only by its hash, so this audit cannot run it: %s",
+                   cause.message);
+}
+
 /* What the result keeps only by its hash must be on this machine, and the same, before it is shown
  * to a stranger's code. */
 static ee_status check_outside_files(const ee_auditor *auditor, const json_t *inputs) {
     const json_t *locked = json_object_get(auditor->custody.lock, "files");
     json_auto_t *found = NULL;
     if (ee_inputs_hash(&found, inputs, &auditor->venue->host) != EE_OK) {
-        return ee_fail(
-            EE_LACKING, "input_missing",
-            "the result keeps an input only by its hash, so this audit cannot run it: %s",
-            ee_last_error_message());
+        return refuse_absent();
     }
     const char *name;
     json_t *entry;
@@ -188,11 +193,27 @@ static ee_status check_outside_files(const ee_auditor *auditor, const json_t *in
     return EE_OK;
 }
 
+/* A checkpoint's statistics are found by looking, so a lost file would go unnoticed. */
+static ee_status check_all_files(const ee_auditor *auditor) {
+    json_auto_t *inputs = NULL;
+    if (ee_checkpoints_with_inputs(&inputs, auditor->venue) != EE_OK) {
+        return refuse_absent();
+    }
+    const char *name;
+    json_t *entry;
+    json_object_foreach (json_object_get(auditor->custody.lock, "files"), name, entry) {
+        if (!ee_path_exists(ee_path_join(auditor->venue->host.base, name).text)) {
+            EE_TRY(ee_json_push(inputs, json_string(name)));
+        }
+    }
+    return check_outside_files(auditor, inputs);
+}
+
 static ee_status check_needed_files(const ee_auditor *auditor) {
     const ee_protocol *protocol = auditor->protocol;
     const ee_audit_options *options = auditor->options;
     if (options->rerun) {
-        return check_outside_files(auditor, protocol->inputs);
+        return check_all_files(auditor);
     }
     json_auto_t *needed = json_array();
     for (size_t i = 0; i < protocol->world_count; i++) {

@@ -2,13 +2,13 @@
 
 #include "base/embedded.h"
 #include "cell/calls.h"
+#include "cell/checkpoints.h"
 #include "cell/memories.h"
 #include "cell/providers.h"
 #include "cell/rehearsal.h"
 #include "cell/starts.h"
 #include "cell/trial.h"
 #include "evidence/document.h"
-#include "evidence/inputs.h"
 
 enum {
     FORMAT = 2,
@@ -161,7 +161,7 @@ static ee_status find_rules(json_t **out, ee_venue *venue) {
 }
 
 static ee_status find_files(json_t **out, ee_venue *venue) {
-    return ee_inputs_hash(out, venue->protocol->inputs, &venue->host);
+    return ee_checkpoints_hash_with_inputs(out, venue);
 }
 
 static ee_status add_member(json_t *lock, const json_t *earlier, const char *key, json_t *value) {

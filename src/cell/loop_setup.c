@@ -1,5 +1,6 @@
 /* Opening a loop: its world, its lanes, and its agent's seed and memory. */
 #include "base/splitmix64.h"
+#include "cell/checkpoints.h"
 #include "cell/lane.h"
 #include "evidence/seal.h"
 
@@ -125,6 +126,7 @@ ee_status ee_loop_assign(ee_loop *loop) {
 ee_status ee_loop_open_agent(ee_loop *loop, size_t episode) {
     loop->setup.seed = ee_agent_seed(&loop->cell, loop->agent_seeds, episode, 0);
     loop->opened_agent = true;
+    EE_TRY(ee_checkpoint_assign(&loop->entry, loop->venue, &loop->cell));
     return loop->cell.player->kind->open(&loop->agent, loop->entry, &loop->setup);
 }
 

@@ -59,10 +59,15 @@ static bool takes_a_step(const stage *job, const ee_cell *cell) {
            !ee_calls_model(protocol, cell);
 }
 
-/* Outside code is costly to start, so it meets a later world only where the depth asks for it. */
+/* Outside code is costly to start, so it meets a later world only where the depth asks for it.
+ * An arm's checkpoints for one world are trained alike, so the first stands for the rest. */
 static bool needs_agent(const stage *job, const ee_cell *cell, size_t world) {
     if (ee_trial_applies(cell->world) && !cell->player->kind->foreign) {
         return cell->player->kind != &ee_random_agent || takes_a_step(job, cell);
+    }
+    if (cell->player->per_world && cell->player->replicate == 0 &&
+        job->depth >= EE_REHEARSE_TRIALS) {
+        return true;
     }
     return world == 0 || job->depth >= EE_REHEARSE_PAIRS ||
            !(cell->world->kind->foreign || cell->player->kind->foreign);
@@ -84,7 +89,8 @@ static ee_status try_cell(const stage *job, const ee_cell *cell, size_t world, s
         return EE_OK;
     }
     const ee_status status = try_agent(job, &loop, player, world == 0);
-    if (status == EE_AGENT_FAILED && world > 0 && !job->venue->protocol->sealed) {
+    if (status == EE_AGENT_FAILED && world > 0 && !job->venue->protocol->sealed &&
+        !cell->player->checkpoint) {
         const char *message = ee_last_error_message();
         return ee_warn(&job->venue->warnings,
                        "the arm %s does not start in the world %s, so all its episodes there will "

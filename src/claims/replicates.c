@@ -1,5 +1,7 @@
 #include "claims/replicates.h"
 
+#include "protocol/checkpoint.h"
+
 /* Keys that say how an agent is run or described, and not what it is. */
 static const char *const incidental[] = {"note", "workers", "limits", "trained_on"};
 
@@ -65,6 +67,44 @@ static uint64_t hash_value(const char *key, const json_t *value, const json_t *f
     return ee_digest_u64(&digest);
 }
 
+/* Hashes the locked file, or those in the folder; a model's weights stand for all of them. False if
+ * there is none. */
+static bool hash_checkpoint_at(uint64_t *out, const char *path, const json_t *files) {
+    const json_t *single = json_object_get(files, path);
+    single = single ? single : json_object_get(files, ee_path_of("%s.zip", path).text);
+    const ee_path folder = ee_path_of("%s/", path);
+    const size_t length = strlen(folder.text);
+    bool found = false;
+    const char *name;
+    json_t *entry;
+    json_object_foreach ((json_t *)files, name, entry) {
+        if (single ? entry != single : strncmp(name, folder.text, length) != 0) {
+            continue;
+        }
+        const char *weights = ee_json_text(entry, "weights", NULL);
+        const char *text = weights ? weights : ee_json_text(entry, "sha256", "");
+        const ee_digest digest = ee_sha256(text, strlen(text));
+        *out = ee_digest_u64(&digest) + (weights ? 0 : *out * 31);
+        found = true;
+        if (weights) {
+            break;
+        }
+    }
+    return found;
+}
+
+static ee_status hash_checkpoint(uint64_t *out, const ee_player *player,
+                                 const ee_named_world *world, const json_t *files) {
+    json_auto_t *paths = NULL;
+    EE_TRY(ee_checkpoint_paths(&paths, player, world));
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        if (hash_checkpoint_at(out, json_string_value(json_array_get(paths, i)), files)) {
+            break;
+        }
+    }
+    return EE_OK;
+}
+
 ee_status ee_replicates_identify(uint64_t **out, const ee_protocol *protocol, const json_t *files) {
     const size_t players = protocol->player_count;
     EE_NEW(*out, protocol->world_count * players);
@@ -73,9 +113,15 @@ ee_status ee_replicates_identify(uint64_t **out, const ee_protocol *protocol, co
         for (size_t j = 0; j < EE_COUNT(incidental); j++) {
             json_object_del(entry, incidental[j]);
         }
+        json_object_del(entry, "checkpoint");
         const uint64_t hash = hash_value("", entry, files);
         for (size_t world = 0; world < protocol->world_count; world++) {
-            (*out)[world * players + i] = hash;
+            uint64_t own = 0;
+            if (protocol->players[i].checkpoint) {
+                EE_TRY(
+                    hash_checkpoint(&own, &protocol->players[i], &protocol->worlds[world], files));
+            }
+            (*out)[world * players + i] = hash + own;
         }
     }
     return EE_OK;
@@ -91,10 +137,11 @@ static ee_status warn_of_arm(ee_warnings *warnings, const ee_protocol *protocol,
             if (first < second && own[first] == own[second]) {
                 return ee_warn(
                     warnings,
-                    "The replicates %zu and %zu of %s are identical: they have the same "
+                    "The replicates %s and %s of %s are identical: they have the same "
                     "bytes and arguments. A test counts such copies as one training run, so "
                     "train each from a seed of its own.",
-                    first, second, arm->name);
+                    protocol->players[arm->first_player + first].label,
+                    protocol->players[arm->first_player + second].label, arm->name);
             }
         }
     }

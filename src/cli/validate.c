@@ -1,10 +1,10 @@
+#include "cell/checkpoints.h"
 #include "cell/memories.h"
 #include "cell/rehearsal.h"
 #include "cell/starts.h"
 #include "cli/cli.h"
 #include "cli/memory.h"
 #include "cli/room.h"
-#include "evidence/inputs.h"
 
 /* All that a run checks before it plays, but for the model's server. */
 static ee_status try_out(json_t **warnings, const ee_protocol *protocol, const char *python) {
@@ -17,7 +17,7 @@ static ee_status try_out(json_t **warnings, const ee_protocol *protocol, const c
                          &(ee_venue_options){.python = python,
                                              .progress = ee_cli_progress,
                                              .warning = ee_cli_warning}));
-    EE_TRY(ee_inputs_hash(&files, protocol->inputs, &venue->host));
+    EE_TRY(ee_checkpoints_hash_with_inputs(&files, venue));
     EE_TRY(ee_memories_load(&loaded, venue));
     EE_TRY(ee_memories_train(&trained, venue));
     EE_TRY(ee_starts_check(venue));

@@ -1,4 +1,5 @@
 /* Playing cells on threads, and taking up those that an interruption cut. */
+#include "cell/checkpoints.h"
 #include "cell/lock.h"
 #include "cell/loop.h"
 #include "cell/notes.h"
@@ -94,11 +95,17 @@ static ee_status check_files(const sitting *self, size_t first) {
     const ee_exam *exam = self->exam;
     const bool started = (self->loop.opened_agent && self->cell.player->kind->foreign) ||
                          (first == 0 && self->cell.world->kind->foreign);
-    ee_digest stamp = exam->stamp;
-    EE_TRY(started ? ee_inputs_stamp(&stamp, exam->protocol->inputs, &exam->venue->host) : EE_OK);
-    return ee_digest_equal(&stamp, &exam->stamp)
-               ? EE_OK
-               : ee_lock_recheck(exam->custody.lock, exam->venue, false);
+    if (!started) {
+        return EE_OK;
+    }
+    ee_digest stamp;
+    bool touched;
+    EE_TRY(ee_inputs_stamp(&stamp, exam->protocol->inputs, &exam->venue->host));
+    EE_TRY(ee_checkpoint_touched(&touched, exam->venue, &self->cell));
+    if (touched || !ee_digest_equal(&stamp, &exam->stamp)) {
+        return ee_lock_recheck(exam->custody.lock, exam->venue, false);
+    }
+    return EE_OK;
 }
 
 static ee_status play_rest(sitting *self, size_t kept) {

@@ -53,6 +53,7 @@ static ee_status build(ee_protocol *protocol, const ee_protocol_source *source) 
         EE_TRY(ee_protocol_override(protocol->document,
                                     json_string_value(json_array_get(protocol->overrides, i))));
     }
+    EE_TRY(ee_world_list_expand(protocol->document));
     EE_TRY(protocol->base.text[0] ? ee_suites_expand(protocol->document, protocol->base.text)
                                   : EE_OK);
     /* The limits apply to the stored form too, or a run could write what no audit reads. */

@@ -7,6 +7,9 @@
 /* Applies one "a.b=VALUE". */
 ee_status ee_protocol_override(json_t *document, const char *assignment);
 
+/* Replaces a list under "worlds" by an entry for each of its ids, with the id as its name. */
+ee_status ee_world_list_expand(json_t *document);
+
 /* Replaces each entry that stands for a suite by the worlds that it holds now. */
 ee_status ee_suites_expand(json_t *document, const char *base);
 

@@ -28,8 +28,8 @@ size_t ee_cell_batch(const ee_protocol *protocol, const ee_cell *cell, size_t fi
 }
 
 ee_phrase ee_player_name(const ee_protocol *protocol, const ee_player *player) {
-    return ee_phrase_of(protocol->arms[player->arm].replicated ? "%s, replicate %zu" : "%s",
-                        player->name, player->replicate);
+    return ee_phrase_of(protocol->arms[player->arm].replicated ? "%s, replicate %s" : "%s",
+                        player->name, player->label);
 }
 
 ee_status ee_cell_blame(const ee_cell *cell, ee_status status) {

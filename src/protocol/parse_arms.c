@@ -2,6 +2,7 @@
 #include "agents/agents.h"
 #include "base/text.h"
 #include "llm/request.h"
+#include "protocol/checkpoint.h"
 #include "protocol/parse.h"
 
 #include <stdlib.h>
@@ -27,7 +28,8 @@ const ee_field ee_arm_fields[] = {
     {"model", EE_FIELD_OBJECT, .fields = ee_budget_fields},
     {"public_seed", EE_FIELD_OBJECT, .fields = public_seed_fields},
     {"trained_on", EE_FIELD_LIST},
-    {"replicates", EE_FIELD_LIST},
+    {"checkpoint", EE_FIELD_TEXT},
+    {"replicates", EE_FIELD_ANY},
     {0},
 };
 
@@ -199,6 +201,7 @@ static ee_status parse_player(ee_player *player, const ee_protocol *protocol) {
         return unsuited("batch", "a built-in agent plays one episode at a time; remove this");
     }
     player->width = player->width < protocol->episodes ? player->width : protocol->episodes;
+    EE_TRY(ee_at("checkpoint", ee_checkpoint_parse(player, protocol)));
     const json_t *memory = json_object_get(entry, "memory");
     const json_t *trained_on = json_object_get(entry, "trained_on");
     EE_TRY(memory ? ee_at("memory", parse_memory(player, protocol, memory)) : EE_OK);
@@ -210,10 +213,6 @@ static ee_status parse_player(ee_player *player, const ee_protocol *protocol) {
 
 /* Lays a replicate over a copy of its arm: lists of paths are joined, and objects merged. */
 static ee_status overlay(json_t *entry, json_t *replicate) {
-    if (!json_is_object(replicate) || json_object_get(replicate, "replicates")) {
-        return ee_fail(EE_BAD_INPUT, "wrong_type",
-                       "a replicate is an object with the keys in which it differs from its arm");
-    }
     const char *key;
     json_t *value;
     json_object_foreach (replicate, key, value) {
@@ -229,23 +228,64 @@ static ee_status overlay(json_t *entry, json_t *replicate) {
     return EE_OK;
 }
 
+/* A label is text or a whole number. A replicate that has none is known by its position. */
+static ee_status parse_label(ee_player *player, const json_t *replicate) {
+    ee_path label = ee_path_of("%zu", player->replicate);
+    if (json_is_string(replicate)) {
+        label = ee_path_of("%s", json_string_value(replicate));
+    } else if (json_is_integer(replicate)) {
+        label = ee_path_of("%" JSON_INTEGER_FORMAT, json_integer_value(replicate));
+    } else if (replicate &&
+               (!json_is_object(replicate) || json_object_get(replicate, "replicates"))) {
+        return ee_fail(EE_BAD_INPUT, "wrong_type",
+                       "a replicate is a label, or an object with the keys in which it differs "
+                       "from its arm");
+    }
+    EE_TRY(ee_name_check(label.text));
+    memcpy(player->label, label.text, strlen(label.text) + 1);
+    for (const ee_player *earlier = player - player->replicate; earlier != player; earlier++) {
+        if (strcmp(earlier->label, player->label) == 0) {
+            return ee_fail(EE_BAD_INPUT, "bad_name", "two replicates have the label %s",
+                           label.text);
+        }
+    }
+    return EE_OK;
+}
+
 static ee_status parse_replicate(ee_player *player, const ee_protocol *protocol, json_t *shared,
                                  json_t *replicate) {
+    EE_TRY(ee_at("replicates", ee_at_index(player->replicate, parse_label(player, replicate))));
     player->entry = json_deep_copy(shared);
-    EE_TRY(player->entry ? overlay(player->entry, replicate) : ee_fail_memory());
-    return parse_player(player, protocol);
+    if (!player->entry) {
+        return ee_fail_memory();
+    }
+    if (!json_is_object(replicate)) {
+        return parse_player(player, protocol);
+    }
+    EE_TRY(overlay(player->entry, replicate));
+    return ee_at("replicates", ee_at_index(player->replicate, parse_player(player, protocol)));
+}
+
+/* 0 unless it is a list or a count. A count is cut just past the limit, so that no sum wraps. */
+static size_t count_replicates(const json_t *replicates) {
+    const json_int_t count = json_integer_value(replicates);
+    if (count > EE_PLAYER_LIMIT) {
+        return EE_PLAYER_LIMIT + 1;
+    }
+    return count > 0 ? (size_t)count : json_array_size(replicates);
 }
 
 static ee_status parse_arm(ee_protocol *protocol, const char *name, json_t *entry) {
     const json_t *replicates = json_object_get(entry, "replicates");
     ee_arm *arm = &protocol->arms[protocol->arm_count++];
-    *arm = (ee_arm){name, protocol->player_count, replicates ? json_array_size(replicates) : 1,
+    *arm = (ee_arm){name, protocol->player_count, replicates ? count_replicates(replicates) : 1,
                     replicates != NULL};
     EE_TRY(ee_name_check(name));
     if (arm->player_count == 0) {
-        return ee_at("replicates",
-                     ee_fail(EE_BAD_INPUT, "wrong_type",
-                             "this must be a list with an object for each training run"));
+        return ee_at(
+            "replicates",
+            ee_fail(EE_BAD_INPUT, "wrong_type",
+                    "this must be the number of training runs, or a list of their labels"));
     }
     json_auto_t *shared = json_copy(entry);
     json_object_del(shared, "replicates");
@@ -257,8 +297,7 @@ static ee_status parse_arm(ee_protocol *protocol, const char *name, json_t *entr
             player->entry = json_incref(entry);
             return parse_player(player, protocol);
         }
-        EE_TRY(ee_at("replicates", ee_at_index(i, parse_replicate(player, protocol, shared,
-                                                                  json_array_get(replicates, i)))));
+        EE_TRY(parse_replicate(player, protocol, shared, json_array_get(replicates, i)));
     }
     return EE_OK;
 }
@@ -270,7 +309,7 @@ ee_status ee_parse_arms(ee_protocol *protocol) {
     const char *name;
     json_t *entry;
     json_object_foreach (arms, name, entry) {
-        const size_t replicates = json_array_size(json_object_get(entry, "replicates"));
+        const size_t replicates = count_replicates(json_object_get(entry, "replicates"));
         players += replicates ? replicates : 1;
         copied_size += replicates * json_dumpb(entry, NULL, 0, JSON_COMPACT);
     }

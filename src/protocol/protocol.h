@@ -15,7 +15,8 @@ enum {
     EE_PLAYER_LIMIT = 1000,
     EE_CELL_LIMIT = 100000,
     EE_EPISODE_LIMIT = 100000000,
-    EE_COLUMN_LIMIT = 64
+    EE_COLUMN_LIMIT = 64,
+    EE_REPLICATE_LABEL_SIZE = 65 /* holds what ee_name_check accepts */
 };
 
 /* first + block * block_stride. */
@@ -46,7 +47,9 @@ typedef struct ee_courses {
 typedef struct ee_player {
     const char *name; /* the arm's */
     size_t arm, replicate;
-    json_t *entry; /* with the replicate's members laid over it */
+    char label[EE_REPLICATE_LABEL_SIZE]; /* the replicate's, or else its position */
+    const char *checkpoint;              /* as written, or NULL; see protocol/checkpoint.h */
+    json_t *entry;                       /* with the replicate's members laid over it */
     const ee_agent_kind *kind;
     ee_agent_facts facts;
     size_t width;

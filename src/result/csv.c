@@ -44,9 +44,10 @@ ee_status ee_csv_cell_set(ee_csv_cell *out, const ee_protocol *protocol, const e
         ee_buffer_text(&out->back, scripted ? "1," : "0,");
     }
     if (protocol->arms[cell->player->arm].replicated) {
-        ee_text_u64(&out->back, cell->player->replicate);
+        add_field(&out->back, cell->player->label);
+    } else if (has_replicates(protocol)) {
+        ee_buffer_text(&out->back, ",");
     }
-    ee_buffer_text(&out->back, has_replicates(protocol) ? "," : "");
     EE_TRY(ee_buffer_status(&out->front));
     return ee_buffer_status(&out->back);
 }

@@ -161,7 +161,10 @@ static json_t *studies(void) {
 
 int main(void) {
     json_t *body = object_of(ee_protocol_fields, NULL);
-    with(body, "worlds", names_of("world"));
+    with(body, "worlds",
+         json_pack("{s:[o, o, o]}", "anyOf", names_of("world"),
+                   list_of(json_pack("{s:[s, s]}", "type", "string", "object")),
+                   reference("parameter")));
     with(body, "arms", names_of("arm"));
     with(body, "training", names_of("training"));
     with(body, "study", studies());

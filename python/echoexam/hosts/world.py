@@ -152,8 +152,18 @@ class Slot:
                     break
         return [reward, terminated, truncated, self.success, *map(Metric.read, self.metrics)]
 
+    def shared_value(self, key: str) -> Any:
+        """A world that was written for sb3-contrib gives its mask by a method."""
+        value = look_up(self.info or {}, key)
+        if value is not None or key not in ("action_mask", "action_masks"):
+            return value
+        layer = self.environment
+        while layer is not None and not hasattr(layer, "action_masks"):
+            layer = getattr(layer, "env", None)
+        return None if layer is None else numpy.asarray(layer.action_masks())
+
     def shared_info(self) -> Message:
-        found = ((key, look_up(self.info or {}, key)) for key in self.entry["info"])
+        found = ((key, self.shared_value(key)) for key in self.entry["info"])
         return {
             key: write_info(value, f"info[{key!r}]") for key, value in found if value is not None
         }

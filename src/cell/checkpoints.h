@@ -1,0 +1,22 @@
+/* The files that each cell's checkpoint stands for. They are looked for once in a run. */
+#ifndef EE_CELL_CHECKPOINTS_H
+#define EE_CELL_CHECKPOINTS_H
+
+#include "cell/venue.h"
+
+/* A new list of the protocol's inputs and all its checkpoints' files. If any checkpoint is missing,
+ * the error lists them all (file_missing). */
+ee_status ee_checkpoints_with_inputs(json_t **out, const ee_venue *venue);
+
+/* The lock's "files" for those. A model of Stable-Baselines3 also gets its "weights". It warns
+ * of replicates that are copies. */
+ee_status ee_checkpoints_hash_with_inputs(json_t **out, const ee_venue *venue);
+
+/* Replaces an entry that has "checkpoint" by one that declares the cell's own files and gives
+ * their paths as arguments. */
+ee_status ee_checkpoint_assign(json_t **entry, const ee_venue *venue, const ee_cell *cell);
+
+/* Whether the cell's own files may have changed since they were found. */
+ee_status ee_checkpoint_touched(bool *out, const ee_venue *venue, const ee_cell *cell);
+
+#endif
