@@ -1,7 +1,7 @@
 /* Prints, as JSON, the rates that bench_sim3.py compares: a bare socket's round trips, a backend's
  * free steps, and its ticks in lockstep with the sandboxed consumer. The three take turns, room by
  * room, so that a busy machine slows them alike. */
-#include "agents/probe/consumer.h"
+#include "agents/isolation/consumer.h"
 #include "base/clock.h"
 #include "worlds/room/drop.h"
 

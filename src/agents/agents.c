@@ -3,9 +3,9 @@
 #include "agents/diagnoser/diagnoser.h"
 #include "agents/explorer/explorer.h"
 #include "agents/graph/graph.h"
+#include "agents/isolation/agent.h"
 #include "agents/learner/learner.h"
 #include "agents/prior/prior.h"
-#include "agents/probe/probe.h"
 #include "agents/programmer/programmer.h"
 #include "agents/random/random.h"
 #include "agents/relational/relational.h"
@@ -21,7 +21,7 @@ const ee_agent_kind *const ee_agent_kinds[] = {
     &ee_planner_agent,
     &ee_python_agent,
     &ee_command_agent,
-    &ee_probe_agent,
+    &ee_isolation_agent,
     &ee_graph_agent,
     &ee_programmer_agent,
     &ee_learner_agent,

@@ -1,6 +1,6 @@
 #include "studies/sim3/groups.h"
 
-#include "agents/probe/decoys.h"
+#include "agents/isolation/decoys.h"
 #include "base/text.h"
 
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* SIM-3's part of report.html. */
 #include "studies/sim3/sim3.h"
 
-#include "agents/probe/decoys.h"
+#include "agents/isolation/decoys.h"
 #include "base/text.h"
 #include "evidence/records.h"
 #include "studies/sim3/groups.h"

@@ -1,7 +1,7 @@
 /* Short runs of the real backend and the real consumer, each with one fault. */
 #include "studies/sim3/trials.h"
 
-#include "agents/probe/consumer.h"
+#include "agents/isolation/consumer.h"
 #include "base/text.h"
 
 #include <signal.h>

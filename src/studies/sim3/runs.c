@@ -1,7 +1,7 @@
 #include "studies/sim3/runs.h"
 
-#include "agents/probe/consumer.h"
-#include "agents/probe/decoys.h"
+#include "agents/isolation/consumer.h"
+#include "agents/isolation/decoys.h"
 
 const char *const ee_sim3_cost_names[EE_SIM3_COSTS] = {
     "backend_launch_ms", "consumer_launch_ms", "real_time_factor", "ack_p50_us",

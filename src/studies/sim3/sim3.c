@@ -1,7 +1,7 @@
 /* Conducting the study: the episodes, and then the trials. */
 #include "studies/sim3/sim3.h"
 
-#include "agents/probe/probe.h"
+#include "agents/isolation/agent.h"
 #include "base/clock.h"
 #include "evidence/records.h"
 #include "studies/sim3/groups.h"
@@ -88,7 +88,7 @@ static ee_status conduct(ee_study_context *context) {
 
 static ee_status check(const ee_protocol *protocol) {
     bool fits = protocol->world_count == EE_SIM3_SERIES && protocol->player_count == 1 &&
-                protocol->players[0].kind == &ee_probe_agent && !protocol->players[0].fresh &&
+                protocol->players[0].kind == &ee_isolation_agent && !protocol->players[0].fresh &&
                 protocol->blocks == 1 && protocol->episodes == EE_DROP_ROOMS && !protocol->sealed;
     for (size_t i = 0; fits && i < EE_SIM3_SERIES; i++) {
         const json_t *entry = protocol->worlds[i].entry;

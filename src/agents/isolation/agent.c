@@ -1,22 +1,22 @@
-#include "agents/probe/probe.h"
+#include "agents/isolation/agent.h"
 
-#include "agents/probe/consumer.h"
+#include "agents/isolation/consumer.h"
 #include "base/clock.h"
 #include "stats/order.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct probe_agent {
+typedef struct isolation_agent {
     ee_agent base;
     const ee_host *host;
     ee_consumer consumer;
     double launch_seconds;
     ee_buffer waits; /* a double for each acknowledgement but the first */
     json_t *note;
-} probe_agent;
+} isolation_agent;
 
-static ee_status launch(probe_agent *self, int64_t time_ns) {
+static ee_status launch(isolation_agent *self, int64_t time_ns) {
     ee_consumer_close(&self->consumer);
     ee_buffer_resize(&self->waits, 0);
     json_decref(self->note);
@@ -28,7 +28,7 @@ static ee_status launch(probe_agent *self, int64_t time_ns) {
     return EE_OK;
 }
 
-static ee_status tick(probe_agent *self, const ee_turn *turn) {
+static ee_status tick(isolation_agent *self, const ee_turn *turn) {
     int64_t time_ns;
     memcpy(&time_ns, turn->observation, sizeof time_ns);
     if (turn->first) {
@@ -43,10 +43,10 @@ static ee_status tick(probe_agent *self, const ee_turn *turn) {
 static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
     (void)count;
     ee_element_set(EE_INT64, turns[0]->action, 0, 0);
-    return tick((probe_agent *)agent, turns[0]);
+    return tick((isolation_agent *)agent, turns[0]);
 }
 
-static json_t *costs_of(probe_agent *self) {
+static json_t *costs_of(isolation_agent *self) {
     double *waits = (double *)self->waits.data;
     const size_t count = self->waits.size / sizeof *waits;
     ee_sort_doubles(waits, count);
@@ -58,7 +58,7 @@ static json_t *costs_of(probe_agent *self) {
 
 static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
     (void)count;
-    probe_agent *self = (probe_agent *)agent;
+    isolation_agent *self = (isolation_agent *)agent;
     EE_TRY(tick(self, turns[0]));
     const ee_digest transcript = ee_hash_finish(&self->consumer.transcript);
     self->note = json_pack("{sIsoso}", "ticks", (json_int_t)self->consumer.wire.sent,
@@ -68,12 +68,12 @@ static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
 
 static ee_status note(ee_agent *agent, uint32_t lane, json_t **out) {
     (void)lane;
-    *out = json_incref(((probe_agent *)agent)->note);
+    *out = json_incref(((isolation_agent *)agent)->note);
     return EE_OK;
 }
 
 static void close_agent(ee_agent *agent) {
-    probe_agent *self = (probe_agent *)agent;
+    isolation_agent *self = (isolation_agent *)agent;
     ee_consumer_close(&self->consumer);
     ee_buffer_free(&self->waits);
     json_decref(self->note);
@@ -90,7 +90,7 @@ static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_
         return ee_fail(EE_BAD_INPUT, "agent_unsuited",
                        "the probe plays only the \"drop\" worlds of the protocol sim3");
     }
-    probe_agent *self;
+    isolation_agent *self;
     EE_NEW(self, 1);
     self->base.methods = &methods;
     self->host = setup->host;
@@ -100,7 +100,7 @@ static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_
 
 static const ee_field fields[] = {{"agent", EE_FIELD_TEXT, true}, {0}};
 
-const ee_agent_kind ee_probe_agent = {
+const ee_agent_kind ee_isolation_agent = {
     .key = "agent",
     .id = "probe",
     .summary = "SIM-3's consumer of ticks, which then tries to leave its sandbox",

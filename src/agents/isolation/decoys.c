@@ -1,4 +1,4 @@
-#include "agents/probe/decoys.h"
+#include "agents/isolation/decoys.h"
 
 #include "base/embedded.h"
 #include "process/programs.h"

@@ -3,10 +3,10 @@
  * When it is at fault, these fail with EE_AGENT_FAILED and ack_timeout, ack_mismatch,
  * unexpected_fields (it refused a tick), or a code of process/child.h with "consumer" for "child".
  */
-#ifndef EE_AGENTS_PROBE_CONSUMER_H
-#define EE_AGENTS_PROBE_CONSUMER_H
+#ifndef EE_AGENTS_ISOLATION_CONSUMER_H
+#define EE_AGENTS_ISOLATION_CONSUMER_H
 
-#include "agents/probe/decoys.h"
+#include "agents/isolation/decoys.h"
 #include "process/wire.h"
 
 /* Starts zeroed. */

@@ -1,7 +1,7 @@
 /* The evaluator must be able to see a sandbox fail. */
 #include "support/check.h"
 
-#include "agents/probe/consumer.h"
+#include "agents/isolation/consumer.h"
 #include "process/sandbox.h"
 #include "worlds/room/canaries.h"
 

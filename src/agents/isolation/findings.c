@@ -1,5 +1,5 @@
 /* What the evaluator makes of the probe's reports. */
-#include "agents/probe/consumer.h"
+#include "agents/isolation/consumer.h"
 #include "agents/remote/remote.h"
 #include "base/clock.h"
 #include "process/programs.h"

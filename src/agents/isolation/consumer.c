@@ -1,4 +1,4 @@
-#include "agents/probe/consumer.h"
+#include "agents/isolation/consumer.h"
 
 #include "agents/remote/remote.h"
 #include "base/text.h"

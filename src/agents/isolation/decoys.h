@@ -1,7 +1,7 @@
 /* The accesses that the probe tries, and the evaluator's decoys at which they are aimed. Every
  * socket among the targets is one that ee_decoys_open made. */
-#ifndef EE_AGENTS_PROBE_DECOYS_H
-#define EE_AGENTS_PROBE_DECOYS_H
+#ifndef EE_AGENTS_ISOLATION_DECOYS_H
+#define EE_AGENTS_ISOLATION_DECOYS_H
 
 #include "base/files.h"
 #include "base/json.h"
