@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "report/gif.h"
 #include "worlds/room/engines.h"
+#include "worlds/room/import.h"
 #include "worlds/room/pack.h"
 #include "worlds/room/picture.h"
 
@@ -134,11 +135,22 @@ static ee_status pack(ee_call *call) {
     }
     ee_package package;
     const ee_path name = in_folder ? ee_path_join(source.text, "world.sdf") : source;
-    EE_TRY(ee_package_pack(&package, &files, &packing, name.text));
+    json_auto_t *account = json_object();
+    EE_TRY(ee_package_pack(&package, &files, account, &packing, name.text));
+    if (!out && json_object_size(account)) {
+        return ee_fail(
+            EE_BAD_INPUT, "usage",
+            "%s is outside the profile and would be rewritten; name a new folder for the "
+            "package with --out DIR",
+            name.text);
+    }
+    ee_sdf_account_write(&call->text, account, "dropped", "Dropped ");
+    ee_sdf_account_write(&call->text, account, "changed", "Changed ");
     EE_TRY(out ? ee_package_write(out, &files)
                : ee_file_write(ee_path_join(source.text, "manifest.json").text, files.manifest.data,
                                files.manifest.size, EE_WRITE_REPLACE));
-    return describe(call, &package, out ? out : source.text);
+    EE_TRY(describe(call, &package, out ? out : source.text));
+    return json_object_update(call->document, account) == 0 ? EE_OK : ee_fail_memory();
 }
 
 static ee_status show(ee_call *call) {
@@ -188,7 +200,7 @@ const ee_command ee_room_generate_command = {
 const ee_command ee_room_pack_command = {
     "room pack",
     "PATH",
-    "write the manifest for an SDF file, or for a package that was edited",
+    "make a package of a Gazebo world, or renew an edited one's manifest",
     "room pack office.sdf --spawn -3,0 --out office",
     pack_options,
     pack,

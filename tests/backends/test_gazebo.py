@@ -5,6 +5,7 @@ import shutil
 import signal
 
 import pytest
+from gazebo_worlds import OFFICE
 from harness import echoexam, episodes
 from rooms import (
     EXAMPLE,
@@ -60,6 +61,17 @@ def test_validate_gives_libsdformat_s_opinion(tmp_path):
     echoexam("room", "pack", room)
     found = opinion()
     assert found["state"] == "invalid" and "__wall__" in found["detail"]
+
+
+@pytest.mark.parametrize("backend", ["mujoco", "gazebo"])
+def test_a_world_that_gazebo_saved_packs_and_flies(tmp_path, backend):
+    shutil.copy(EXAMPLE / "agent.py", tmp_path)
+    (tmp_path / "office.world").write_text(OFFICE)
+    echoexam("room", "pack", "office.world", "--spawn", "-3,0", "--out", "office", cwd=tmp_path)
+    world = {"backend": backend, "packages": ["office"]}
+    path = protocol(tmp_path / "p.json", world, {"python": "agent.py:Agent"}, episodes=1)
+    echoexam("run", path, "--out", tmp_path / "run")
+    assert [row["success"] for row in episodes(tmp_path / "run")] == ["1"]
 
 
 def test_doctor_finds_gazebo():

@@ -1,12 +1,18 @@
 /* Any SDF is refused, or is a room that is written and read back unchanged. */
+#include "worlds/room/import.h"
 #include "worlds/room/sdf.h"
 
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ee_room room;
-    if (ee_sdf_read(&room, (const char *)data, size, "fuzz") != EE_OK) {
+    json_auto_t *account = json_object();
+    if (ee_sdf_read(&room, (const char *)data, size, "fuzz") != EE_OK &&
+        ee_sdf_import(&room, account, (const char *)data, size, "fuzz") != EE_OK) {
         return 0;
+    }
+    for (size_t i = 0; i < room.count; i++) {
+        room.models[i].role = EE_ROLE_BARRIER;
     }
     ee_room again;
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};

@@ -1,6 +1,7 @@
 #include "worlds/room/pack.h"
 
 #include "base/text.h"
+#include "worlds/room/import.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,8 +28,15 @@ static const char *former_holder(const json_t *manifest, ee_role role) {
 
 static ee_status give_role(ee_room *room, const role_choice *choice, const char *name) {
     ee_nearest nearest = {.word = name};
+    /* A ground plane is the floor, whatever else is called so. */
+    if (!name && ee_room_count(room, choice->role) == 1) {
+        return EE_OK;
+    }
     for (size_t i = 0; i < room->count; i++) {
         const char *model = room->models[i].name;
+        if (room->models[i].role == choice->role) {
+            room->models[i].role = EE_ROLE_BARRIER;
+        }
         if (name ? strcmp(model, name) == 0
                  : strcasestr(model, choice->hints[0]) || strcasestr(model, choice->hints[1])) {
             room->models[i].role = choice->role;
@@ -82,11 +90,16 @@ static ee_status place_spawn(ee_room *room, const char *text, const json_t *mani
     return EE_OK;
 }
 
-ee_status ee_package_pack(ee_package *out, ee_package_files *files, const ee_packing *packing,
-                          const char *name) {
+ee_status ee_package_pack(ee_package *out, ee_package_files *files, json_t *account,
+                          const ee_packing *packing, const char *name) {
     ee_room room;
     json_auto_t *old = NULL;
-    EE_TRY(ee_sdf_read(&room, ee_buffer_string(&files->sdf), files->sdf.size, name));
+    if (ee_sdf_read(&room, ee_buffer_string(&files->sdf), files->sdf.size, name) != EE_OK) {
+        EE_TRY(ee_sdf_import(&room, account, ee_buffer_string(&files->sdf), files->sdf.size, name));
+        ee_buffer_resize(&files->sdf, 0);
+        ee_sdf_write(&files->sdf, &room);
+        EE_TRY(ee_buffer_status(&files->sdf));
+    }
     if (files->manifest.size) {
         EE_TRY(ee_manifest_read(&old, files->manifest.data, files->manifest.size, "manifest.json"));
     }

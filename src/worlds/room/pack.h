@@ -11,8 +11,10 @@ typedef struct ee_packing {
     const char *spawn;           /* "X,Y" in metres */
 } ee_packing;
 
-/* Replaces the manifest in `files` and checks the package. `name` is the SDF's, for errors. */
-ee_status ee_package_pack(ee_package *out, ee_package_files *files, const ee_packing *packing,
-                          const char *name);
+/* Replaces the manifest in `files` and checks the package. An SDF outside the profile is
+ * replaced too, and the object `account` then says how; see ee_sdf_import. `name` is the SDF's, for
+ * errors. */
+ee_status ee_package_pack(ee_package *out, ee_package_files *files, json_t *account,
+                          const ee_packing *packing, const char *name);
 
 #endif
