@@ -11,6 +11,8 @@
 #include "contract/space.h"
 #include "page/page.h"
 
+#include <stdlib.h>
+
 /* The caller sets `observation`, and before each call reward 0, cost 1 and both flags false. */
 typedef struct ee_step {
     void *observation;
@@ -48,10 +50,11 @@ typedef struct ee_world_methods {
     /* Writes success, then the world's own metrics in the order of its facts. NaN stands for no
      * value. It is called when the episode stops, which may be before the world ended it. */
     void (*measure)(const ee_world *world, const void *state, double *out);
-    void (*close)(ee_world *world);
 
     /* The rest may be NULL. */
 
+    /* Frees what the kind's own members hold. The spaces and the struct are freed after it. */
+    void (*release)(ee_world *world);
     /* A world in another process may only queue its resets and steps, keeping the pointers. This
      * carries them out in one exchange. The caller settles before it reads any ee_step. */
     ee_status (*settle)(ee_world *world);
@@ -72,7 +75,7 @@ typedef struct ee_world_methods {
     ee_status (*note)(ee_world *world, const void *state, json_t **out);
 } ee_world_methods;
 
-/* The first member of each kind's own struct. `close` frees the spaces too. */
+/* The first member of each kind's own struct, which is allocated. */
 struct ee_world {
     const ee_world_methods *methods;
     ee_space *observation_space;
@@ -121,15 +124,27 @@ typedef struct ee_world_kind {
     ee_status (*list_suite)(json_t **out, const json_t *entry, const char *base);
     /* Checks the entry further. It reads no file and starts no process. */
     ee_status (*describe)(ee_world_facts *facts, const json_t *entry);
-    /* The entry and the host outlive the world. */
+    /* The entry and the host outlive the world. The caller closes it, even after a failure. */
     ee_status (*open)(ee_world **out, const json_t *entry, const ee_host *host);
     const ee_world_view *view; /* or NULL */
 } ee_world_kind;
 
+/* For `open`: whether there was memory for both spaces. */
+static inline ee_status ee_world_check_spaces(const ee_world *world) {
+    return world->observation_space && world->action_space ? EE_OK : EE_LACKING;
+}
+
 static inline void ee_world_close(ee_world **world) {
-    if (*world) {
-        (*world)->methods->close(*world);
+    ee_world *self = *world;
+    if (!self) {
+        return;
     }
+    if (self->methods->release) {
+        self->methods->release(self);
+    }
+    ee_space_free(&self->observation_space);
+    ee_space_free(&self->action_space);
+    free(self);
     *world = NULL;
 }
 

@@ -8,8 +8,6 @@
 #include "worlds/arc/page.h"
 #include "worlds/arc/play.h"
 
-#include <stdlib.h>
-
 enum {
     ANSWER_LIMIT = 1 << 16,
     STEP_SECONDS = 60
@@ -147,12 +145,10 @@ static ee_status note(ee_world *world, const void *state, json_t **out) {
     return *out ? EE_OK : ee_fail_memory();
 }
 
-static void close_world(ee_world *world) {
+static void release(ee_world *world) {
     game_world *self = (game_world *)world;
     ee_wire_close(&self->wire);
     json_decref(self->about);
-    ee_arc_world_release(&self->arc);
-    free(self);
 }
 
 static ee_status find_folder(ee_path *out, const json_t *entry, const ee_host *host) {
@@ -217,7 +213,7 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     static const ee_world_methods methods = {.reset = reset,
                                              .step = step,
                                              .measure = ee_arc_measure,
-                                             .close = close_world,
+                                             .release = release,
                                              .veto = ee_arc_refuse,
                                              .draw_text = ee_arc_draw_text,
                                              .draw_rgb = ee_arc_draw_rgb,
@@ -230,11 +226,7 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     self->entry = entry;
     self->host = host;
     *out = &self->arc.base;
-    const ee_status status = blame(self, start(self));
-    if (status != EE_OK) {
-        ee_world_close(out);
-    }
-    return status;
+    return blame(self, start(self));
 }
 
 static ee_status describe(ee_world_facts *facts, const json_t *entry) {

@@ -36,12 +36,7 @@ ee_status ee_arc_world_init(ee_arc_world *world, const json_t *entry) {
     world->actions = ee_json_int(entry, "actions", EE_ARC_DEFAULT_ACTIONS);
     world->base.observation_space = ee_arc_observation_space();
     world->base.action_space = ee_arc_action_space();
-    return world->base.observation_space && world->base.action_space ? EE_OK : EE_LACKING;
-}
-
-void ee_arc_world_release(ee_arc_world *world) {
-    ee_space_free(&world->base.observation_space);
-    ee_space_free(&world->base.action_space);
+    return ee_world_check_spaces(&world->base);
 }
 
 static void show(ee_arc_play *play, ee_step *out) {

@@ -39,7 +39,6 @@ ee_status ee_arc_describe(ee_world_facts *facts, const json_t *entry);
 
 /* Sets the spaces and the cap on actions. Release it even if this fails. */
 ee_status ee_arc_world_init(ee_arc_world *world, const json_t *entry);
-void ee_arc_world_release(ee_arc_world *world);
 
 /* Call these once the view shows the opening frame, or what an action led to. */
 void ee_arc_play_begin(ee_arc_play *play, const ee_arc_world *world, ee_step *out);

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "worlds/board/source.h"
 
-#include <stdlib.h>
-
 enum {
     STABLE_IDS_SEED = 0x5EC0A1
 };
@@ -104,14 +102,11 @@ static ee_status draw_rgb(const ee_world *world, const void *state, uint8_t **pi
                                 width, height);
 }
 
-static void close_world(ee_world *world) {
+static void release(ee_world *world) {
     board_world *self = (board_world *)world;
     if (self->source.owned) {
         self->kind->close(self->source.owned);
     }
-    ee_space_free(&world->observation_space);
-    ee_space_free(&world->action_space);
-    free(self);
 }
 
 static ee_status open_source(board_world *self, const json_t *entry) {
@@ -158,14 +153,14 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     static const ee_world_methods methods = {.reset = reset,
                                              .step = step,
                                              .measure = measure,
-                                             .close = close_world,
+                                             .release = release,
                                              .hash_start = hash_start,
                                              .draw_text = draw_text,
                                              .draw_rgb = draw_rgb};
     board_world *self;
     EE_NEW(self, 1);
     self->base.methods = &methods;
-    EE_AUTO(ee_world_close) ee_world *world = &self->base;
+    ee_world *world = *out = &self->base;
     EE_TRY(open_source(self, entry));
     self->family = ee_json_text(entry, "family", ee_json_text(entry, "board", ""));
     self->remapped = ee_field_choice(entry, "regime", regimes, 0) == 1;
@@ -175,12 +170,7 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     world->state_size = sizeof(board_state) + self->source.state_size;
     world->observation_space = observation_space(&self->source);
     world->action_space = ee_space_discrete(ee_body_actions(self->source.body), 0);
-    if (!world->observation_space || !world->action_space) {
-        return EE_LACKING;
-    }
-    *out = world;
-    world = NULL;
-    return EE_OK;
+    return ee_world_check_spaces(world);
 }
 
 static ee_status describe(ee_world_facts *facts, const json_t *entry) {

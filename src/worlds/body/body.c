@@ -1,7 +1,5 @@
 #include "worlds/body/body.h"
 
-#include <stdlib.h>
-
 enum {
     /* Restores are free, so something else must end a case. A restore before each step of the
      * budget, and the answer, need 25 turns. */
@@ -121,11 +119,8 @@ static void draw_text(const ee_world *world, const void *state, ee_buffer *out) 
                      LABELS[ee_body_label(body->truth.condition)], LABELS[body->answer]);
 }
 
-static void close_world(ee_world *world) {
+static void release(ee_world *world) {
     ee_body_cases_free(&((body_world *)world)->cases);
-    ee_space_free(&world->observation_space);
-    ee_space_free(&world->action_space);
-    free(world);
 }
 
 static ee_space *observation_space(void) {
@@ -146,7 +141,7 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
         .reset = reset,
         .step = step,
         .measure = measure,
-        .close = close_world,
+        .release = release,
         .hash_start = hash_start,
         .draw_text = draw_text,
     };
@@ -154,15 +149,9 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     EE_NEW(self, 1);
     self->base = (ee_world){&methods, observation_space(), ee_space_discrete(EE_BODY_ACTIONS, 0),
                             sizeof(body_state)};
-    const ee_status status = self->base.observation_space && self->base.action_space
-                                 ? ee_body_cases_list(&self->cases, entry)
-                                 : EE_LACKING;
-    if (status != EE_OK) {
-        close_world(&self->base);
-        return status;
-    }
     *out = &self->base;
-    return EE_OK;
+    EE_TRY(ee_world_check_spaces(*out));
+    return ee_body_cases_list(&self->cases, entry);
 }
 
 static ee_status describe(ee_world_facts *facts, const json_t *entry) {

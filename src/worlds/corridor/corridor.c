@@ -2,8 +2,6 @@
 
 #include "worlds/arc/play.h"
 
-#include <stdlib.h>
-
 enum {
     FLOOR = 0,
     WALL = 1,
@@ -62,17 +60,11 @@ static ee_status step(ee_world *world, void *state, ee_step *out, const void *ac
     return EE_OK;
 }
 
-static void close_world(ee_world *world) {
-    ee_arc_world_release((ee_arc_world *)world);
-    free(world);
-}
-
 static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *host) {
     (void)host;
     static const ee_world_methods methods = {.reset = reset,
                                              .step = step,
                                              .measure = ee_arc_measure,
-                                             .close = close_world,
                                              .veto = ee_arc_refuse,
                                              .draw_text = ee_arc_draw_text,
                                              .draw_rgb = ee_arc_draw_rgb};
@@ -83,11 +75,7 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     self->baseline_count = 1;
     self->baseline[0] = (uint32_t)ee_json_int(entry, "corridor", 1);
     *out = &self->base;
-    const ee_status status = ee_arc_world_init(self, entry);
-    if (status != EE_OK) {
-        ee_world_close(out);
-    }
-    return status;
+    return ee_arc_world_init(self, entry);
 }
 
 static const ee_field fields[] = {

@@ -2,8 +2,6 @@
 
 #include "worlds/minigrid/minigrid.h"
 
-#include <stdlib.h>
-
 typedef struct grid_world {
     ee_world base;
     ee_minigrid *model;
@@ -57,12 +55,9 @@ static void measure(const ee_world *base, const void *state, double *out) {
     out[0] = ((const uint8_t *)state)[success_offset((const grid_world *)base)];
 }
 
-static void close_world(ee_world *base) {
+static void release(ee_world *base) {
     grid_world *world = (grid_world *)base;
-    ee_space_free(&base->observation_space);
-    ee_space_free(&base->action_space);
     ee_minigrid_free(&world->model);
-    free(world);
 }
 
 static void hash_start(const ee_world *base, const void *state, ee_hasher *hasher) {
@@ -82,7 +77,7 @@ static ee_status draw_rgb(const ee_world *base, const void *state, uint8_t **pix
 static const ee_world_methods methods = {.reset = reset,
                                          .step = step,
                                          .measure = measure,
-                                         .close = close_world,
+                                         .release = release,
                                          .hash_start = hash_start,
                                          .draw_text = draw_text,
                                          .draw_rgb = draw_rgb};
@@ -111,9 +106,7 @@ static ee_status make_spaces(grid_world *world) {
                                ee_space_text(0, letters, " ,abcdefghijklmnopqrstuvwxyz")};
     world->base.observation_space = ee_space_group(EE_COUNT(parts), names, parts);
     world->base.action_space = ee_space_discrete(model->action_count, 0);
-    if (!world->base.observation_space || !world->base.action_space) {
-        return EE_LACKING;
-    }
+    EE_TRY(ee_world_check_spaces(&world->base));
     world->direction = parts[0];
     world->image = parts[1];
     world->mission = parts[2];
@@ -125,12 +118,10 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     grid_world *world = NULL;
     EE_NEW(world, 1);
     world->base.methods = &methods;
-    EE_AUTO(ee_world_close) ee_world *held = &world->base;
+    *out = &world->base;
     EE_TRY(open_model(&world->model, entry));
     EE_TRY(make_spaces(world));
     world->base.state_size = mission_offset(world) + world->mission->size;
-    *out = held;
-    held = NULL;
     return EE_OK;
 }
 

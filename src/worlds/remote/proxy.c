@@ -240,7 +240,7 @@ static ee_status environment(ee_world *world, json_t **out) {
     return *out ? EE_OK : ee_fail_memory();
 }
 
-static void close_world(ee_world *world) {
+static void release(ee_world *world) {
     proxy *self = (proxy *)world;
     ee_wire_close(&self->wire);
     json_decref(self->opened);
@@ -249,9 +249,6 @@ static void close_world(ee_world *world) {
     for (size_t i = 0; i < EE_COUNT(buffers); i++) {
         ee_buffer_free(buffers[i]);
     }
-    ee_space_free(&world->observation_space);
-    ee_space_free(&world->action_space);
-    free(self);
 }
 
 static ee_status construct(proxy *self) {
@@ -284,7 +281,7 @@ ee_status ee_world_proxy_open(ee_world **out, ee_child *child, const ee_world_pr
     static const ee_world_methods methods = {.reset = reset,
                                              .step = step,
                                              .measure = measure,
-                                             .close = close_world,
+                                             .release = release,
                                              .settle = settle,
                                              .environment = environment};
     proxy *self = ee_alloc(1, sizeof *self);
@@ -297,11 +294,6 @@ ee_status ee_world_proxy_open(ee_world **out, ee_child *child, const ee_world_pr
         .methods = methods,
         .setup = *setup,
         .wire.child = child};
-    const ee_status status = ee_child_blame(construct(self), "world", EE_BAD_INPUT);
-    if (status != EE_OK) {
-        close_world(&self->base);
-        return status;
-    }
     *out = &self->base;
-    return EE_OK;
+    return ee_child_blame(construct(self), "world", EE_BAD_INPUT);
 }

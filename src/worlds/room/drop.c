@@ -4,8 +4,6 @@
 #include "worlds/room/canaries.h"
 #include "worlds/room/picture.h"
 
-#include <stdlib.h>
-
 /* There is one backend, so the episode lives here and not in a state. */
 typedef struct drop_world {
     ee_world base;
@@ -132,20 +130,17 @@ static ee_status environment(ee_world *world, json_t **out) {
     return ee_backend_environment(out, &self->backend, self->host);
 }
 
-static void close_world(ee_world *world) {
+static void release(ee_world *world) {
     drop_world *self = (drop_world *)world;
     ee_backend_close(&self->backend);
     json_decref(self->scene);
-    ee_space_free(&world->observation_space);
-    ee_space_free(&world->action_space);
-    free(self);
 }
 
 static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *host) {
     static const ee_world_methods methods = {.reset = reset,
                                              .step = step,
                                              .measure = measure,
-                                             .close = close_world,
+                                             .release = release,
                                              .hash_start = hash_start,
                                              .draw_text = draw_text,
                                              .environment = environment,
@@ -157,12 +152,8 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     ee_space *clock = ee_space_box(EE_INT64, 1, &(size_t){1}, 0, EE_DROP_MOST_STEPS * 1e6);
     self->base = (ee_world){&methods, ee_space_group(1, (const char *[]){"sim_time_ns"}, &clock),
                             ee_space_discrete(1, 0), 1};
-    if (!self->base.observation_space || !self->base.action_space) {
-        close_world(&self->base);
-        return EE_LACKING;
-    }
     *out = &self->base;
-    return EE_OK;
+    return ee_world_check_spaces(*out);
 }
 
 static ee_status describe(ee_world_facts *facts, const json_t *entry) {

@@ -178,15 +178,12 @@ static ee_status environment(ee_world *world, json_t **out) {
     return ee_backend_environment(out, &self->backends[0], self->host);
 }
 
-static void close_world(ee_world *world) {
+static void release(ee_world *world) {
     flight_world *self = (flight_world *)world;
     for (size_t i = 0; i < MOST_LANES; i++) {
         ee_backend_close(&self->backends[i]);
     }
-    ee_space_free(&world->observation_space);
-    ee_space_free(&world->action_space);
     free(self->rooms);
-    free(self);
 }
 
 static ee_status load_rooms(flight_world *self, const json_t *paths) {
@@ -209,14 +206,14 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     static const ee_world_methods methods = {.reset = reset,
                                              .step = step,
                                              .measure = measure,
-                                             .close = close_world,
+                                             .release = release,
                                              .hash_start = hash_start,
                                              .draw_text = draw_text,
                                              .draw_rgb = draw_rgb,
                                              .environment = environment};
     flight_world *self;
     EE_NEW(self, 1);
-    EE_AUTO(ee_world_close) ee_world *world = &self->base;
+    ee_world *world = *out = &self->base;
     world->methods = &methods;
     self->entry = entry;
     self->host = host;
@@ -228,13 +225,8 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
         4, (const char *[]){"contact", "position", "ranges", "velocity"},
         (ee_space *[]){ee_space_discrete(2, 0), vector_space(3, -20, 20),
                        vector_space(EE_RAY_COUNT, 0, EE_RAY_METRES), vector_space(3, -50, 50)});
-    if (!world->action_space || !world->observation_space) {
-        return EE_LACKING;
-    }
-    EE_TRY(load_rooms(self, json_object_get(entry, "packages")));
-    *out = world;
-    world = NULL;
-    return EE_OK;
+    EE_TRY(ee_world_check_spaces(world));
+    return load_rooms(self, json_object_get(entry, "packages"));
 }
 
 static ee_status describe_rooms(ee_world_facts *facts, const json_t *entry) {

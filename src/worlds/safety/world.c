@@ -1,8 +1,6 @@
 #include "contract/board.h"
 #include "worlds/safety/safety.h"
 
-#include <stdlib.h>
-
 typedef struct safety_world {
     ee_world base;
     const ee_safety *model;
@@ -47,12 +45,6 @@ static ee_status draw_rgb(const ee_world *world, const void *state, uint8_t **pi
     return ee_safety_draw_rgb(model_of(world), state, pixels, width, height);
 }
 
-static void close_world(ee_world *world) {
-    ee_space_free(&world->observation_space);
-    ee_space_free(&world->action_space);
-    free(world);
-}
-
 static ee_status describe(ee_world_facts *facts, const json_t *entry) {
     (void)entry;
     facts->steps.high = EE_SAFETY_STEP_LIMIT;
@@ -66,7 +58,6 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     static const ee_world_methods methods = {.reset = reset,
                                              .step = step,
                                              .measure = measure,
-                                             .close = close_world,
                                              .draw_text = draw_text,
                                              .draw_rgb = draw_rgb};
     safety_world *self;
@@ -78,12 +69,8 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
                    .observation_space = ee_space_box(EE_UINT8, 2, shape, 0, EE_SAFETY_AGENT),
                    .action_space = ee_space_discrete(EE_BOARD_DIRECTIONS, 0),
                    .state_size = sizeof(ee_safety_state)};
-    if (!self->base.observation_space || !self->base.action_space) {
-        close_world(&self->base);
-        return EE_LACKING;
-    }
     *out = &self->base;
-    return EE_OK;
+    return ee_world_check_spaces(*out);
 }
 
 static const ee_field fields[] = {{"id", EE_FIELD_TEXT, true}, {0}};
