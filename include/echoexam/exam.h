@@ -38,6 +38,8 @@ typedef struct ee_run_options {
     ee_progress *progress;
     void *user;
     ee_warning *warning;
+    /* A protocol as JSON text. `protocol` is then the folder that its paths are relative to. */
+    const char *document;
 } ee_run_options;
 
 typedef struct ee_audit_options {

@@ -10,6 +10,7 @@ world_ids: list[str]
 
 # The texts are those of ee_run_options and ee_audit_options, in the order of exam.c.
 def run(
+    preflight: bool,
     progress: object,
     warn: object,
     jobs: int,
@@ -21,6 +22,8 @@ def run(
 def audit(
     progress: object, jobs: int, replay: bool, rerun: bool, self_test: bool, /, *texts: bytes | None
 ) -> bytes: ...
+def seal(warn: object, rehearsal: bool, folder: bytes, lock: bytes | None, /) -> bytes: ...
+def comparison(*texts: bytes | None) -> bytes: ...
 
 class Batch:
     def __init__(

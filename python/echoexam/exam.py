@@ -1,16 +1,18 @@
-"""`echoexam run` and `echoexam audit` as functions. Their options are the command's."""
+"""The commands that make and check a result, as functions with the same options."""
 
 import json
 import os
 import sys
+import tempfile
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from echoexam import _native
+from echoexam._matrices import write_scale, write_scores
 from echoexam.errors import InputError
-from echoexam.results import Audit, Result, _members
+from echoexam.results import Audit, Result, Seal, _members
 
 AnyPath = str | os.PathLike[str]
 Progress = Callable[[int, int], object]
@@ -19,7 +21,7 @@ _JOBS_LIMIT = 1024
 
 
 def run(
-    protocol: AnyPath,
+    protocol: AnyPath | Mapping[str, Any],
     out: AnyPath,
     *,
     overrides: Mapping[str, object] | None = None,
@@ -32,21 +34,75 @@ def run(
     provider: AnyPath | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Plays a protocol, which is a file or a bundled name, into the new folder `out`.
+    """Plays a protocol, which is a file, a bundled name or a dict, into the new folder `out`.
 
+    The paths in a dict are relative to the working directory.
     A red verdict is a result, and any other failure an `echoexam.Error`. `overrides` is `--set`,
     as in `{"seeds.first": 1000}`. `progress(done, due)` is called with counts of episodes about
     ten times a second. If it raises, or on Ctrl-C, the run stops, and `resume` goes on with it.
     Each warning is a `UserWarning`, and is kept in the result's `warnings`.
     """
     folder = Path(out).absolute()
-    changes = tuple(
-        os.fsencode(f"{key}={json.dumps(value, ensure_ascii=False, default=_plain)}")
-        for key, value in (overrides or {}).items()
-    )
-    texts = map(_encode, (protocol, out, lock, seal, mix_in, sign, provider, _python()))
-    report = json.loads(_native.run(progress, _warn, _jobs(jobs), resume, changes, *texts))
-    return Result(**_members(folder, report))
+    texts = map(_encode, (*_source(protocol), out, lock, seal, mix_in, sign, provider, _python()))
+    report = _native.run(False, progress, _warn, _jobs(jobs), resume, _changes(overrides), *texts)
+    return Result(**_members(folder, json.loads(report)))
+
+
+def compare(
+    scores: AnyPath | Mapping[str, Any],
+    arm: str,
+    than: str,
+    out: AnyPath,
+    *,
+    scale: AnyPath | Mapping[str, Sequence[float]] | None = None,
+    worlds: Sequence[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    overrides: Mapping[str, object] | None = None,
+    sign: AnyPath | None = None,
+) -> Result:
+    """Tests that `arm` is better than `than`, on scores that were measured elsewhere.
+
+    `scores` is a CSV file, or rliable's dict from each arm to a matrix of runs by worlds, whose
+    columns `worlds` may name. `scale` is a file, or a dict from each world to (zero, one).
+    `columns` gives a file's own headings, as in `{"return": "eval/reward"}`.
+    """
+    folder = Path(out).absolute()
+    with tempfile.TemporaryDirectory() as scratch:
+        if isinstance(scores, Mapping):
+            scores = write_scores(Path(scratch, "scores.csv"), scores, worlds)
+        elif worlds is not None:
+            raise InputError("usage", "`worlds` names the columns of matrices; a file has its own")
+        if isinstance(scale, Mapping):
+            scale = write_scale(Path(scratch, "scale.csv"), scale)
+        wanted = map(_encode, (scores, arm, than, scale, _dump(columns or {})))
+        protocol = _native.comparison(*wanted).decode()
+        texts = map(_encode, (Path(scores).parent, protocol, out, None, None, None, sign, None, ""))
+        report = _native.run(False, None, _warn, 0, False, _changes(overrides), *texts)
+    return Result(**_members(folder, json.loads(report)))
+
+
+def preflight(
+    protocol: AnyPath | Mapping[str, Any],
+    out: AnyPath,
+    *,
+    overrides: Mapping[str, object] | None = None,
+    jobs: int | None = None,
+    provider: AnyPath | None = None,
+) -> Path:
+    """Freezes a protocol and all that it runs into the new file `out`, and returns its path."""
+    texts = map(_encode, (*_source(protocol), out, None, None, None, None, provider, _python()))
+    _native.run(True, None, _warn, _jobs(jobs), False, _changes(overrides), *texts)
+    return Path(out).absolute()
+
+
+def seal_new(folder: AnyPath, lock: AnyPath, *, rehearsal: bool = False) -> Seal:
+    """Makes a secret for one run of a lock. Publish its commitment before the run."""
+    return _seal(folder, _native.seal(_warn, rehearsal, os.fsencode(folder), os.fsencode(lock)))
+
+
+def seal_status(folder: AnyPath) -> Seal:
+    """Reads a seal's state and commitment, and not its secret."""
+    return _seal(folder, _native.seal(_warn, False, os.fsencode(folder), None))
 
 
 def audit(
@@ -73,6 +129,24 @@ def audit(
     )
 
 
+def _seal(folder: AnyPath, document: bytes) -> Seal:
+    facts = json.loads(document)
+    return Seal(Path(folder).absolute(), facts["state"], facts["grade"], facts["commitment"])
+
+
+def _source(protocol: AnyPath | Mapping[str, Any]) -> tuple[AnyPath, str | None]:
+    """A name and no text, or a dict's folder and its text."""
+    return (".", _dump(protocol)) if isinstance(protocol, Mapping) else (protocol, None)
+
+
+def _changes(overrides: Mapping[str, object] | None) -> tuple[bytes, ...]:
+    return tuple(os.fsencode(f"{key}={_dump(value)}") for key, value in (overrides or {}).items())
+
+
+def _dump(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=_plain)
+
+
 def _warn(sentence: str) -> None:
     warnings.warn(sentence, stacklevel=3)
 
@@ -92,9 +166,11 @@ def _jobs(jobs: int | None) -> int:
 
 
 def _plain(value: Any) -> object:
-    """A path or a NumPy value, as JSON can hold it."""
+    """A path, a mapping or a NumPy value, as JSON can hold it."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
     if hasattr(value, "tolist"):
         return value.tolist()
-    raise InputError("wrong_type", f"an override is a JSON value, and {value!r} is none")
+    raise InputError("wrong_type", f"a protocol holds JSON values, and {value!r} is none")

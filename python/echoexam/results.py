@@ -1,6 +1,7 @@
-"""What `run` and `audit` return. Nothing here is computed: it is read from their documents."""
+"""What the functions return. Nothing here is computed: it is read from their documents."""
 
 import csv
+import html
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 Verdict = Literal["green", "red", "none"]
-Grade = Literal["exploratory", "locked", "rehearsal", "sealed"]
+Grade = Literal["imported", "exploratory", "locked", "rehearsal", "sealed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +40,7 @@ class Episode:
     arm: str
     block: int
     episode: int
-    seed: int
+    seed: int | None  # None for an imported score
     replicate: int | None
     failure: str | None
     metrics: dict[str, float]
@@ -67,6 +68,12 @@ class Result:
         """Read from the folder at first use."""
         return tuple(_read_episodes(self.folder / "episodes.csv"))
 
+    def _repr_html_(self) -> str:
+        """The page, in a frame that keeps its styles from the notebook and runs no script."""
+        page = html.escape((self.folder / "report.html").read_text(encoding="utf-8"))
+        style = "width: 100%; height: 48em; border: 0"
+        return f'<iframe sandbox title="Result" style="{style}" srcdoc="{page}"></iframe>'
+
 
 @dataclass(frozen=True)
 class Audit(Result):
@@ -76,16 +83,30 @@ class Audit(Result):
     not_checked: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Seal:
+    """A seal as it was when it was read. It serves as the path of its folder."""
+
+    folder: Path
+    state: str
+    grade: Grade
+    commitment: str
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+
 def _read_episodes(path: Path) -> Iterator[Episode]:
     with path.open(newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file):
             replicate = row.pop("replicate", "")
+            seed = row.pop("seed")
             yield Episode(
                 world=row.pop("world"),
                 arm=row.pop("arm"),
                 block=int(row.pop("block")),
                 episode=int(row.pop("episode")),
-                seed=int(row.pop("seed")),
+                seed=int(seed) if seed else None,
                 replicate=int(replicate) if replicate else None,
                 failure=row.pop("failure") or None,
                 metrics={name: float(text) for name, text in row.items() if text},

@@ -1,7 +1,9 @@
-/* ee_run and ee_audit. Each returns its document as JSON text. */
+/* Runs, audits, locks, seals and comparisons. Each returns its document as JSON text. */
 #include "native.h"
 
-#include "echoexam/exam.h"
+#include "api/api.h"
+#include "evidence/seal.h"
+#include "load/comparison.h"
 
 #include <stdlib.h>
 
@@ -48,43 +50,63 @@ static PyObject *conclude(const waiter *self, ee_status status, ee_result *resul
     return text;
 }
 
+/* The same for a document, which it takes over. */
+static PyObject *conclude_with(const waiter *self, ee_status status, json_t *document) {
+    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    if (status == EE_OK) {
+        ee_json_write(&text, document, 0);
+        status = document ? ee_buffer_status(&text) : ee_fail_memory();
+    }
+    json_decref(document);
+    PyEval_RestoreThread(self->thread);
+    if (self->raised) {
+        return NULL;
+    }
+    return status == EE_OK ? PyBytes_FromString(text.data) : ee_python_raise(status);
+}
+
 /* A converter for "O&". The caller's arguments keep the bytes alive. */
 static int bytes_or_none(PyObject *object, void *out) {
     *(char **)out = NULL;
     return object == Py_None || PyBytes_AsStringAndSize(object, out, NULL) == 0;
 }
 
+/* A run, or only its preflight, which has the same options. */
 static PyObject *run(PyObject *module, PyObject *arguments) {
     (void)module;
     waiter self = {0};
     ee_run_options options = {
         .size = sizeof options, .progress = tick, .user = &self, .warning = warn};
     PyObject *overrides;
-    int resume;
-    if (!PyArg_ParseTuple(arguments, "OOIpO!yyO&O&O&O&O&y", &self.progress, &self.warn,
-                          &options.jobs, &resume, &PyTuple_Type, &overrides, &options.protocol,
-                          &options.out, bytes_or_none, &options.lock, bytes_or_none, &options.seal,
-                          bytes_or_none, &options.mix_in, bytes_or_none, &options.sign,
-                          bytes_or_none, &options.provider, &options.python)) {
+    int preflight, resume;
+    if (!PyArg_ParseTuple(arguments, "pOOIpO!yO&yO&O&O&O&O&y", &preflight, &self.progress,
+                          &self.warn, &options.jobs, &resume, &PyTuple_Type, &overrides,
+                          &options.protocol, bytes_or_none, &options.document, &options.out,
+                          bytes_or_none, &options.lock, bytes_or_none, &options.seal, bytes_or_none,
+                          &options.mix_in, bytes_or_none, &options.sign, bytes_or_none,
+                          &options.provider, &options.python)) {
         return NULL;
     }
     const Py_ssize_t count = PyTuple_Size(overrides);
-    const char **texts = calloc((size_t)count + 1, sizeof *texts);
+    EE_AUTO_FREE const char **texts = calloc((size_t)count + 1, sizeof *texts);
     if (!texts) {
         return PyErr_NoMemory();
     }
     for (Py_ssize_t i = 0; i < count; i++) {
         if (!bytes_or_none(PyTuple_GetItem(overrides, i), (void *)&texts[i])) {
-            free((void *)texts);
             return NULL;
         }
     }
     options.overrides = texts;
     options.resume = resume;
-    ee_result *result = NULL;
     self.thread = PyEval_SaveThread();
+    if (preflight) {
+        json_t *document = NULL;
+        const ee_status status = ee_preflight_document(&document, &options);
+        return conclude_with(&self, status, document);
+    }
+    ee_result *result = NULL;
     const ee_status status = ee_run(&result, &options);
-    free((void *)texts);
     return conclude(&self, status, result);
 }
 
@@ -108,10 +130,50 @@ static PyObject *audit(PyObject *module, PyObject *arguments) {
     return conclude(&self, status, result);
 }
 
+/* Describes a seal. With a lock, it makes it first. */
+static PyObject *seal(PyObject *module, PyObject *arguments) {
+    (void)module;
+    waiter self = {0};
+    const char *folder, *lock;
+    int rehearsal;
+    if (!PyArg_ParseTuple(arguments, "OpyO&", &self.warn, &rehearsal, &folder, bytes_or_none,
+                          &lock)) {
+        return NULL;
+    }
+    self.thread = PyEval_SaveThread();
+    ee_seal_facts facts;
+    ee_status status = lock ? ee_seal_lock(folder, lock, rehearsal, warn, &self) : EE_OK;
+    if (status == EE_OK) {
+        status = ee_seal_read(&facts, folder);
+    }
+    return conclude_with(&self, status, status == EE_OK ? ee_seal_describe(&facts) : NULL);
+}
+
+static PyObject *comparison(PyObject *module, PyObject *arguments) {
+    (void)module;
+    ee_comparison wanted = {0};
+    const char *columns;
+    if (!PyArg_ParseTuple(arguments, "yyyO&y", &wanted.scores, &wanted.arm, &wanted.than,
+                          bytes_or_none, &wanted.scale, &columns)) {
+        return NULL;
+    }
+    const waiter self = {.thread = PyEval_SaveThread()};
+    json_auto_t *headings = NULL;
+    json_t *protocol = NULL;
+    ee_status status = ee_json_parse(&headings, columns, strlen(columns), "columns");
+    wanted.columns = headings;
+    if (status == EE_OK) {
+        status = ee_comparison_protocol(&protocol, &wanted);
+    }
+    return conclude_with(&self, status, protocol);
+}
+
 int ee_python_add_exam(PyObject *module) {
     static PyMethodDef functions[] = {
         EE_PYTHON_METHOD("run", run, METH_VARARGS),
         EE_PYTHON_METHOD("audit", audit, METH_VARARGS),
+        EE_PYTHON_METHOD("seal", seal, METH_VARARGS),
+        EE_PYTHON_METHOD("comparison", comparison, METH_VARARGS),
         {0},
     };
     return PyModule_AddFunctions(module, functions);

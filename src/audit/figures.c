@@ -2,6 +2,7 @@
 #include "audit/audit.h"
 #include "base/embedded.h"
 #include "evidence/document.h"
+#include "protocol/imported.h"
 #include "report/report.h"
 
 #include <unistd.h>
@@ -130,6 +131,13 @@ static ee_status find_unmarked(bool *out, const ee_auditor *auditor) {
     return EE_OK;
 }
 
+static const char *name_sources(const ee_protocol *protocol) {
+    if (!ee_plays_any(protocol)) {
+        return "stored copy of the scores";
+    }
+    return ee_imported_count(protocol) ? "traces and the stored copy of the scores" : "traces";
+}
+
 ee_status ee_audit_figures(ee_auditor *auditor) {
     ee_counting_hasher csv = {.size = 0};
     ee_csv_sink sink = {ee_hash_chunk, &csv};
@@ -145,9 +153,9 @@ ee_status ee_audit_figures(ee_auditor *auditor) {
         return ee_fail(EE_BAD_EVIDENCE, "csv_mismatch", EE_CSV_FILE " is not what the traces give");
     }
     EE_TRY(compare_report(auditor));
-    EE_TRY(
-        ee_audit_say(auditor->checks,
-                     "figures: the CSV, the claims and the verdict were rebuilt from the traces"));
+    EE_TRY(ee_audit_say(auditor->checks,
+                        "figures: the CSV, the claims and the verdict were rebuilt from the %s",
+                        name_sources(auditor->protocol)));
     return auditor->figures_only || auditor->filming != EE_FILM_BUILT_IN ? EE_OK
                                                                          : compare_page(auditor);
 }

@@ -2,6 +2,7 @@
 #include "audit/self_test.h"
 #include "cell/lock.h"
 #include "cell/loop.h"
+#include "protocol/imported.h"
 #include "report/report.h"
 
 #include <math.h>
@@ -33,6 +34,9 @@ static ee_status rewrite_cell(bool *done, ee_forger *forger, size_t turn,
                               ee_status (*change)(rewrite *)) {
     const ee_protocol *protocol = forger->clean->protocol;
     EE_AUTO(free_rewrite) rewrite self = {forger, ee_cell_in_turn(protocol, turn)};
+    if (ee_is_imported(self.cell.player)) {
+        return EE_OK;
+    }
     const ee_path path = ee_trace_path(forger->folder, self.cell.index);
     EE_TRY(ee_trace_open(&self.reader, path.text, self.cell.index));
     EE_TRY(ee_trace_begin(&self.writer, path.text, self.cell.index, self.reader.restarted));

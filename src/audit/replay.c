@@ -1,6 +1,7 @@
 /* Playing recorded episodes again, and comparing. */
 #include "audit/audit.h"
 #include "cell/loop.h"
+#include "protocol/imported.h"
 #include "result/gather.h"
 
 #include <inttypes.h>
@@ -213,6 +214,9 @@ static ee_status replay_turn(void *context, size_t turn, size_t worker) {
     ee_auditor *auditor = self->auditor;
     const ee_cell cell = ee_cell_in_turn(auditor->protocol, turn);
     const size_t episodes = auditor->protocol->episodes;
+    if (ee_is_imported(cell.player)) {
+        return EE_OK;
+    }
     if (!ee_audit_replays(auditor, &cell)) {
         auditor->venue->episodes_done += episodes;
         return EE_OK;
@@ -238,7 +242,13 @@ ee_status ee_audit_replay(ee_auditor *auditor) {
     ee_venue *venue = auditor->venue;
     EE_AUTO(free_replaying) replaying self = {auditor};
     EE_NEW(self.readers, venue->options.jobs);
-    venue->episodes_due = ee_cell_count(auditor->protocol) * auditor->protocol->episodes;
+    const ee_protocol *protocol = auditor->protocol;
+    const size_t imported = ee_imported_count(protocol) * protocol->world_count * protocol->blocks;
+    venue->episodes_due = (ee_cell_count(protocol) - imported) * protocol->episodes;
+    if (imported) {
+        EE_TRY(ee_audit_say(auditor->notes, "that any agent earned the imported scores: they have "
+                                            "no traces, so nothing of them was replayed"));
+    }
     EE_TRY(ee_venue_parallel(venue, ee_cell_count(auditor->protocol), replay_turn, &self));
     const char *passed = auditor->in_order_only
                              ? "replay: %" PRIu64 " of %" PRIu64

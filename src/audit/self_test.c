@@ -1,6 +1,7 @@
 #include "audit/self_test.h"
 
 #include "cell/starts.h"
+#include "protocol/imported.h"
 #include "report/contents.h"
 #include "report/report.h"
 
@@ -108,7 +109,9 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
 static ee_status try_all(json_t *outcomes, const ee_auditor *clean, const char *copy) {
     const ee_study *study = clean->protocol->study;
     const bool calls = json_array_size(clean->report.result.ledgers.models);
-    const ee_forgery *const tables[] = {ee_forgeries, calls ? ee_receipt_forgeries : NULL};
+    const ee_forgery *const tables[] = {ee_forgeries, calls ? ee_receipt_forgeries : NULL,
+                                        ee_imported_count(clean->protocol) ? ee_score_forgeries
+                                                                           : NULL};
     EE_TRY(try_forgery(outcomes, clean, copy, &(ee_forgery){"no change", "nothing", NULL}, NULL));
     for (size_t i = 0; i < EE_COUNT(tables); i++) {
         for (const ee_forgery *forgery = tables[i]; forgery && forgery->name; forgery++) {

@@ -28,8 +28,8 @@ typedef struct ee_forgery {
 
 /* The edits that apply to every protocol. A row with no name ends them. */
 extern const ee_forgery ee_forgeries[];
-/* And those for a result with receipts. */
-extern const ee_forgery ee_receipt_forgeries[];
+/* And those for a result with receipts, or with imported scores. */
+extern const ee_forgery ee_receipt_forgeries[], ee_score_forgeries[];
 
 /* For edits: changes one of the copy's JSON files. */
 ee_status ee_forge_json(ee_forger *forger, const char *name,

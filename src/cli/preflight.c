@@ -1,7 +1,5 @@
-#include "cell/lock.h"
+#include "api/api.h"
 #include "cli/cli.h"
-#include "exam/exam.h"
-#include "studies/studies.h"
 
 static ee_status preflight(ee_call *call) {
     ee_run_options options = {.protocol = call->operands[0],
@@ -12,15 +10,10 @@ static ee_status preflight(ee_call *call) {
                               .progress = ee_cli_progress,
                               .warning = ee_cli_warning};
     EE_TRY(ee_call_jobs(&options.jobs, call));
-    EE_AUTO(ee_exam_close) ee_exam exam = {&options, ee_studies};
-    EE_TRY(ee_exam_prepare(&exam, EE_LOCK_PREFLIGHT));
-    EE_TRY(ee_folder_ensure(ee_path_parent(options.out).text));
-    EE_TRY(ee_json_save(options.out, exam.custody.lock, EE_WRITE_SYNC));
-    call->document = json_pack("{s:o, s:o}", "lock_sha256", ee_json_hex(&exam.custody.lock_digest),
-                               "protocol_sha256", ee_json_hex(&exam.protocol->digest));
+    EE_TRY(ee_preflight_document(&call->document, &options));
     ee_buffer_printf(&call->text,
                      "Every world and agent starts. Wrote the lock %s.\nlock_sha256 %s\n",
-                     options.out, ee_digest_hex(&exam.custody.lock_digest).text);
+                     options.out, ee_json_text(call->document, "lock_sha256", ""));
     return EE_OK;
 }
 

@@ -1,5 +1,5 @@
 #include "evidence/seal.h"
-#include "cell/lock.h"
+#include "api/api.h"
 #include "cli/cli.h"
 
 static ee_status status(ee_call *call) {
@@ -14,22 +14,8 @@ static ee_status status(ee_call *call) {
 }
 
 static ee_status create(ee_call *call) {
-    const char *path = ee_call_text(call, "lock");
-    json_auto_t *lock = NULL;
-    ee_seal_terms terms = {0};
-    EE_TRY(ee_lock_load(&lock, path));
-    EE_TRY(ee_json_digest(&terms.lock, lock, EE_JSON_PRETTY));
-    if (!ee_hex_decode(&terms.protocol, EE_DIGEST_SIZE,
-                       ee_json_text(json_object_get(lock, "protocol"), "sha256", NULL))) {
-        return ee_fail(EE_BAD_INPUT, "wrong_type",
-                       "%s names no protocol; make it again with `echoexam preflight`", path);
-    }
-    if (ee_lock_check_build(lock) != EE_OK) {
-        ee_cli_warning(NULL, ee_last_error_message());
-    }
-    const ee_digest rehearsal = ee_seal_rehearsal_secret();
-    EE_TRY(ee_seal_create(call->operands[0], &terms,
-                          ee_call_flag(call, "rehearsal") ? &rehearsal : NULL));
+    EE_TRY(ee_seal_lock(call->operands[0], ee_call_text(call, "lock"),
+                        ee_call_flag(call, "rehearsal"), ee_cli_warning, NULL));
     EE_TRY(status(call));
     ee_buffer_text(
         &call->text,

@@ -37,7 +37,7 @@ static ee_status load_protocol(ee_exam *exam, const json_t *lock) {
     const json_t *frozen = json_object_get(lock, "overrides");
     const ee_protocol_source source = {exam->options->protocol,
                                        frozen && !json_array_size(overrides) ? frozen : overrides,
-                                       exam->studies};
+                                       exam->studies, .document = exam->options->document};
     return ee_protocol_load(&exam->protocol, &source);
 }
 

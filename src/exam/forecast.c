@@ -6,6 +6,7 @@
 #include "cell/loop.h"
 #include "claims/claims.h"
 #include "evidence/secret.h"
+#include "protocol/imported.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -71,6 +72,9 @@ static ee_status time_cell(double *out, trial *self, const ee_cell *cell, double
 static ee_status time_arm(trial *self, const ee_arm *arm) {
     const ee_protocol *protocol = self->venue->protocol;
     const ee_player *player = &protocol->players[arm->first_player];
+    if (ee_is_imported(player)) {
+        return EE_OK;
+    }
     if (json_object_get(player->entry, "model")) {
         return leave_out(self, "the arms that call a model");
     }

@@ -9,6 +9,7 @@ typedef struct ee_protocol_source {
     const json_t *overrides;        /* an array of "a.b=VALUE", or NULL */
     const ee_study *const *studies; /* those that it may name; NULL ends them */
     ee_result_format format;        /* of the result that holds it */
+    const char *document;           /* its text, or NULL; `name` is then the folder of its files */
 } ee_protocol_source;
 
 ee_status ee_protocol_load(ee_protocol **out, const ee_protocol_source *source);

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "base/c_locale.h"
+#include "protocol/imported.h"
 #include "report/parts/parts.h"
 
 static ee_status draw_parts(ee_page *page, const ee_exam_result *result, ee_part *const *parts) {
@@ -21,7 +22,9 @@ ee_status ee_report_draw(ee_page *page, const ee_exam_result *result, ee_filming
                       (ee_part *[]){ee_part_verdict, ee_part_claims, ee_part_study,
                                     ee_part_world_views, ee_part_effort, ee_part_differences,
                                     ee_part_arms, ee_part_splits, ee_part_aggregates, NULL}));
-    EE_TRY(ee_part_replays(page, result, filming));
+    if (!ee_imported_count(result->protocol)) {
+        EE_TRY(ee_part_replays(page, result, filming));
+    }
     EE_TRY(draw_parts(
         page, result,
         (ee_part *[]){ee_part_failures, ee_part_costs, ee_part_limitations, ee_part_audit, NULL}));

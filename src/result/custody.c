@@ -133,6 +133,14 @@ const ee_grade *ee_custody_grade(const ee_custody *custody) {
          "A local seal cannot rule out unreported attempts; a commitment published beforehand, "
          "with a mix-in that someone else picked later, can."},
     };
+    static const ee_grade imported = {
+        "imported", "Scores were read from a file, and nothing of them was played or replayed.",
+        "Nothing was replayed for the imported scores. Nothing shows how they were measured, that "
+        "their runs were trained apart for each world, or that no run was left out, and the claim "
+        "may have been written after seeing them."};
+    if (json_object_get(json_object_get(custody->lock, "rules"), "agent scores")) {
+        return &imported;
+    }
     ee_digest secret;
     if (ee_hex_decode(&secret, sizeof secret, ee_json_text(custody->seal, "secret", NULL))) {
         return &grades[2 + (strcmp(ee_seal_grade(&secret), "sealed") == 0)];

@@ -1,7 +1,9 @@
 #include "result/gather.h"
 
 #include "cell/starts.h"
+#include "evidence/inputs.h"
 #include "result/csv.h"
+#include "result/imported_episodes.h"
 #include "result/ledgers.h"
 
 #include <inttypes.h>
@@ -64,6 +66,8 @@ typedef struct pass {
     ee_csv_cell csv;
     ee_starts starts; /* of the present world; tidied whenever it is full */
     size_t starts_room;
+    size_t first_played; /* the player whose starts are counted */
+    ee_score_files scores;
 } pass;
 
 static void free_pass(pass *self) {
@@ -71,6 +75,7 @@ static void free_pass(pass *self) {
     ee_episode_free(&self->episode);
     ee_buffer_free(&self->rows);
     ee_csv_cell_free(&self->csv);
+    ee_score_files_free(&self->scores);
     free(self->starts.items);
 }
 
@@ -121,7 +126,28 @@ static ee_status flush_rows(pass *self) {
     return EE_OK;
 }
 
-static ee_status gather_cell(pass *self, const ee_cell *cell) {
+static ee_status list_episode(pass *self, const ee_cell *cell, const double *row) {
+    self->out->count++;
+    if (self->episode.failure[0]) {
+        count_failure(self->out, cell, &self->episode);
+    }
+    ee_csv_row(&self->rows, &self->csv, &self->episode, row, self->venue->protocol->column_count);
+    return self->rows.size >= CSV_CHUNK ? flush_rows(self) : EE_OK;
+}
+
+static ee_status gather_scores(pass *self, const ee_cell *cell) {
+    ee_score_rows rows;
+    EE_TRY(ee_imported_rows(&rows, &self->scores, self->venue->protocol, cell));
+    for (size_t index = 0; index < rows.count; index++) {
+        double row[EE_COLUMN_LIMIT];
+        EE_TRY(ee_imported_episode(&self->episode, rows, index));
+        ee_imported_values(row, &self->episode);
+        EE_TRY(list_episode(self, cell, row));
+    }
+    return ee_imported_tally(self->tally, cell, rows);
+}
+
+static ee_status gather_trace(pass *self, const ee_cell *cell) {
     const ee_protocol *protocol = self->venue->protocol;
     const size_t player = (size_t)(cell->player - protocol->players);
     const size_t columns = protocol->column_count;
@@ -130,8 +156,6 @@ static ee_status gather_cell(pass *self, const ee_cell *cell) {
     for (size_t i = 0; i < columns; i++) {
         positions[i] = ee_value_position(cell->world, cell->player, protocol->columns[i]);
     }
-    EE_TRY(ee_csv_cell_set(&self->csv, protocol, cell, self->marked,
-                           ee_is_scripted(protocol, cell->player, self->locked)));
     EE_TRY(ee_trace_open(&self->reader, ee_trace_path(self->venue->folder, cell->index).text,
                          cell->index));
     self->out->restarted += self->reader.restarted;
@@ -144,31 +168,40 @@ static ee_status gather_cell(pass *self, const ee_cell *cell) {
         }
         ee_tally_add(self->tally, cell, episode, row,
                      ee_starts_contain(&self->venue->starts[player], episode->start));
-        if (player == 0) {
+        if (player == self->first_played) {
             count_start(self, episode->start);
         }
-        if (episode->failure[0]) {
-            count_failure(self->out, cell, episode);
-        }
-        ee_csv_row(&self->rows, &self->csv, episode, row, columns);
-        EE_TRY(self->rows.size >= CSV_CHUNK ? flush_rows(self) : EE_OK);
+        EE_TRY(list_episode(self, cell, row));
     }
-    self->out->count += (double)protocol->episodes;
     self->out->steps += ee_tally_at(self->tally, cell->index, EE_VALUE_STEPS)->total;
     return ee_trace_expect_end(&self->reader);
+}
+
+static ee_status gather_cell(pass *self, const ee_cell *cell) {
+    const ee_protocol *protocol = self->venue->protocol;
+    EE_TRY(ee_csv_cell_set(&self->csv, protocol, cell, self->marked,
+                           ee_is_scripted(protocol, cell->player, self->locked)));
+    return ee_is_imported(cell->player) ? gather_scores(self, cell) : gather_trace(self, cell);
 }
 
 ee_status ee_gather(ee_gathered *out, ee_tally *tally, const ee_venue *venue, const json_t *locked,
                     const ee_csv_sink *csv) {
     const ee_protocol *protocol = venue->protocol;
     const size_t per_world = protocol->player_count * protocol->blocks;
+    const ee_path stored = ee_path_join(venue->folder, EE_STORED_FILES);
     EE_AUTO(free_pass)
     pass self = {.out = out,
                  .tally = tally,
                  .venue = venue,
                  .locked = locked,
                  .sink = csv,
-                 .starts_room = 1};
+                 .starts_room = 1,
+                 .scores = {stored.text}};
+    EE_TRY(ee_imported_check(&self.scores, protocol));
+    while (self.first_played < protocol->player_count &&
+           ee_is_imported(&protocol->players[self.first_played])) {
+        self.first_played++;
+    }
     self.marked = !csv->unmarked && ee_is_scripted(protocol, NULL, locked);
     EE_NEW(self.starts.items, (size_t)2 * EE_COUNTED_STARTS);
     ee_hash_start_labelled(&self.hasher, "echoexam/v1/episodes");

@@ -5,25 +5,37 @@
 #include "worlds/board/board.h"
 #include "worlds/body/body.h"
 #include "worlds/corridor/corridor.h"
+#include "worlds/imported/imported.h"
 #include "worlds/minigrid/kind.h"
 #include "worlds/remote/gymnasium.h"
 #include "worlds/room/drop.h"
 #include "worlds/room/flight.h"
 #include "worlds/safety/safety.h"
+#include "worlds/scale.h"
 #include "worlds/universe/universe.h"
 
 #include <fnmatch.h>
 #include <math.h>
 
 const ee_world_kind *const ee_world_kinds[] = {
-    &ee_minigrid_kind,  &ee_body_world,     &ee_safety_world, &ee_board_world, &ee_gymnasium_world,
-    &ee_corridor_world, &ee_arc_game_world, &ee_room_world,   &ee_drop_world,  NULL,
+    &ee_minigrid_kind,
+    &ee_body_world,
+    &ee_safety_world,
+    &ee_board_world,
+    &ee_gymnasium_world,
+    &ee_corridor_world,
+    &ee_arc_game_world,
+    &ee_room_world,
+    &ee_drop_world,
+    &ee_imported_world,
+    NULL,
 };
 
 static const char *const illegal_rules[] = {
     [EE_ILLEGAL_FAIL] = "fail", [EE_ILLEGAL_CLIP] = "clip", [EE_ILLEGAL_PASS] = "pass", NULL};
 
-const ee_field ee_world_fields[] = {{"illegal", EE_FIELD_TEXT, .choices = illegal_rules}, {0}};
+const ee_field ee_world_fields[] = {
+    {"illegal", EE_FIELD_TEXT, .choices = illegal_rules}, {"scale", EE_FIELD_LIST}, {0}};
 
 static bool has_id(const ee_world_kind *kind, ee_nearest *nearest) {
     for (size_t i = 0; kind->id_at(i); i++) {
@@ -90,6 +102,7 @@ ee_status ee_world_describe(const ee_world_kind **kind, ee_world_facts *facts,
                               .inputs = json_array()};
     EE_TRY(find_kind(kind, entry));
     EE_TRY(ee_fields_check(entry, (*kind)->fields, ee_world_fields));
+    EE_TRY(ee_at("scale", ee_scale_check(entry)));
     EE_TRY((*kind)->describe(facts, entry));
     facts->illegal = ee_field_choice(entry, "illegal", illegal_rules, EE_ILLEGAL_FAIL);
     if (facts->illegal == EE_ILLEGAL_FAIL) {

@@ -1,5 +1,6 @@
 /* The figures that each comparison rests on, unit by unit. */
 #include "claims/test.h"
+#include "protocol/imported.h"
 #include "report/parts/parts.h"
 
 #include <math.h>
@@ -60,8 +61,10 @@ static ee_status draw_chart(drawing *self, const ee_claim *claim, const ee_judge
     }
     if (!self->charts) {
         ee_page_section(self->page, "Differences");
-        ee_page_text(self->page, "Every arm played the same seeds. Each mark is one unit of "
-                                 "replication, with any failed episode scored against the claim.");
+        ee_page_text(self->page,
+                     "%sEach mark is one unit of replication, with any failed episode scored "
+                     "against the claim.",
+                     ee_imported_count(protocol) ? "" : "Every arm played the same seeds. ");
     }
     self->drawn[self->charts++] = rule;
     const ee_phrase title =

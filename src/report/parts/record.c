@@ -1,4 +1,5 @@
 /* Failures, costs, limits, and how to check the result. */
+#include "protocol/imported.h"
 #include "report/parts/parts.h"
 
 #include <math.h>
@@ -104,6 +105,9 @@ static ee_status list_limits(ee_page *page, json_t *limits) {
 
 ee_status ee_part_costs(ee_page *page, const ee_exam_result *result) {
     const json_t *run = result->custody->run;
+    if (!ee_plays_any(result->protocol)) {
+        return EE_OK;
+    }
     ee_page_section(page, "Costs");
     ee_page_count(page, "step", result->episodes.steps);
     ee_page_count(page, "second", number(run, "seconds"));
@@ -159,7 +163,9 @@ ee_status ee_part_limitations(ee_page *page, const ee_exam_result *result) {
     if (count > LIMITATIONS_SHOWN) {
         ee_page_note(page, "report.json has %zu more.", count - LIMITATIONS_SHOWN);
     }
-    list_starts(page, result);
+    if (ee_plays_any(result->protocol)) {
+        list_starts(page, result);
+    }
     return EE_OK;
 }
 
@@ -187,8 +193,9 @@ ee_status ee_part_audit(ee_page *page, const ee_exam_result *result) {
     ee_page_section(page, "Check it yourself");
     ee_page_text(page,
                  "In the folder that holds this page, this command rebuilds every figure, the "
-                 "verdict and the page itself from the recorded episodes. It runs none of the "
+                 "verdict and the page itself from the %s. It runs none of the "
                  "author's code.%s",
+                 ee_plays_any(protocol) ? "recorded episodes" : "stored copy of the scores",
                  commitment ? " Take the commitment from where the author published it." : "");
     ee_page_code(page, "echoexam audit .%s", commitment ? " --commitment HEX" : "");
     if (foreign_world || foreign_agent) {

@@ -1,5 +1,6 @@
 /* What a study and the worlds add to the page. */
 #include "evidence/trace.h"
+#include "protocol/imported.h"
 #include "report/parts/parts.h"
 #include "result/gather.h"
 
@@ -24,6 +25,9 @@ static ee_status view_world(ee_page *page, const ee_venue *venue, size_t index) 
     for (size_t arm = 0; arm < ee_at_most(protocol->arm_count, EE_SHOWN_ARMS); arm++) {
         const ee_cell cell = ee_cell_at(
             protocol, ee_cell_index(protocol, index, protocol->arms[arm].first_player, 0));
+        if (ee_is_imported(cell.player)) {
+            continue;
+        }
         ee_episode *episode = &episodes.items[count];
         EE_TRY(ee_trace_open(&reader, ee_trace_path(venue->folder, cell.index).text, cell.index));
         EE_TRY(ee_read_batch(episode, &reader, venue, &cell, 0, 1, NULL));
@@ -45,7 +49,7 @@ ee_status ee_part_world_views(ee_page *page, const ee_exam_result *result) {
     bool done[EE_WORLD_LIMIT] = {0};
     for (size_t first = 0; first < protocol->world_count; first++) {
         const ee_world_view *view = protocol->worlds[first].kind->view;
-        if (!view || done[first]) {
+        if (!view || done[first] || !ee_plays_any(protocol)) {
             continue;
         }
         ee_page_detail(page, true);
