@@ -3,8 +3,8 @@
 from echoexam import envs, wrappers
 from echoexam._native import version as __version__
 from echoexam.errors import Error, EvidenceError, InputError, LackingError
-from echoexam.exam import audit, run
-from echoexam.results import Audit, Claim, Episode, Requirement, Result
+from echoexam.exam import audit, compare, preflight, run, seal_new, seal_status
+from echoexam.results import Audit, Claim, Episode, Requirement, Result, Seal
 
 __all__ = [
     "Audit",
@@ -16,9 +16,14 @@ __all__ = [
     "LackingError",
     "Requirement",
     "Result",
+    "Seal",
     "__version__",
     "audit",
+    "compare",
     "envs",
+    "preflight",
     "run",
+    "seal_new",
+    "seal_status",
     "wrappers",
 ]

@@ -11,16 +11,15 @@
 #include "agents/relational/relational.h"
 #include "agents/remote/remote.h"
 #include "agents/sb3/sb3.h"
+#include "agents/scores/scores.h"
 #include "base/text.h"
 
 const ee_agent_kind *const ee_agent_kinds[] = {
-    &ee_random_agent,    &ee_explorer_agent,
-    &ee_prior_agent,     &ee_relational_agent,
-    &ee_diagnoser_agent, &ee_planner_agent,
-    &ee_python_agent,    &ee_command_agent,
-    &ee_sb3_agent,       &ee_isolation_agent,
-    &ee_graph_agent,     &ee_programmer_agent,
-    &ee_learner_agent,   NULL,
+    &ee_random_agent,     &ee_explorer_agent,  &ee_prior_agent,
+    &ee_relational_agent, &ee_diagnoser_agent, &ee_planner_agent,
+    &ee_python_agent,     &ee_command_agent,   &ee_sb3_agent,
+    &ee_isolation_agent,  &ee_graph_agent,     &ee_programmer_agent,
+    &ee_learner_agent,    &ee_scores_agent,    NULL,
 };
 
 static ee_status find_kind(const ee_agent_kind **out, const json_t *entry, const ee_field *more) {

@@ -2,6 +2,7 @@
 
 #include "agents/random/random.h"
 #include "cell/trial.h"
+#include "protocol/imported.h"
 
 typedef struct stage {
     ee_venue *venue;
@@ -76,7 +77,8 @@ static bool needs_agent(const stage *job, const ee_cell *cell, size_t world) {
 static ee_status try_cell(const stage *job, const ee_cell *cell, size_t world, size_t player) {
     const bool describes = player == 0 && !ee_trial_applies(cell->world);
     const bool with_agent =
-        needs_agent(job, cell, world) || (describes && !cell->player->kind->foreign);
+        !ee_is_imported(cell->player) &&
+        (needs_agent(job, cell, world) || (describes && !cell->player->kind->foreign));
     if (!describes && !with_agent) {
         return EE_OK;
     }
@@ -153,8 +155,8 @@ ee_status ee_rehearse(ee_rehearsal *out, ee_venue *venue, ee_rehearsal_depth dep
     EE_TRY(empty_slots(&worlds, protocol->world_count));
     EE_TRY(empty_slots(&players, protocol->player_count));
     EE_TRY(empty_slots(&player_limits, protocol->player_count));
-    EE_TRY(ee_venue_parallel(venue, protocol->world_count * (protocol->player_count + 1),
-                             rehearse_task,
+    const size_t opened = ee_plays_any(protocol) ? protocol->world_count : 0;
+    EE_TRY(ee_venue_parallel(venue, opened * (protocol->player_count + 1), rehearse_task,
                              &(stage){venue, depth, worlds, players, player_limits, trials}));
     out->environments = json_pack("{s:{}, s:{}}", "worlds", "arms");
     out->limits = json_object();

@@ -1,6 +1,7 @@
 #include "claims/replicates.h"
 
 #include "protocol/checkpoint.h"
+#include "protocol/imported.h"
 
 /* Keys that say how an agent is run or described, and not what it is. */
 static const char *const incidental[] = {"note", "workers", "limits", "trained_on"};
@@ -116,7 +117,7 @@ ee_status ee_replicates_identify(uint64_t **out, const ee_protocol *protocol, co
         json_object_del(entry, "checkpoint");
         const uint64_t hash = hash_value("", entry, files);
         for (size_t world = 0; world < protocol->world_count; world++) {
-            uint64_t own = 0;
+            uint64_t own = ee_is_imported(&protocol->players[i]) ? world * players + i : 0;
             if (protocol->players[i].checkpoint) {
                 EE_TRY(
                     hash_checkpoint(&own, &protocol->players[i], &protocol->worlds[world], files));

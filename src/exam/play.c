@@ -5,6 +5,7 @@
 #include "cell/notes.h"
 #include "evidence/inputs.h"
 #include "exam/exam.h"
+#include "protocol/imported.h"
 #include "result/gather.h"
 
 #include <stdlib.h>
@@ -159,6 +160,10 @@ static ee_status play_turn(void *context, size_t index, size_t worker) {
     const ee_cell cell = ee_cell_in_turn(exam->protocol, self->first_turn + index);
     const uint32_t shards = exam->options->shard_count;
     if (shards && cell.index % shards != exam->options->shard % shards) {
+        return EE_OK;
+    }
+    if (ee_is_imported(cell.player)) {
+        exam->venue->episodes_done += exam->protocol->episodes;
         return EE_OK;
     }
     ee_venue_enter(exam->venue, cell.player);

@@ -13,7 +13,7 @@ static bool is_all_scores(json_t *arms) {
             return false;
         }
     }
-    return true;
+    return json_object_size(arms) > 0;
 }
 
 static bool is_only_a_name(const json_t *world) {
@@ -39,7 +39,13 @@ static ee_status name_worlds(json_t *names, json_t *worlds) {
     return EE_OK;
 }
 
-static ee_status fill_worlds(json_t *document, json_t *resolved, ee_score_files *files) {
+ee_status ee_imports_name_worlds(json_t *document, const char *base) {
+    json_auto_t *resolved = NULL;
+    EE_TRY(ee_parameters_fill(&resolved, document));
+    if (!is_all_scores(json_object_get(resolved, "arms"))) {
+        return EE_OK;
+    }
+    EE_AUTO(ee_score_files_free) ee_score_files files = {base};
     json_t *written = json_object_get(resolved, "worlds");
     json_auto_t *worlds = json_object();
     EE_TRY(name_worlds(worlds, written));
@@ -48,14 +54,13 @@ static ee_status fill_worlds(json_t *document, json_t *resolved, ee_score_files 
     json_object_foreach (written ? NULL : json_object_get(resolved, "arms"), name, entry) {
         const ee_sheet *sheet;
         if (!ee_is_note(name, entry)) {
-            EE_TRY(ee_at("arms", ee_at(name, ee_score_files_get(&sheet, files, entry))));
+            EE_TRY(ee_at("arms", ee_at(name, ee_score_files_get(&sheet, &files, entry))));
             EE_TRY(ee_score_file_worlds(worlds, sheet, ee_json_text(entry, "arm", name)));
         }
     }
     if (!written ||
         (json_is_array(written) && json_array_size(written) == json_object_size(worlds))) {
         EE_TRY(ee_json_set(document, "worlds", json_incref(worlds)));
-        EE_TRY(ee_json_set(resolved, "worlds", json_incref(worlds)));
     }
     json_object_foreach (json_object_get(document, "worlds"), name, entry) {
         if (is_only_a_name(entry)) {
@@ -79,8 +84,10 @@ static ee_status shape_arm(ee_score_shape *out, ee_score_files *files, const cha
     return ee_score_file_shape(out, sheet, ee_json_text(entry, "arm", name), worlds);
 }
 
-static ee_status fill_arms(json_t *document, const json_t *resolved, ee_score_files *files,
-                           bool alone) {
+ee_status ee_imports_count_runs(json_t *document, const char *base) {
+    json_auto_t *resolved = NULL;
+    EE_TRY(ee_parameters_fill(&resolved, document));
+    EE_AUTO(ee_score_files_free) ee_score_files files = {base};
     json_auto_t *worlds = json_object();
     EE_TRY(name_worlds(worlds, json_object_get(resolved, "worlds")));
     ee_score_shape shared = {0};
@@ -92,7 +99,7 @@ static ee_status fill_arms(json_t *document, const json_t *resolved, ee_score_fi
         if (!json_object_size(worlds) || !ee_json_text(entry, "scores", NULL)) {
             continue;
         }
-        EE_TRY(ee_at("arms", ee_at(name, shape_arm(&shape, files, name, entry, worlds))));
+        EE_TRY(ee_at("arms", ee_at(name, shape_arm(&shape, &files, name, entry, worlds))));
         if (shape.labelled && json_is_object(written)) {
             EE_TRY(set_default(written, "replicates", shape.runs));
         }
@@ -102,7 +109,7 @@ static ee_status fill_arms(json_t *document, const json_t *resolved, ee_score_fi
         shared.blocks = shape.blocks == shared.blocks ? shape.blocks : 0;
         shared.episodes = shape.episodes == shared.episodes ? shape.episodes : 0;
     }
-    if (!alone) {
+    if (!is_all_scores(json_object_get(resolved, "arms"))) {
         return EE_OK;
     }
     EE_TRY(set_default(document, "blocks", shared.blocks ? shared.blocks : 1));
@@ -110,18 +117,6 @@ static ee_status fill_arms(json_t *document, const json_t *resolved, ee_score_fi
     const size_t blocks = (size_t)ee_json_int(document, "blocks", 1);
     const size_t episodes = shared.blocks * shared.episodes / (blocks ? blocks : 1);
     return set_default(document, "episodes", episodes ? episodes : 1);
-}
-
-ee_status ee_imports_expand(json_t *document, const char *base) {
-    json_auto_t *resolved = NULL;
-    EE_TRY(ee_parameters_fill(&resolved, document));
-    json_t *arms = json_object_get(resolved, "arms");
-    const bool alone = json_object_size(arms) && is_all_scores(arms);
-    EE_AUTO(ee_score_files_free) ee_score_files files = {base};
-    if (alone) {
-        EE_TRY(fill_worlds(document, resolved, &files));
-    }
-    return fill_arms(document, resolved, &files, alone);
 }
 
 static const char *file_of(const ee_protocol *protocol, const ee_arm *arm) {

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "claims/parse.h"
+#include "load/imports.h"
 #include "load/rewrite.h"
 #include "protocol/parse.h"
 #include "protocol/study.h"
@@ -42,6 +43,17 @@ static ee_status refuse_missing(const char *wanted) {
                    wanted, best.text);
 }
 
+/* A stored protocol has no base, and has been through all that reads a file. */
+static ee_status expand(json_t *document, const char *base) {
+    if (!base[0]) {
+        return ee_world_list_expand(document);
+    }
+    EE_TRY(ee_imports_name_worlds(document, base));
+    EE_TRY(ee_world_list_expand(document));
+    EE_TRY(ee_suites_expand(document, base));
+    return ee_imports_count_runs(document, base);
+}
+
 static ee_status build(ee_protocol *protocol, const ee_protocol_source *source) {
     protocol->overrides = source->overrides ? json_deep_copy(source->overrides) : json_array();
     protocol->inputs = json_array();
@@ -53,9 +65,7 @@ static ee_status build(ee_protocol *protocol, const ee_protocol_source *source) 
         EE_TRY(ee_protocol_override(protocol->document,
                                     json_string_value(json_array_get(protocol->overrides, i))));
     }
-    EE_TRY(ee_world_list_expand(protocol->document));
-    EE_TRY(protocol->base.text[0] ? ee_suites_expand(protocol->document, protocol->base.text)
-                                  : EE_OK);
+    EE_TRY(expand(protocol->document, protocol->base.text));
     /* The limits apply to the stored form too, or a run could write what no audit reads. */
     EE_AUTO(ee_buffer_free) ee_buffer stored = {0};
     ee_json_write(&stored, protocol->document, EE_JSON_PRETTY);
@@ -70,6 +80,7 @@ static ee_status build(ee_protocol *protocol, const ee_protocol_source *source) 
     EE_TRY(ee_parameters_fill(&protocol->resolved, read_back));
     EE_TRY(ee_parse_protocol(protocol, source->studies));
     EE_TRY(ee_at("claims", ee_claims_parse(protocol)));
+    EE_TRY(ee_imports_check(protocol));
     const ee_study *study = protocol->study;
     return study ? study->check(protocol) : EE_OK;
 }
@@ -83,7 +94,7 @@ static ee_status read_in(ee_protocol **out, const char *text, size_t size,
     const bool overridden = json_array_size(source->overrides) > 0;
     EE_TRY(ee_json_locate(build(protocol, source),
                           ee_path_of("%s%s", source->name, overridden ? " (with --set)" : "").text,
-                          text));
+                          source->document ? NULL : text));
     *out = protocol;
     protocol = NULL;
     return EE_OK;
@@ -95,6 +106,11 @@ ee_status ee_protocol_read(ee_protocol **out, const char *text, size_t size,
 }
 
 ee_status ee_protocol_load(ee_protocol **out, const ee_protocol_source *source) {
+    if (source->document) {
+        ee_protocol_source unnamed = *source;
+        unnamed.name = "the protocol";
+        return read_in(out, source->document, strlen(source->document), &unnamed, source->name);
+    }
     ee_path name;
     const char *text;
     for (size_t i = 0; ee_protocol_bundled(&name, &text, i); i++) {

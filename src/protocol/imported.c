@@ -90,9 +90,12 @@ ee_status ee_imported_check(ee_score_files *files, const ee_protocol *protocol) 
     for (size_t i = 0; i < protocol->world_count; i++) {
         EE_TRY(ee_json_set(worlds, protocol->worlds[i].name, json_null()));
     }
-    for (const ee_arm *arm = protocol->arms; arm < protocol->arms + protocol->arm_count; arm++) {
-        if (ee_arm_is_imported(protocol, arm)) {
+    const ee_arm *checked = NULL;
+    for (size_t i = 0; i < protocol->player_count; i++) {
+        const ee_arm *arm = &protocol->arms[protocol->players[i].arm];
+        if (ee_is_imported(&protocol->players[i]) && arm != checked) {
             EE_TRY(ee_at("arms", ee_at(arm->name, check_arm(files, protocol, arm, worlds))));
+            checked = arm;
         }
     }
     return EE_OK;

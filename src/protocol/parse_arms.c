@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "llm/request.h"
 #include "protocol/checkpoint.h"
+#include "protocol/imported.h"
 #include "protocol/parse.h"
 
 #include <stdlib.h>
@@ -202,6 +203,7 @@ static ee_status parse_player(ee_player *player, const ee_protocol *protocol) {
     }
     player->width = player->width < protocol->episodes ? player->width : protocol->episodes;
     EE_TRY(ee_at("checkpoint", ee_checkpoint_parse(player, protocol)));
+    player->per_world |= ee_is_imported(player);
     const json_t *memory = json_object_get(entry, "memory");
     const json_t *trained_on = json_object_get(entry, "trained_on");
     EE_TRY(memory ? ee_at("memory", parse_memory(player, protocol, memory)) : EE_OK);

@@ -1,6 +1,7 @@
 #include "result/csv.h"
 
 #include "base/text.h"
+#include "protocol/imported.h"
 
 #include <math.h>
 
@@ -35,6 +36,7 @@ void ee_csv_header(ee_buffer *out, const ee_protocol *protocol, bool marked) {
 
 ee_status ee_csv_cell_set(ee_csv_cell *out, const ee_protocol *protocol, const ee_cell *cell,
                           bool marked, bool scripted) {
+    out->seeded = !ee_is_imported(cell->player);
     ee_buffer_resize(&out->front, 0);
     ee_buffer_resize(&out->back, 0);
     add_field(&out->front, cell->world->name);
@@ -62,7 +64,9 @@ void ee_csv_row(ee_buffer *out, const ee_csv_cell *cell, const ee_episode *episo
     ee_buffer_add(out, cell->front.data, cell->front.size);
     ee_text_u64(out, episode->index);
     ee_buffer_text(out, ",");
-    ee_text_u64(out, episode->seed);
+    if (cell->seeded) {
+        ee_text_u64(out, episode->seed);
+    }
     ee_buffer_text(out, ",");
     for (size_t i = 0; i < count; i++) {
         if (!isnan(row[i])) {

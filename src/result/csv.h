@@ -10,6 +10,7 @@ void ee_csv_header(ee_buffer *out, const ee_protocol *protocol, bool marked);
 /* What the rows of one cell begin and end with. Starts zeroed. */
 typedef struct ee_csv_cell {
     ee_buffer front, back;
+    bool seeded; /* imported scores are not */
 } ee_csv_cell;
 
 ee_status ee_csv_cell_set(ee_csv_cell *out, const ee_protocol *protocol, const ee_cell *cell,

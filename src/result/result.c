@@ -2,6 +2,7 @@
 
 #include "cell/study.h"
 #include "claims/replicates.h"
+#include "protocol/imported.h"
 
 /* Adds it once. */
 static ee_status add_limitation(ee_exam_result *self, const char *sentence) {
@@ -36,6 +37,9 @@ static ee_status list_limitations(ee_exam_result *self, const json_t *model) {
         EE_TRY(add_caveats(self, &self->claims.items[i]));
     }
     EE_TRY(add_limitation(self, self->grade->limitation));
+    if (!ee_plays_any(self->protocol)) {
+        return EE_OK;
+    }
     return add_limitation(self,
                           "Replay shows that these actions earn these scores, not who chose them.");
 }

@@ -174,6 +174,11 @@ int main(void) {
     with(body, "claims",
          list_of(
              with(object_of(ee_claim_fields, NULL), "require", list_of(reference("requirement")))));
+    /* Files of scores give the worlds, blocks and episodes, where no arm is played. */
+    json_object_update_new(body, json_pack("{s:{s:{s:{s:{s:[s]}}}}, s:{s:O}}", "if", "properties",
+                                           "arms", "additionalProperties", "required", "scores",
+                                           "else", "required", json_object_get(body, "required")));
+    json_object_set_new(body, "required", json_pack("[s, s]", "format", "arms"));
     json_auto_t *schema = json_pack(
         "{s:s, s:s, s:s}", "$schema", "http://json-schema.org/draft-07/schema#", "title",
         "echoexam protocol, format 1", "description",

@@ -1,5 +1,6 @@
 """echoexam.run and echoexam.audit."""
 
+import html
 import json
 import pickle
 import threading
@@ -143,3 +144,31 @@ def test_a_warning_is_pythons_and_the_results(tmp_path):
     with pytest.warns(UserWarning, match="never calls") as caught:
         result = echoexam.run(path, tmp_path / "out")
     assert result.warnings == (str(caught[0].message),) and caught[0].filename == __file__
+
+
+def test_a_dict_is_locked_sealed_and_run_from_the_working_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    document = {"format": 1, "worlds": {"grid": GRID}, "arms": {"chance": {"agent": "random"}}}
+    document |= {"blocks": numpy.int64(2), "episodes": 2, "seeds": "sealed"}
+    lock = echoexam.preflight(document, "exam.lock")
+    seal = echoexam.seal_new("seal", lock)
+    result = echoexam.run(document, "out", lock=lock, seal=seal)
+    assert (seal.state, echoexam.seal_status(seal).state) == ("sealed", "consumed")
+    assert echoexam.audit("out", commitment=seal.commitment).grade == result.grade == "sealed"
+    with pytest.raises(echoexam.InputError, match="episodes"):
+        echoexam.run(document | {"episodes": 0}, "other")
+
+
+def test_matrices_give_what_their_file_gives_and_a_notebook_the_page(tmp_path):
+    matrices = {
+        "ppo": numpy.array([[20.5, 14293.5], [18.25, 12050], [19, 1325.75]]),
+        "a2c": [[-19.5, 1010.5], [17, 850], [-3.25, 1204]],
+    }
+    result = echoexam.compare(matrices, "ppo", "a2c", tmp_path / "a", worlds=["Pong", "Qbert"])
+    path = harness.ROOT / "tests/samples/scores.csv"
+    assert echoexam.compare(path, "ppo", "a2c", tmp_path / "b").episodes == result.episodes
+    assert (result.verdict, echoexam.audit(result.folder).grade) == ("green", "imported")
+    shown = result._repr_html_().split('srcdoc="')[1].split('"')[0]
+    assert html.unescape(shown) == (result.folder / "report.html").read_text()
+    with pytest.raises(echoexam.InputError, match=r"shape \(3,\)"):
+        echoexam.compare(matrices | {"a2c": [1, 2, 3]}, "ppo", "a2c", tmp_path / "c")
