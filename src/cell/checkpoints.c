@@ -7,6 +7,8 @@
 #include "process/sandbox.h"
 #include "protocol/checkpoint.h"
 
+#include <stdlib.h>
+
 enum {
     LISTING_SIZE = 7500, /* what an error's message has room for */
     CONFIG_LIMIT = 1 << 20
@@ -124,18 +126,23 @@ ee_status ee_checkpoints_with_inputs(json_t **out, const ee_venue *venue) {
     return add_values(*out, paths);
 }
 
+static ee_status read_weights(json_t **out, const ee_host *host, const char *name) {
+    const ee_path path = ee_path_join(host->base, name);
+    struct stat facts;
+    if (stat(path.text, &facts) != 0 || !S_ISREG(facts.st_mode)) {
+        return EE_OK;
+    }
+    return ee_sb3_weights(out, path.text);
+}
+
 ee_status ee_checkpoints_hash_with_inputs(json_t **out, const ee_venue *venue) {
     json_auto_t *inputs = NULL;
     EE_TRY(ee_checkpoints_with_inputs(&inputs, venue));
     EE_TRY(ee_inputs_hash(out, inputs, &venue->host));
     for (size_t i = json_array_size(venue->protocol->inputs); i < json_array_size(inputs); i++) {
         const char *name = json_string_value(json_array_get(inputs, i));
-        const ee_path path = ee_path_join(venue->host.base, name);
-        struct stat facts;
         json_t *weights = NULL;
-        if (stat(path.text, &facts) == 0 && S_ISREG(facts.st_mode)) {
-            EE_TRY(ee_sb3_weights(&weights, path.text));
-        }
+        EE_TRY(read_weights(&weights, &venue->host, name));
         if (weights) {
             EE_TRY(ee_json_set(json_object_get(*out, name), "weights", weights));
         }
@@ -191,6 +198,32 @@ ee_status ee_checkpoint_assign(json_t **entry, const ee_venue *venue, const ee_c
     }
     json_decref(*entry);
     *entry = json_incref(own);
+    return EE_OK;
+}
+
+/* 0 if it is no model of Stable-Baselines3. */
+static ee_status measure_weights(uint64_t *out, const ee_venue *venue, const ee_cell *cell) {
+    json_auto_t *found = NULL;
+    json_auto_t *weights = NULL;
+    if (cell->player->checkpoint) {
+        EE_TRY(find(&found, venue, cell));
+        EE_TRY(read_weights(&weights, &venue->host,
+                            ee_json_text(json_object_get(found, "files"), "checkpoint", "")));
+    }
+    *out = weights ? strtoull(json_string_value(weights), NULL, 10) : 0;
+    return EE_OK;
+}
+
+ee_status ee_checkpoint_needs_trial(bool *out, const ee_venue *venue, const ee_cell *cell) {
+    *out = cell->player->checkpoint;
+    if (!cell->player->checkpoint || cell->player->replicate == 0) {
+        return EE_OK;
+    }
+    const ee_cell first = {.world = cell->world, .player = cell->player - cell->player->replicate};
+    uint64_t sizes[2];
+    EE_TRY(measure_weights(&sizes[0], venue, &first));
+    EE_TRY(measure_weights(&sizes[1], venue, cell));
+    *out = sizes[0] != sizes[1];
     return EE_OK;
 }
 

@@ -16,6 +16,10 @@ ee_status ee_checkpoints_hash_with_inputs(json_t **out, const ee_venue *venue);
  * their paths as arguments. */
 ee_status ee_checkpoint_assign(json_t **entry, const ee_venue *venue, const ee_cell *cell);
 
+/* Whether to start the cell's checkpoint before a run. An arm's first replicate stands for the
+ * others in that world, but not for a model whose weights have another size. */
+ee_status ee_checkpoint_needs_trial(bool *out, const ee_venue *venue, const ee_cell *cell);
+
 /* Whether the cell's own files may have changed since they were found. */
 ee_status ee_checkpoint_touched(bool *out, const ee_venue *venue, const ee_cell *cell);
 

@@ -1,6 +1,7 @@
 #include "cell/rehearsal.h"
 
 #include "agents/random/random.h"
+#include "cell/checkpoints.h"
 #include "cell/trial.h"
 #include "protocol/imported.h"
 
@@ -60,15 +61,10 @@ static bool takes_a_step(const stage *job, const ee_cell *cell) {
            !ee_calls_model(protocol, cell);
 }
 
-/* Outside code is costly to start, so it meets a later world only where the depth asks for it.
- * An arm's checkpoints for one world are trained alike, so the first stands for the rest. */
+/* Outside code is costly to start, so it meets a later world only where the depth asks for it. */
 static bool needs_agent(const stage *job, const ee_cell *cell, size_t world) {
     if (ee_trial_applies(cell->world) && !cell->player->kind->foreign) {
         return cell->player->kind != &ee_random_agent || takes_a_step(job, cell);
-    }
-    if (cell->player->per_world && cell->player->replicate == 0 &&
-        job->depth >= EE_REHEARSE_TRIALS) {
-        return true;
     }
     return world == 0 || job->depth >= EE_REHEARSE_PAIRS ||
            !(cell->world->kind->foreign || cell->player->kind->foreign);
@@ -76,9 +72,13 @@ static bool needs_agent(const stage *job, const ee_cell *cell, size_t world) {
 
 static ee_status try_cell(const stage *job, const ee_cell *cell, size_t world, size_t player) {
     const bool describes = player == 0 && !ee_trial_applies(cell->world);
+    bool untried = false;
+    if (job->depth >= EE_REHEARSE_TRIALS) {
+        EE_TRY(ee_checkpoint_needs_trial(&untried, job->venue, cell));
+    }
     const bool with_agent =
         !ee_is_imported(cell->player) &&
-        (needs_agent(job, cell, world) || (describes && !cell->player->kind->foreign));
+        (untried || needs_agent(job, cell, world) || (describes && !cell->player->kind->foreign));
     if (!describes && !with_agent) {
         return EE_OK;
     }

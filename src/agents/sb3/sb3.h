@@ -13,8 +13,8 @@ ee_status ee_sb3_name_class(json_t *entry);
  * "config" to what belongs to it. It sets nothing if there is no model. */
 ee_status ee_sb3_find_files(json_t *files, const ee_host *host, const char *path);
 
-/* Models that were saved twice differ in their dates. This names the weights alone, by the size and
- * checksum that the archive lists. `out` is NULL for a file that is no such model. */
+/* Models that were saved twice differ in their dates. This names the weights alone, as "SIZE-CRC32"
+ * from the archive's directory. `out` is NULL for a file that is no such model. */
 ee_status ee_sb3_weights(json_t **out, const char *path);
 
 #endif
