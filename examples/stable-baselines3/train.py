@@ -1,22 +1,33 @@
-"""Trains PPO on CartPole four times. Each run is one replicate of protocol.json.
+"""Trains the checkpoints of protocol.json: each method, in each world, from each seed.
 
-pip install stable-baselines3
-python train.py
-echoexam run protocol.json --out runs/1
+pip install stable-baselines3 box2d pygame-ce
+python train.py 20000
+echoexam run protocol.json --out runs/exam
 """
 
+import json
+import sys
 from pathlib import Path
 
+import stable_baselines3
 import torch
-from stable_baselines3 import PPO
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.vec_env import VecNormalize
 
-REPLICATES = 4
-STEPS = 6144  # enough to beat chance; about 50,000 solve CartPole
+STEPS = int(sys.argv[1])
+PROTOCOL = json.loads(Path("protocol.json").read_text())
 
 torch.set_num_threads(1)
-for seed in range(REPLICATES):
-    model = PPO("MlpPolicy", "CartPole-v1", batch_size=256, learning_rate=1e-3, seed=seed)
-    path = Path(__file__).parent / f"checkpoints/ppo-{seed}.zip"
-    path.parent.mkdir(exist_ok=True)
-    model.learn(STEPS).save(path)
-    print(f"Wrote {path}")
+for arm in PROTOCOL["arms"].values():
+    for world in PROTOCOL["worlds"]:
+        for seed in range(arm["replicates"]):
+            env = VecNormalize(make_vec_env(world))
+            algorithm = getattr(stable_baselines3, arm["sb3"])
+            rollout = {"n_steps": min(STEPS, 2048)} if arm["sb3"] == "PPO" else {}
+            # The seed also starts the world, so it lies away from the exam's, which count from 0.
+            model = algorithm("MlpPolicy", env, seed=1000 + seed, **rollout).learn(STEPS)
+            folder = Path(arm["checkpoint"].format(world=world, replicate=seed))
+            folder.mkdir(parents=True, exist_ok=True)
+            model.save(folder / "model.zip")
+            env.save(folder / "vecnormalize.pkl")
+            print(f"Wrote {folder}")
