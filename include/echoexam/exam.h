@@ -40,6 +40,7 @@ typedef struct ee_run_options {
     ee_warning *warning;
     /* A protocol as JSON text. `protocol` is then the folder that its paths are relative to. */
     const char *document;
+    const char *const *providers; /* more of them, each "LABEL=FILE"; NULL ends the list */
 } ee_run_options;
 
 typedef struct ee_audit_options {

@@ -16,6 +16,7 @@ def run(
     jobs: int,
     resume: bool,
     overrides: tuple[bytes, ...],
+    providers: tuple[bytes, ...],
     /,
     *texts: bytes | None,
 ) -> bytes: ...

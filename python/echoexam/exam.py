@@ -31,7 +31,7 @@ def run(
     seal: AnyPath | None = None,
     mix_in: str | None = None,
     sign: AnyPath | None = None,
-    provider: AnyPath | None = None,
+    provider: AnyPath | Mapping[str, AnyPath] | None = None,
     progress: Progress | None = None,
 ) -> Result:
     """Plays a protocol, which is a file, a bundled name or a dict, into the new folder `out`.
@@ -43,8 +43,17 @@ def run(
     Each warning is a `UserWarning`, and is kept in the result's `warnings`.
     """
     folder = Path(out).absolute()
-    texts = map(_encode, (*_source(protocol), out, lock, seal, mix_in, sign, provider, _python()))
-    report = _native.run(False, progress, _warn, _jobs(jobs), resume, _changes(overrides), *texts)
+    texts = map(_encode, (*_source(protocol), out, lock, seal, mix_in, sign, _python()))
+    report = _native.run(
+        False,
+        progress,
+        _warn,
+        _jobs(jobs),
+        resume,
+        _changes(overrides),
+        _providers(provider),
+        *texts,
+    )
     return Result(**_members(folder, json.loads(report)))
 
 
@@ -76,8 +85,8 @@ def compare(
             scale = write_scale(Path(scratch, "scale.csv"), scale)
         wanted = map(_encode, (scores, arm, than, scale, _dump(columns or {})))
         protocol = _native.comparison(*wanted).decode()
-        texts = map(_encode, (Path(scores).parent, protocol, out, None, None, None, sign, None, ""))
-        report = _native.run(False, None, _warn, 0, False, _changes(overrides), *texts)
+        texts = map(_encode, (Path(scores).parent, protocol, out, None, None, None, sign, ""))
+        report = _native.run(False, None, _warn, 0, False, _changes(overrides), (), *texts)
     return Result(**_members(folder, json.loads(report)))
 
 
@@ -87,11 +96,13 @@ def preflight(
     *,
     overrides: Mapping[str, object] | None = None,
     jobs: int | None = None,
-    provider: AnyPath | None = None,
+    provider: AnyPath | Mapping[str, AnyPath] | None = None,
 ) -> Path:
     """Freezes a protocol and all that it runs into the new file `out`, and returns its path."""
-    texts = map(_encode, (*_source(protocol), out, None, None, None, None, provider, _python()))
-    _native.run(True, None, _warn, _jobs(jobs), False, _changes(overrides), *texts)
+    texts = map(_encode, (*_source(protocol), out, None, None, None, None, _python()))
+    _native.run(
+        True, None, _warn, _jobs(jobs), False, _changes(overrides), _providers(provider), *texts
+    )
     return Path(out).absolute()
 
 
@@ -137,6 +148,16 @@ def _seal(folder: AnyPath, document: bytes) -> Seal:
 def _source(protocol: AnyPath | Mapping[str, Any]) -> tuple[AnyPath, str | None]:
     """A name and no text, or a dict's folder and its text."""
     return (".", _dump(protocol)) if isinstance(protocol, Mapping) else (protocol, None)
+
+
+def _providers(provider: AnyPath | Mapping[str, AnyPath] | None) -> tuple[bytes, ...]:
+    """In a dict from labels to files, "" stands for the arms with none."""
+    files = provider if isinstance(provider, Mapping) else {"": provider}
+    return tuple(
+        os.fsencode(f"{label}=" if label else "") + os.fsencode(file)
+        for label, file in files.items()
+        if file is not None
+    )
 
 
 def _changes(overrides: Mapping[str, object] | None) -> tuple[bytes, ...]:

@@ -71,32 +71,39 @@ static int bytes_or_none(PyObject *object, void *out) {
     return object == Py_None || PyBytes_AsStringAndSize(object, out, NULL) == 0;
 }
 
+/* A list for free(), which NULL ends. The tuple keeps the bytes alive. */
+static bool list_texts(const char ***out, PyObject *tuple) {
+    const Py_ssize_t count = PyTuple_Size(tuple);
+    *out = (const char **)calloc((size_t)count + 1, sizeof **out);
+    bool listed = *out || PyErr_NoMemory();
+    for (Py_ssize_t i = 0; *out && listed && i < count; i++) {
+        listed = bytes_or_none(PyTuple_GetItem(tuple, i), (void *)&(*out)[i]);
+    }
+    return listed;
+}
+
 /* A run, or only its preflight, which has the same options. */
 static PyObject *run(PyObject *module, PyObject *arguments) {
     (void)module;
     waiter self = {0};
     ee_run_options options = {
         .size = sizeof options, .progress = tick, .user = &self, .warning = warn};
-    PyObject *overrides;
+    PyObject *overrides, *providers;
     int preflight, resume;
-    if (!PyArg_ParseTuple(arguments, "pOOIpO!yO&yO&O&O&O&O&y", &preflight, &self.progress,
+    if (!PyArg_ParseTuple(arguments, "pOOIpO!O!yO&yO&O&O&O&y", &preflight, &self.progress,
                           &self.warn, &options.jobs, &resume, &PyTuple_Type, &overrides,
-                          &options.protocol, bytes_or_none, &options.document, &options.out,
-                          bytes_or_none, &options.lock, bytes_or_none, &options.seal, bytes_or_none,
-                          &options.mix_in, bytes_or_none, &options.sign, bytes_or_none,
-                          &options.provider, &options.python)) {
+                          &PyTuple_Type, &providers, &options.protocol, bytes_or_none,
+                          &options.document, &options.out, bytes_or_none, &options.lock,
+                          bytes_or_none, &options.seal, bytes_or_none, &options.mix_in,
+                          bytes_or_none, &options.sign, &options.python)) {
         return NULL;
     }
-    const Py_ssize_t count = PyTuple_Size(overrides);
-    EE_AUTO_FREE const char **texts = calloc((size_t)count + 1, sizeof *texts);
-    if (!texts) {
-        return PyErr_NoMemory();
+    EE_AUTO_FREE const char **texts = NULL;
+    EE_AUTO_FREE const char **files = NULL;
+    if (!list_texts(&texts, overrides) || !list_texts(&files, providers)) {
+        return NULL;
     }
-    for (Py_ssize_t i = 0; i < count; i++) {
-        if (!bytes_or_none(PyTuple_GetItem(overrides, i), (void *)&texts[i])) {
-            return NULL;
-        }
-    }
+    options.providers = files;
     options.overrides = texts;
     options.resume = resume;
     self.thread = PyEval_SaveThread();

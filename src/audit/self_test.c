@@ -108,7 +108,7 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
 
 static ee_status try_all(json_t *outcomes, const ee_auditor *clean, const char *copy) {
     const ee_study *study = clean->protocol->study;
-    const bool calls = json_array_size(clean->report.result.ledgers.models);
+    const bool calls = clean->report.result.ledgers.model_count;
     const ee_forgery *const tables[] = {ee_forgeries, calls ? ee_receipt_forgeries : NULL,
                                         ee_imported_count(clean->protocol) ? ee_score_forgeries
                                                                            : NULL};

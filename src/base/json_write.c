@@ -15,7 +15,35 @@ static int add_bytes(const char *bytes, size_t size, void *out) {
     return 0;
 }
 
+/* Writes printable ASCII and line feeds as Jansson would, but by whole runs. False for any other.
+ */
+static bool write_plain(ee_buffer *out, const char *text, size_t size) {
+    unsigned char odd = 0;
+    for (size_t i = 0; i < size; i++) {
+        odd |= ((signed char)text[i] < ' ') & (text[i] != '\n');
+    }
+    if (odd) {
+        return false;
+    }
+    ee_buffer_text(out, "\"");
+    while (*text) {
+        const size_t run = strcspn(text, "\"\\\n");
+        ee_buffer_add(out, text, run);
+        text += run;
+        if (*text) {
+            ee_buffer_add(out, (char[]){'\\', *text == '\n' ? 'n' : *text}, 2);
+            text++;
+        }
+    }
+    ee_buffer_text(out, "\"");
+    return true;
+}
+
 static void write_scalar(ee_buffer *out, const json_t *value, int flags) {
+    if (json_is_string(value) &&
+        write_plain(out, json_string_value(value), json_string_length(value))) {
+        return;
+    }
     if (json_is_real(value)) {
         /* 1.0 must stay a float, since it may be an argument for Python. */
         const size_t start = out->size;

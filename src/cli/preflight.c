@@ -5,7 +5,7 @@ static ee_status preflight(ee_call *call) {
     ee_run_options options = {.protocol = call->operands[0],
                               .out = ee_call_text(call, "out"),
                               .overrides = ee_call_list(call, "set"),
-                              .provider = ee_call_text(call, "provider"),
+                              .providers = ee_call_list(call, "provider"),
                               .python = call->python,
                               .progress = ee_cli_progress,
                               .warning = ee_cli_warning};
@@ -21,7 +21,7 @@ static const ee_option options[] = {
     {"out", "LOCK", "the lock's file, which must be new", .required = true},
     EE_OPTION_SET,
     EE_OPTION_JOBS,
-    {"provider", "FILE", "where the language model is, for arms that call one"},
+    EE_OPTION_PROVIDER,
     {0},
 };
 

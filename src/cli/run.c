@@ -86,7 +86,7 @@ static ee_status run(ee_call *call) {
                               .seal = ee_call_text(call, "seal"),
                               .mix_in = ee_call_text(call, "mix-in"),
                               .sign = ee_call_text(call, "sign"),
-                              .provider = ee_call_text(call, "provider"),
+                              .providers = ee_call_list(call, "provider"),
                               .python = call->python,
                               .progress = ee_cli_progress,
                               .warning = ee_cli_warning};
@@ -119,7 +119,7 @@ static const ee_option options[] = {
     {"out", "DIR", "the result folder, which must be new", .required = true},
     EE_OPTION_SET,
     EE_OPTION_JOBS,
-    {"provider", "FILE", "where the language model is, for arms that call one"},
+    EE_OPTION_PROVIDER,
     {"dry-run", NULL, "only give the episodes, the time and the smallest p-values", .waives = true},
     {"resume", NULL, "go on with the run in DIR, or start it"},
     {"lock", "FILE", "refuse any change since this preflight"},

@@ -216,6 +216,24 @@ ee_status ee_receipts_open(ee_receipts *writer, const ee_chain *chain) {
     return EE_OK;
 }
 
+/* Whether a reader would take it, which is quicker to see than to try. */
+static bool is_readable(const json_t *value, int depth) {
+    if (json_is_string(value)) {
+        return strlen(json_string_value(value)) == json_string_length(value);
+    }
+    bool readable =
+        depth <= EE_JSON_DEPTH_LIMIT || !(json_is_array(value) || json_is_object(value));
+    for (size_t i = 0; readable && i < json_array_size(value); i++) {
+        readable = is_readable(json_array_get(value, i), depth + 1);
+    }
+    const char *key;
+    json_t *member;
+    json_object_foreach ((json_t *)value, key, member) {
+        readable = readable && is_readable(member, depth + 1);
+    }
+    return readable;
+}
+
 static ee_status spell_body(ee_buffer *text, const json_t *body) {
     ee_json_write(text, body, 0);
     EE_TRY(ee_buffer_status(text));
@@ -224,8 +242,7 @@ static ee_status spell_body(ee_buffer *text, const json_t *body) {
                        "a receipt of %zu bytes is past the limit of %d", text->size,
                        EE_RECEIPT_LIMIT);
     }
-    json_auto_t *readable = NULL;
-    if (!parse_body(&readable, text->data, text->size)) {
+    if (!json_is_object(body) || !is_readable(body, 1)) {
         return ee_fail(EE_BAD_INPUT, "receipt_malformed",
                        "a receipt is an object, nested at most %d deep, with no zero byte",
                        EE_JSON_DEPTH_LIMIT);
@@ -240,8 +257,10 @@ ee_status ee_receipts_add(ee_receipts *writer, const json_t *body) {
     ee_digest mac;
     EE_TRY(mac_of(&mac, &writer->key, &hash));
     EE_AUTO(ee_buffer_free) ee_buffer line = {0};
-    ee_buffer_printf(&line, BEFORE_HASH "%s" BEFORE_MAC "%s" BEFORE_BODY "%s" AFTER_BODY,
-                     ee_digest_hex(&hash).text, ee_digest_hex(&mac).text, text.data);
+    ee_buffer_printf(&line, BEFORE_HASH "%s" BEFORE_MAC "%s" BEFORE_BODY, ee_digest_hex(&hash).text,
+                     ee_digest_hex(&mac).text);
+    ee_buffer_add(&line, text.data, text.size);
+    ee_buffer_text(&line, AFTER_BODY);
     EE_TRY(ee_buffer_status(&line));
     const ee_status status =
         ee_write_all(writer->descriptor, line.data, line.size, writer->path.text);

@@ -90,6 +90,7 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
                                              .progress = options->progress,
                                              .user = options->user,
                                              .provider = options->provider,
+                                             .providers = options->providers,
                                              .warning = options->warning}));
     EE_TRY(ee_venue_hide(exam->venue, options->lock));
     EE_TRY(ee_venue_hide(exam->venue, options->seal));

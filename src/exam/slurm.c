@@ -55,6 +55,9 @@ static ee_status write_scripts(const ee_run_options *options, const char *shards
     add_option(&shard, "lock", ee_path_join(shards, EE_LOCK_FILE).text);
     add_option(&shard, "mix-in", options->mix_in);
     add_option(&shard, "provider", options->provider);
+    for (const char *const *one = options->providers; one && *one; one++) {
+        add_option(&shard, "provider", *one);
+    }
     ee_buffer_printf(&shard, options->jobs ? " --jobs %u" : "", options->jobs);
     ee_buffer_printf(&shard, " --shard \"$SLURM_ARRAY_TASK_ID/%u\"", options->shard_count);
     add_option(&shard, "out", shards);

@@ -95,9 +95,10 @@ static ee_status find_copies(recipe *out, const ee_texts *texts) {
     for (size_t block = base->size / BLOCK; block-- > 0;) {
         places[hash_block(base->data + block * BLOCK, count)] = (uint32_t)(block * BLOCK);
     }
-    for (size_t at = 0, done = 0; base->size && at + BLOCK <= text->size;) {
+    for (size_t at = 0, done = 0; base->size >= BLOCK && at + BLOCK <= text->size;) {
         const size_t from = at ? places[hash_block(text->data + at, count)] : 0;
-        const copy match = widen(text, base, (copy){at, from}, done);
+        const bool alike = memcmp(text->data + at, base->data + from, sizeof(uint64_t)) == 0;
+        const copy match = alike ? widen(text, base, (copy){at, from}, done) : (copy){0};
         if (match.size < SHORTEST_COPY || match.at + match.size <= at) {
             at++;
             continue;

@@ -1,5 +1,7 @@
 /* The cells and columns that a protocol lists. */
-#include "protocol/protocol.h"
+#include "protocol/model_metrics.h"
+
+#include <math.h>
 
 size_t ee_cell_count(const ee_protocol *protocol) {
     return protocol->world_count * protocol->player_count * protocol->blocks;
@@ -94,6 +96,9 @@ ee_metric ee_stated_bounds(const ee_protocol *protocol, ee_metric bounds) {
 
 ee_metric ee_column_bounds(const ee_protocol *protocol, const ee_named_world *world,
                            const ee_player *player, const char *column) {
+    if (ee_model_metric(protocol, column) >= 0) {
+        return ee_stated_bounds(protocol, (ee_metric){column, 0, INFINITY});
+    }
     return ee_stated_bounds(
         protocol, value_metric(world, player, (size_t)ee_value_position(world, player, column)));
 }

@@ -1,5 +1,7 @@
 #include "protocol/model_metrics.h"
 
+#include "protocol/imported.h"
+
 /* A column is one of these by its address, since a world's metric may have the same name. */
 static const char NAMES[EE_MODEL_METRICS][16] = {
     "calls", "failed_calls", "refused_calls", "input_tokens", "output_tokens", "tokens", "money"};
@@ -28,5 +30,6 @@ int ee_model_metric(const ee_protocol *protocol, const char *column) {
 
 bool ee_has_column(const ee_protocol *protocol, const ee_named_world *world,
                    const ee_player *player, const char *column) {
-    return ee_value_position(world, player, column) >= 0 || ee_model_metric(protocol, column) >= 0;
+    return ee_value_position(world, player, column) >= 0 ||
+           (!ee_is_imported(player) && ee_model_metric(protocol, column) >= 0);
 }

@@ -1,6 +1,8 @@
 /* The top level of a protocol. */
 #include "protocol/parse.h"
 
+#include "protocol/model_metrics.h"
+
 #include "base/text.h"
 #include "protocol/study.h"
 
@@ -108,6 +110,7 @@ static ee_status collect_columns(ee_protocol *protocol) {
     for (size_t i = 0; i < protocol->player_count; i++) {
         EE_TRY(add_columns(protocol, &protocol->players[i].facts.metrics, of_worlds));
     }
+    ee_model_metrics_add(protocol);
     return EE_OK;
 }
 

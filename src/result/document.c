@@ -1,7 +1,10 @@
 /* report.json. docs/formats.md gives its members. Each function here gives a new value, or NULL if
  * memory ran out. */
 #include "claims/kinds.h"
+#include "protocol/model_metrics.h"
 #include "result/result.h"
+
+#include <math.h>
 
 enum {
     FORMAT = 1
@@ -70,7 +73,7 @@ static json_t *result_of(const ee_tally *tally, size_t world, const ee_arm *arm)
         for (size_t cell = first; cell < first + arm->player_count * protocol->blocks; cell++) {
             total += ee_tally_at(tally, cell, column)->total;
         }
-        if (ee_value_position(&protocol->worlds[world], player, name) >= 0 &&
+        if (ee_has_column(protocol, &protocol->worlds[world], player, name) &&
             ee_json_set(totals, name, ee_json_number(total)) != EE_OK) {
             return NULL;
         }
@@ -120,6 +123,28 @@ static json_t *failures_of(const ee_gathered *gathered) {
     return list;
 }
 
+static json_t *models_of(const ee_exam_result *result) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < result->ledgers.model_count; i++) {
+        const ee_model_use *use = &result->ledgers.models[i];
+        const ee_model_costs *costs = &use->costs;
+        const bool unmetered = costs->unmetered_calls && result->protocol->format != EE_FORMAT_1;
+        push(&list,
+             json_pack("{s:s, s:O, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o*, s:o*, s:O*}",
+                       use->is_study ? "study" : "arm", use->name, "provider", use->provider,
+                       "calls", (json_int_t)costs->calls, "refused_calls",
+                       (json_int_t)costs->refused_calls, "failed_calls",
+                       (json_int_t)costs->failed_calls, "input_tokens",
+                       (json_int_t)costs->input_tokens, "output_tokens",
+                       (json_int_t)costs->output_tokens, "charged_tokens",
+                       (json_int_t)costs->charged_tokens, "seconds", ee_json_number(costs->seconds),
+                       "unmetered_calls", unmetered ? json_integer(costs->unmetered_calls) : NULL,
+                       "money", isnan(use->money) ? NULL : ee_json_number(use->money), "served",
+                       json_object_size(use->served) ? use->served : NULL));
+    }
+    return list;
+}
+
 static json_t *costs_of(const ee_exam_result *result) {
     const json_t *run = result->custody->run;
     return json_pack(
@@ -158,7 +183,7 @@ ee_status ee_exam_result_json(json_t **out, const ee_exam_result *result) {
         {"memories", json_incref(json_object_get(custody->lock, "memories"))},
         {"study_name", protocol->study ? json_string(protocol->study->name) : json_null()},
         {"study", protocol->study ? json_incref(result->study.section) : json_null()},
-        {"models", json_incref(result->ledgers.models)},
+        {"models", models_of(result)},
         {"costs", costs_of(result)},
         {"limits", json_incref(json_object_get(custody->run, "limits"))},
         {"limitations", json_incref(result->limitations)},

@@ -2,9 +2,9 @@
 
 #include "cell/starts.h"
 #include "evidence/inputs.h"
+#include "protocol/model_metrics.h"
 #include "result/csv.h"
 #include "result/imported_episodes.h"
-#include "result/ledgers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -57,6 +57,7 @@ typedef struct pass {
     ee_tally *tally;
     const ee_venue *venue;
     const json_t *locked;
+    const ee_ledgers *ledgers;
     const ee_csv_sink *sink;
     bool marked; /* the CSV has the column "scripted" */
     ee_trace_reader reader;
@@ -153,8 +154,10 @@ static ee_status gather_trace(pass *self, const ee_cell *cell) {
     const size_t columns = protocol->column_count;
     const ee_episode *episode = &self->episode;
     int positions[EE_COLUMN_LIMIT];
+    int of_model[EE_COLUMN_LIMIT];
     for (size_t i = 0; i < columns; i++) {
         positions[i] = ee_value_position(cell->world, cell->player, protocol->columns[i]);
+        of_model[i] = ee_model_metric(protocol, protocol->columns[i]);
     }
     EE_TRY(ee_trace_open(&self->reader, ee_trace_path(self->venue->folder, cell->index).text,
                          cell->index));
@@ -163,8 +166,11 @@ static ee_status gather_trace(pass *self, const ee_cell *cell) {
         EE_TRY(ee_read_batch(&self->episode, &self->reader, self->venue, cell, index, 1,
                              &self->hasher));
         double row[EE_COLUMN_LIMIT];
+        double costs[EE_MODEL_METRICS];
+        ee_ledgers_measure(costs, self->ledgers, cell, index);
         for (size_t i = 0; i < columns; i++) {
-            row[i] = positions[i] < 0 ? NAN : episode->values[positions[i]];
+            const double cost = of_model[i] < 0 ? NAN : costs[of_model[i]];
+            row[i] = positions[i] < 0 ? cost : episode->values[positions[i]];
         }
         ee_tally_add(self->tally, cell, episode, row,
                      ee_starts_contain(&self->venue->starts[player], episode->start));
@@ -185,7 +191,7 @@ static ee_status gather_cell(pass *self, const ee_cell *cell) {
 }
 
 ee_status ee_gather(ee_gathered *out, ee_tally *tally, const ee_venue *venue, const json_t *locked,
-                    const ee_csv_sink *csv) {
+                    const ee_ledgers *ledgers, const ee_csv_sink *csv) {
     const ee_protocol *protocol = venue->protocol;
     const size_t per_world = protocol->player_count * protocol->blocks;
     const ee_path stored = ee_path_join(venue->folder, EE_STORED_FILES);
@@ -194,6 +200,7 @@ ee_status ee_gather(ee_gathered *out, ee_tally *tally, const ee_venue *venue, co
                  .tally = tally,
                  .venue = venue,
                  .locked = locked,
+                 .ledgers = ledgers,
                  .sink = csv,
                  .starts_room = 1,
                  .scores = {stored.text}};

@@ -5,6 +5,7 @@
 #include "cell/venue.h"
 #include "claims/tally.h"
 #include "evidence/trace.h"
+#include "result/ledgers.h"
 
 /* Takes episodes.csv piece by piece, unless it is zeroed. */
 typedef struct ee_csv_sink {
@@ -39,7 +40,7 @@ typedef struct ee_gathered {
 
 /* Also fills an open tally. `locked` is the lock's "model". */
 ee_status ee_gather(ee_gathered *out, ee_tally *tally, const ee_venue *venue, const json_t *locked,
-                    const ee_csv_sink *csv);
+                    const ee_ledgers *ledgers, const ee_csv_sink *csv);
 void ee_gathered_free(ee_gathered *gathered);
 
 /* Reads a cell's next batch, which starts at episode `first`, and checks that it is the one that

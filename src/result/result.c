@@ -25,12 +25,15 @@ static ee_status add_caveats(ee_exam_result *self, const ee_judged_claim *judged
 
 static ee_status list_limitations(ee_exam_result *self, const json_t *model) {
     self->limitations = json_copy(self->study.limitations);
-    if (self->scripted && strcmp(ee_json_text(model, "kind", "scripted"), "scripted") != 0) {
+    if (self->scripted && ee_locks_real_model(model)) {
         EE_TRY(add_limitation(
             self, "The arms that episodes.csv marks as scripted did not use the model."));
     } else if (self->scripted) {
         EE_TRY(add_limitation(self, "A script stood in for the model, so this shows nothing about "
                                     "any model, and the tokens are not a tokeniser's."));
+    }
+    if (self->protocol->format != EE_FORMAT_1) {
+        EE_TRY(ee_ledgers_remark(&self->ledgers, &self->warnings, self->limitations));
     }
     json_array_extend(self->limitations, json_object_get(self->protocol->resolved, "limitations"));
     for (size_t i = 0; i < self->claims.count; i++) {
@@ -113,8 +116,8 @@ ee_status ee_exam_result_make(ee_exam_result *out, ee_venue *venue, const ee_cus
     *out = (ee_exam_result){protocol, venue, custody, .grade = ee_custody_grade(custody),
                             .scripted = ee_is_scripted(protocol, NULL, model)};
     EE_TRY(ee_tally_open(&out->tally, protocol, json_object_get(custody->lock, "files")));
-    EE_TRY(ee_gather(&out->episodes, &out->tally, venue, model, csv));
     EE_TRY(ee_ledgers_gather(&out->ledgers, venue, model));
+    EE_TRY(ee_gather(&out->episodes, &out->tally, venue, model, &out->ledgers, csv));
     out->study = (ee_study_findings){json_object(), json_object(), json_array(), json_array()};
     ee_hash_start_labelled(&out->study.evidence, "echoexam/v1/study");
     EE_TRY(ee_study_verify(&out->study, venue, custody->lock));

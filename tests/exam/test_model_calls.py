@@ -58,7 +58,7 @@ def test_a_shared_folder_has_no_key_and_is_not_authenticated(result, tmp_path):
         ("model_mismatch", lambda chain: chain[0]["provider"].update(kind="llama.cpp")),
         ("ledger_mismatch", lambda chain: chain[0]["budget"].update(episode_calls=5)),
         ("ledger_mismatch", lambda chain: [body.update(episode=3) for body in chain[1:3]]),
-        ("report_mismatch", lambda chain: [chain.pop(), chain.pop()]),
+        ("csv_mismatch", lambda chain: [chain.pop(), chain.pop()]),
     ],
 )
 def test_a_rewritten_chain(result, tmp_path, code, change):

@@ -39,23 +39,31 @@ ee_status ee_part_failures(ee_page *page, const ee_exam_result *result) {
     return EE_OK;
 }
 
-static void list_models(ee_page *page, const json_t *models) {
-    static const char *const keys[] = {"calls",        "failed_calls",  "refused_calls",
-                                       "input_tokens", "output_tokens", "charged_tokens"};
-    for (size_t i = 0; i < json_array_size(models); i++) {
-        const json_t *row = json_array_get(models, i);
-        if (i == 0) {
-            ee_page_table(page, "Language model");
-            ee_page_head(page, (const char *[]){"For", "Provider", "Calls", "Failed", "Refused",
-                                                "Tokens in", "Tokens out", "Charged", NULL});
-        }
+static void list_models(ee_page *page, const ee_ledgers *ledgers) {
+    bool priced = false;
+    for (size_t i = 0; i < ledgers->model_count; i++) {
+        priced = priced || !isnan(ledgers->models[i].money);
+    }
+    if (ledgers->model_count) {
+        ee_page_table(page, "Language model");
+        ee_page_head(page,
+                     (const char *[]){"For", "Provider", "Calls", "Failed", "Refused", "Tokens in",
+                                      "Tokens out", "Charged", priced ? "Money" : NULL, NULL});
+    }
+    for (size_t i = 0; i < ledgers->model_count; i++) {
+        const ee_model_use *use = &ledgers->models[i];
+        const ee_model_costs *costs = &use->costs;
+        const int64_t counts[] = {costs->calls,        costs->failed_calls,  costs->refused_calls,
+                                  costs->input_tokens, costs->output_tokens, costs->charged_tokens};
         ee_page_row(page);
+        ee_page_cell(page, EE_CELL_TEXT, "%s", use->name);
         ee_page_cell(page, EE_CELL_TEXT, "%s",
-                     ee_json_text(row, "arm", ee_json_text(row, "study", "")));
-        ee_page_cell(page, EE_CELL_TEXT, "%s",
-                     ee_json_text(json_object_get(row, "provider"), "kind", ""));
-        for (size_t j = 0; j < EE_COUNT(keys); j++) {
-            ee_page_number(page, number(row, keys[j]));
+                     ee_json_text(use->provider, "model", ee_json_text(use->provider, "kind", "")));
+        for (size_t j = 0; j < EE_COUNT(counts); j++) {
+            ee_page_number(page, (double)counts[j]);
+        }
+        if (priced) {
+            ee_page_number(page, use->money);
         }
     }
 }
@@ -115,7 +123,7 @@ ee_status ee_part_costs(ee_page *page, const ee_exam_result *result) {
         ee_page_count(page, "interruption", number(run, "interruptions"));
         ee_page_count(page, "restarted episode", (double)result->episodes.restarted);
     }
-    list_models(page, result->ledgers.models);
+    list_models(page, &result->ledgers);
     ee_page_detail(page, true);
     return list_limits(page, json_object_get(run, "limits"));
 }

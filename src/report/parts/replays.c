@@ -1,6 +1,7 @@
 /* Scored episodes, chosen by a rule that the page states. */
 #include "base/c_locale.h"
 #include "claims/claims.h"
+#include "protocol/model_metrics.h"
 #include "report/film.h"
 #include "report/parts/parts.h"
 #include "result/gather.h"
@@ -52,6 +53,19 @@ static ee_status open_cell(ee_trace_reader *reader, const ee_venue *venue, const
     return ee_trace_open(reader, ee_trace_path(venue->folder, cell->index).text, cell->index);
 }
 
+/* NaN if the episode has none. */
+static double value_of(const ee_exam_result *result, const ee_cell *cell, const ee_episode *episode,
+                       const char *metric) {
+    const int of_model = ee_model_metric(result->protocol, metric);
+    if (of_model >= 0) {
+        double values[EE_MODEL_METRICS];
+        ee_ledgers_measure(values, &result->ledgers, cell, episode->index);
+        return values[of_model];
+    }
+    const int position = ee_value_position(cell->world, cell->player, metric);
+    return position < 0 ? NAN : episode->values[position];
+}
+
 /* The tally says which cell has it, so only that trace is read. */
 static ee_status find_worst(pick *out, const ee_exam_result *result, const subject *about) {
     const ee_protocol *protocol = result->protocol;
@@ -69,14 +83,13 @@ static ee_status find_worst(pick *out, const ee_exam_result *result, const subje
             out->cell = cell;
         }
     }
-    const int position =
-        ee_value_position(out->cell.world, out->cell.player, protocol->columns[about->column]);
+    const char *metric = protocol->columns[about->column];
     EE_AUTO(ee_trace_reader_free) ee_trace_reader reader = {0};
     EE_AUTO(ee_episode_free) ee_episode episode = {0};
     EE_TRY(open_cell(&reader, result->venue, &out->cell));
     for (size_t i = 0; i < protocol->episodes; i++) {
         EE_TRY(ee_read_batch(&episode, &reader, result->venue, &out->cell, i, 1, NULL));
-        if (episode.failure[0] || (position >= 0 && sign * episode.values[position] == worst)) {
+        if (episode.failure[0] || sign * value_of(result, &out->cell, &episode, metric) == worst) {
             out->episode = i;
             break;
         }
@@ -84,14 +97,18 @@ static ee_status find_worst(pick *out, const ee_exam_result *result, const subje
     return EE_OK;
 }
 
-/* The pick itself, or on side 1 the control on the same seed. */
+/* The pick's own, or on side 1 the control's with the same seeds. */
+static ee_cell cell_of(const ee_protocol *protocol, const subject *about, const pick *chosen,
+                       size_t side) {
+    const size_t world = (size_t)(chosen->cell.world - protocol->worlds);
+    return side ? ee_cell_at(protocol, ee_cell_index(protocol, world, about->control->first_player,
+                                                     chosen->cell.block))
+                : chosen->cell;
+}
+
 static ee_status read_pick(ee_episode *out, ee_cell *cell, const ee_venue *venue,
                            const subject *about, const pick *chosen, size_t side) {
-    const ee_protocol *protocol = venue->protocol;
-    const size_t world = (size_t)(chosen->cell.world - protocol->worlds);
-    *cell = side ? ee_cell_at(protocol, ee_cell_index(protocol, world, about->control->first_player,
-                                                      chosen->cell.block))
-                 : chosen->cell;
+    *cell = cell_of(venue->protocol, about, chosen, side);
     EE_AUTO(ee_trace_reader_free) ee_trace_reader reader = {0};
     EE_TRY(open_cell(&reader, venue, cell));
     for (size_t i = 0; i <= chosen->episode; i++) {
@@ -115,12 +132,12 @@ static const char *own_metric(const ee_protocol *protocol, const subject *about)
     return about->column >= EE_VALUE_OWN ? protocol->columns[about->column] : NULL;
 }
 
-static void add_row(ee_page *page, const ee_protocol *protocol, const pick *chosen,
+static void add_row(ee_page *page, const ee_exam_result *result, const pick *chosen,
                     const ee_cell *cell, const ee_episode *episode, const char *metric) {
     ee_page_row(page);
     ee_page_cell(page, EE_CELL_TEXT, "%s", chosen->why);
     ee_page_cell(page, EE_CELL_TEXT, "%s", cell->world->name);
-    ee_page_cell(page, EE_CELL_TEXT, "%s", ee_player_name(protocol, cell->player).text);
+    ee_page_cell(page, EE_CELL_TEXT, "%s", ee_player_name(result->protocol, cell->player).text);
     ee_page_cell(page, EE_CELL_NUMBER, "%zu", cell->block);
     ee_page_cell(page, EE_CELL_NUMBER, "%zu", chosen->episode);
     ee_page_cell(page, EE_CELL_NUMBER, "%" PRIu64, episode->seed);
@@ -128,8 +145,7 @@ static void add_row(ee_page *page, const ee_protocol *protocol, const pick *chos
     ee_page_number(page, episode->turns);
     ee_page_number(page, episode->values[EE_VALUE_RETURN]);
     if (metric) {
-        const int position = ee_value_position(cell->world, cell->player, metric);
-        ee_page_number(page, position < 0 ? NAN : episode->values[position]);
+        ee_page_number(page, value_of(result, cell, episode, metric));
     }
 }
 
@@ -181,7 +197,13 @@ static ee_status show_task(void *context, size_t index, size_t worker) {
     (void)worker;
     EE_IN_C_LOCALE;
     showing *job = context;
-    return show(&job->parts[index], job->result, job->about, &job->picks[index]);
+    const pick *chosen = &job->picks[index];
+    EE_TRY(show(&job->parts[index], job->result, job->about, chosen));
+    for (size_t side = 0; side < (job->about->control ? 2U : 1U); side++) {
+        const ee_cell cell = cell_of(job->result->protocol, job->about, chosen, side);
+        EE_TRY(ee_part_transcript(&job->parts[index], job->result->venue, &cell, chosen->episode));
+    }
+    return EE_OK;
 }
 
 static ee_status show_all(ee_page *page, showing *job, size_t count) {
@@ -205,7 +227,7 @@ static ee_status list_picks(ee_page *page, const ee_exam_result *result, const s
         for (size_t side = 0; side < (about->control ? 2U : 1U); side++) {
             ee_cell cell;
             EE_TRY(read_pick(&episode, &cell, result->venue, about, chosen, side));
-            add_row(page, result->protocol, chosen, &cell, &episode, metric);
+            add_row(page, result, chosen, &cell, &episode, metric);
             chosen->rewarded = chosen->rewarded || episode.values[EE_VALUE_RETURN] != 0;
         }
         if (is_filmed(filming, chosen->cell.world)) {
