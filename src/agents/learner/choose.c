@@ -4,6 +4,7 @@
 
 enum {
     USED_PRICE = 30, /* in steps, for each time that a thing has met a clause in vain */
+    DOUBT_LIMIT = 4,
     LAPS = 5         /* through a goal of several clauses, before it is doubted */
 };
 
@@ -178,7 +179,8 @@ static bool make_plan(ee_learner_play *play) {
            ee_probe_goals(play);
 }
 
-/* When all has been tried, order may have mattered, or the map may be wrong. */
+/* When all has been tried, order may have mattered, or the map may be wrong, or a rule
+ * may rest on an accident. */
 static void start_over(ee_learner_play *play, const ee_percept *percept) {
     ee_learner_map *map = &play->map;
     if (map->restless) {
@@ -191,6 +193,7 @@ static void start_over(ee_learner_play *play, const ee_percept *percept) {
     map->stuck = 0;
     play->false_alarms = 0;
     play->explored = false;
+    play->doubt += play->doubt < DOUBT_LIMIT;
 }
 
 int ee_learner_choose(ee_learner_play *play, const ee_percept *percept) {

@@ -16,6 +16,7 @@ typedef struct ee_learner_play {
     bool just_alarmed; /* by the last step */
     bool wary;         /* such missions often kill, so it looks around first */
     bool explored;
+    uint32_t doubt; /* a rule with no more tries than this counts as untried */
     int action;
     uint32_t tried[EE_VERBS];
     uint64_t steps, random;

@@ -97,7 +97,17 @@ static int aim_price(const ee_learner_map *map, const ee_aim *aim, ee_thing_set 
     return least;
 }
 
-static void offer(ee_learner_plan *plan, int *count, int pose, int cost, int action) {
+/* The poses that a search has yet to visit, each as cost << 16 | pose. Those that are one step from
+ * a visited one come in order, and so only the few on obstacles need sorting. */
+typedef struct frontier {
+    int first, last; /* in the plan's queue */
+    int count;
+    uint32_t priced[4 * EE_THINGS]; /* the cheapest is last */
+} frontier;
+
+static inline void offer(ee_learner_plan *plan, frontier *open, int pose, int cost, int price,
+                         int action) {
+    cost += price;
     if (cost >= NEVER ||
         (plan->poses[pose].search == plan->search && plan->poses[pose].cost <= cost)) {
         return;
@@ -106,26 +116,25 @@ static void offer(ee_learner_plan *plan, int *count, int pose, int cost, int act
     plan->poses[pose].cost = (uint16_t)cost;
     plan->poses[pose].action = (uint8_t)action;
     const uint32_t key = (uint32_t)cost << 16 | (uint32_t)pose;
-    int at = (*count)++;
-    for (; at && plan->heap[(at - 1) / 2] > key; at = (at - 1) / 2) {
-        plan->heap[at] = plan->heap[(at - 1) / 2];
+    if (!price) {
+        plan->queue[open->last++] = key;
+        return;
     }
-    plan->heap[at] = key;
+    int at = open->count++;
+    for (; at && open->priced[at - 1] < key; at--) {
+        open->priced[at] = open->priced[at - 1];
+    }
+    open->priced[at] = key;
 }
 
-static uint32_t take_cheapest(uint32_t *heap, int *count) {
-    const uint32_t cheapest = heap[0];
-    const uint32_t last = heap[--*count];
-    int at = 0;
-    for (int child = 1; child < *count; at = child, child = 2 * at + 1) {
-        child += child + 1 < *count && heap[child + 1] < heap[child];
-        if (heap[child] >= last) {
-            break;
-        }
-        heap[at] = heap[child];
+/* UINT32_MAX if there is none. */
+static uint32_t take_cheapest(const ee_learner_plan *plan, frontier *open) {
+    const uint32_t next = open->first < open->last ? plan->queue[open->first] : UINT32_MAX;
+    if (open->count && open->priced[open->count - 1] < next) {
+        return open->priced[--open->count];
     }
-    heap[at] = last;
-    return cheapest;
+    open->first++;
+    return next;
 }
 
 static int turned(int pose, int by) {
@@ -139,13 +148,16 @@ static int search(ee_learner_plan *plan, const ee_aim *aim, ee_thing_set banned)
     if (!things && (aim->type == EE_AIM_THING || aim->type == EE_AIM_BESIDE)) {
         return 0;
     }
+    int least = things ? NEVER : 0;
+    EE_EACH_THING(thing, things) {
+        least = aim->prices[thing] < least ? aim->prices[thing] : least;
+    }
     int best = 0;
-    int count = 0;
-    plan->cost = NEVER;
+    int best_cost = NEVER;
+    frontier open = {0};
     plan->search++;
-    offer(plan, &count, 4 * map->at + map->heading, 0, 0);
-    while (count && (int)(plan->heap[0] >> 16) < plan->cost) {
-        const uint32_t key = take_cheapest(plan->heap, &count);
+    offer(plan, &open, 4 * map->at + map->heading, 0, 0, 0);
+    for (uint32_t key; (int)((key = take_cheapest(plan, &open)) >> 16) + least < best_cost;) {
         const int pose = (int)(key & 0xffff);
         const int cost = (int)(key >> 16);
         if (cost > plan->poses[pose].cost) {
@@ -154,18 +166,18 @@ static int search(ee_learner_plan *plan, const ee_aim *aim, ee_thing_set banned)
         const int ahead = pose / 4 + ee_map_step(pose);
         const int thing = map->squares[ahead].thing;
         const int total = cost + aim_price(map, aim, things, ahead);
-        if (total < plan->cost) {
-            plan->cost = total;
+        if (total < best_cost) {
+            best_cost = total;
             best = pose;
         }
         if (ee_map_look(map, ahead)->walkable) {
-            offer(plan, &count, 4 * ahead + pose % 4, cost + 1, EE_GO_FORWARD);
+            offer(plan, &open, 4 * ahead + pose % 4, cost + 1, 0, EE_GO_FORWARD);
         } else if (thing && !aim->hands_off && !((banned | map->stuck) >> thing & 1)) {
             const int price = obstacle_price(plan, ahead, aim->type != EE_AIM_SPARE);
-            offer(plan, &count, 4 * ahead + pose % 4, cost + 1 + price, EE_GO_FORWARD);
+            offer(plan, &open, 4 * ahead + pose % 4, cost + 1, price, EE_GO_FORWARD);
         }
-        offer(plan, &count, turned(pose, 3), cost + 1, EE_GO_LEFT);
-        offer(plan, &count, turned(pose, 1), cost + 1, EE_GO_RIGHT);
+        offer(plan, &open, turned(pose, 3), cost + 1, 0, EE_GO_LEFT);
+        offer(plan, &open, turned(pose, 1), cost + 1, 0, EE_GO_RIGHT);
     }
     return best;
 }

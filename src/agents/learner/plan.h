@@ -37,7 +37,6 @@ typedef struct ee_learner_plan {
     int length, next;
     uint8_t steps[EE_PLAN_STEPS];
     int square, look; /* where it leads, and what was there */
-    int cost;
     int clearing; /* an obstacle for which the hand was emptied: a thing, or 0 */
 
     uint32_t search;
@@ -46,7 +45,7 @@ typedef struct ee_learner_plan {
         uint16_t cost;
         uint8_t action;
     } poses[EE_POSES];
-    uint32_t heap[3 * EE_POSES];
+    uint32_t queue[EE_POSES];
 } ee_learner_plan;
 
 /* Each makes a plan for the next part of the job, or returns false. */

@@ -9,7 +9,7 @@ static int untried_action(const ee_learner_play *play, int look, int hand) {
     int best = 0;
     double least = 2;
     for (int action = EE_GO_FORWARD + (hand > 0); action < play->plan.action_count; action++) {
-        if (book->rules[look][hand][action].tries) {
+        if (book->rules[look][hand][action].tries > play->doubt) {
             continue;
         }
         double risk = 0;
@@ -74,7 +74,7 @@ bool ee_probe_rules(ee_learner_play *play) {
     if (!book->ground) {
         for (int look = 0; look <= book->count; look++) {
             const int next = look ? look : map->squares[map->at].look;
-            if (!book->rules[next][0][EE_GO_FORWARD].tries &&
+            if (book->rules[next][0][EE_GO_FORWARD].tries <= play->doubt &&
                 ee_plan_pursue(&play->plan,
                                &(ee_aim){EE_AIM_LOOK, .look = next, .action = EE_GO_FORWARD})) {
                 return true;

@@ -15,7 +15,7 @@ enum {
     HOPELESS = 250,     /* a revision that is this far behind is replayed no further */
 
     FIRST_ALLOWANCE = 20000000,
-    ALLOWANCE_A_STEP = 1000,
+    ALLOWANCE_A_STEP = 700,
     RIVAL_STORIES = 16,
     OLD_STORIES = 4 /* looked at again after each episode */
 };
