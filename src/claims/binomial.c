@@ -42,12 +42,12 @@ static trials count_trials(ee_judgement *out, const ee_tally *tally, const ee_ce
             return all;
         }
         const size_t ones = (size_t)figures->scored.value;
-        all.hits += ee_wants_more(self) ? ones : protocol->episodes - failures - ones;
-        all.episodes += protocol->episodes;
+        all.hits += ee_wants_more(self) ? ones : self->episodes.count - failures - ones;
+        all.episodes += self->episodes.count;
         out->failures += failures;
         repeat = repeat && tally->counts[cell].trace == tally->counts[first->index].trace;
     }
-    return repeat ? (trials){*first, all.hits / protocol->blocks, protocol->episodes} : all;
+    return repeat ? (trials){*first, all.hits / protocol->blocks, self->episodes.count} : all;
 }
 
 static ee_status judge(ee_judgement *out, const ee_judging *judging) {
@@ -66,7 +66,7 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
             highest_p = p;
             weakest = own;
         }
-        if (!cell.player->fresh && protocol->episodes > 1) {
+        if (!cell.player->fresh && self->episodes.count > 1) {
             out->caveat =
                 "A binomial test takes the episodes to be independent, which they are not "
                 "if the agent learns within a block; \"fresh\" would rule that out.";

@@ -69,8 +69,13 @@ static ee_status judge_claim(ee_judged_claim *out, const ee_judging *judging) {
     for (size_t i = 0; i < claim->count; i++) {
         ee_judgement *judgement = &out->judgements[i];
         *judgement = (ee_judgement){&claim->requirements[i], .figures = json_object()};
-        EE_TRY(claim->requirements[i].kind->judge(judgement, judging));
+        const ee_judging own = ee_judging_for(&claim->requirements[i], judging);
+        EE_TRY(claim->requirements[i].kind->judge(judgement, &own));
         judgement->holds &= !judgement->reason;
+        if (own.tally != judging->tally && claim->requirements[i].kind->shared) {
+            const ee_episode_range range = own.tally->range;
+            EE_TRY(ee_judgement_add(judgement, json_pack("{s:{s:I, s:I}}", "episodes", "first", (json_int_t)range.first, "count", (json_int_t)range.count)));
+        }
     }
     out->holds = ee_claim_decide(claim, out->judgements, alpha, judging->format);
     for (size_t i = 0; i < claim->count; i++) {

@@ -17,6 +17,7 @@ const ee_field ee_claim_fields[] = {
     {"require", EE_FIELD_LIST, true},
     {"decides", EE_FIELD_BOOL},
     {"worlds", EE_FIELD_TEXTS},
+    EE_EPISODES_FIELD,
     {0},
 };
 
@@ -38,6 +39,48 @@ static ee_status choose_worlds(ee_requirement *out, const ee_protocol *protocol,
     return out->world_count
                ? EE_OK
                : ee_at("worlds", ee_fail(EE_BAD_INPUT, "out_of_range", "name at least one world"));
+}
+
+/* Likewise. With no "count" it runs to a cell's end. */
+static ee_status choose_episodes(ee_requirement *out, const ee_protocol *protocol,
+                                 const json_t *entry) {
+    const json_t *range = json_object_get(entry, "episodes");
+    if (!range) {
+        return EE_OK;
+    }
+    const size_t first = (size_t)ee_json_int(range, "first", 0);
+    const size_t left = first < protocol->episodes ? protocol->episodes - first : 0;
+    out->episodes = (ee_episode_range){first, (size_t)ee_json_int(range, "count", (int64_t)left)};
+    if (!left || out->episodes.count > left) {
+        return ee_at("episodes",
+                     ee_fail(EE_BAD_INPUT, "out_of_range",
+                             "a cell has %zu episodes, numbered from 0; choose among those",
+                             protocol->episodes));
+    }
+    return EE_OK;
+}
+
+/* Each range takes a tally of its own. */
+static ee_status count_ranges(const ee_protocol *protocol) {
+    ee_episode_range ranges[1 + EE_RANGE_LIMIT] = {{0, protocol->episodes}};
+    size_t count = 1;
+    for (size_t c = 0; c < protocol->claim_count; c++) {
+        for (size_t i = 0; i < protocol->claims[c].count; i++) {
+            const ee_episode_range range = protocol->claims[c].requirements[i].episodes;
+            size_t at = 0;
+            while (at < count && !ee_ranges_equal(ranges[at], range)) {
+                at++;
+            }
+            if (at == EE_COUNT(ranges)) {
+                return ee_fail(EE_BAD_INPUT, "out_of_range",
+                               "the claims may choose %d different ranges of \"episodes\"",
+                               EE_RANGE_LIMIT);
+            }
+            ranges[at] = range;
+            count += at == count;
+        }
+    }
+    return EE_OK;
 }
 
 static ee_status find_test(ee_requirement *self) {
@@ -122,6 +165,7 @@ static ee_status parse_requirement(ee_claim *claim, const ee_protocol *protocol,
     self->entry = entry;
     EE_TRY(find_kind(self));
     EE_TRY(choose_worlds(self, protocol, entry));
+    EE_TRY(choose_episodes(self, protocol, entry));
     EE_TRY(read_shared_keys(self, protocol));
     if (self->kind != &ee_any_kind) {
         return self->kind->check ? self->kind->check(self, protocol) : EE_OK;
@@ -200,9 +244,10 @@ static ee_status parse_claim(ee_claim *claim, const ee_protocol *protocol, const
             return ee_requirement_refuse("name", "two claims have this name; rename one");
         }
     }
-    ee_requirement defaults = {0};
+    ee_requirement defaults = {.episodes = {0, protocol->episodes}};
     memset(defaults.worlds, true, protocol->world_count);
     EE_TRY(choose_worlds(&defaults, protocol, entry));
+    EE_TRY(choose_episodes(&defaults, protocol, entry));
     EE_TRY(ee_at("require",
                  parse_list(claim, protocol, &defaults, json_object_get(entry, "require"))));
     return check_power(claim, protocol);
@@ -241,5 +286,5 @@ ee_status ee_claims_parse(ee_protocol *protocol) {
                        "limit of %d; use fewer requirements",
                        listed, LISTED_LIMIT);
     }
-    return EE_OK;
+    return count_ranges(protocol);
 }

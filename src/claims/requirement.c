@@ -11,15 +11,21 @@ const char *const ee_relation_words[] = {"greater", "at_least", "less", "at_most
 const char *const ee_relation_phrases[] = {"above", "at least", "below", "at most", NULL};
 const char *const ee_unit_words[] = {"block", "world", "replicate", "replicate", "episode", NULL};
 
+const ee_field ee_episode_range_fields[] = {
+    {"first", EE_FIELD_INT, true, 0, EE_EPISODE_LIMIT},
+    {"count", EE_FIELD_INT, false, 1, EE_EPISODE_LIMIT},
+    {0},
+};
+
 const ee_field ee_measure_fields[] = {
-    {"metric", EE_FIELD_TEXT, true}, {"arm", EE_FIELD_TEXT, true}, {"worlds", EE_FIELD_TEXTS}, {0}};
+    {"metric", EE_FIELD_TEXT, true}, {"arm", EE_FIELD_TEXT, true}, {"worlds", EE_FIELD_TEXTS}, EE_EPISODES_FIELD, {0},};
 
 const ee_field ee_comparison_fields[] = {
     {"metric", EE_FIELD_TEXT, true},
     {"arm", EE_FIELD_TEXT, true},
     {"is", EE_FIELD_TEXT, true, .choices = ee_relation_words},
     {"than", EE_FIELD_TEXT, true},
-    {"worlds", EE_FIELD_TEXTS},
+    {"worlds", EE_FIELD_TEXTS}, EE_EPISODES_FIELD,
     {0},
 };
 
@@ -28,7 +34,7 @@ const ee_field ee_threshold_fields[] = {
     {"arm", EE_FIELD_TEXT, true},
     {"is", EE_FIELD_TEXT, true, .choices = ee_relation_words},
     {"than", EE_FIELD_ANY, true},
-    {"worlds", EE_FIELD_TEXTS},
+    {"worlds", EE_FIELD_TEXTS}, EE_EPISODES_FIELD,
     {0},
 };
 
@@ -39,7 +45,7 @@ size_t ee_requirement_units(const ee_requirement *requirement, const ee_protocol
     case EE_UNIT_WORLD:
         return requirement->world_count;
     case EE_UNIT_EPISODE:
-        return protocol->blocks * protocol->episodes;
+        return protocol->blocks * requirement->episodes.count;
     default:
         return requirement->arm->player_count;
     }
@@ -58,6 +64,12 @@ bool ee_requirement_next_cell(ee_cell *out, size_t *next, const ee_requirement *
                                     *next % per_world);
     ++*next;
     return true;
+}
+
+ee_judging ee_judging_for(const ee_requirement *requirement, const ee_judging *whole) {
+    ee_judging own = *whole;
+    own.tally = ee_tally_of_range(whole->tally, requirement->episodes);
+    return own;
 }
 
 ee_status ee_requirement_refuse(const char *key, const char *why) {
@@ -114,9 +126,14 @@ void ee_judgement_require(ee_judgement *out, const ee_judging *judging, const ch
     va_start(arguments, format);
     vsnprintf(rest.text, sizeof rest.text, format, arguments);
     va_end(arguments);
-    ee_buffer_printf(&out->required, "%s of %s is %s",
-                     judging->tally->protocol->columns[out->requirement->column],
-                     out->requirement->arm->name, rest.text);
+    const ee_requirement *self = out->requirement;
+    const ee_protocol *protocol = judging->tally->protocol;
+    ee_buffer_printf(&out->required, "%s of %s", protocol->columns[self->column], self->arm->name);
+    if (self->episodes.count < protocol->episodes) {
+        ee_buffer_printf(&out->required, " in episodes %zu to %zu of %zu", self->episodes.first + 1,
+                         self->episodes.first + self->episodes.count, protocol->episodes);
+    }
+    ee_buffer_printf(&out->required, " is %s", rest.text);
 }
 
 void ee_judgement_miss(ee_judgement *out, const char *what, double measured, double limit) {

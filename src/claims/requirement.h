@@ -42,6 +42,7 @@ typedef struct ee_requirement {
     ee_unit unit;
     double number; /* under the kind's own key, or a "than" that is one */
     double by;
+    ee_episode_range episodes;
     size_t world_count;
     bool worlds[EE_WORLD_LIMIT];
 } ee_requirement;
@@ -92,7 +93,10 @@ typedef struct ee_requirement_kind {
     double (*floor)(const ee_requirement *self, const ee_protocol *protocol, size_t units);
 } ee_requirement_kind;
 
-/* "metric", "arm" and "worlds"; those with "is" and "than"; and the same with a "than" that may be
+extern const ee_field ee_episode_range_fields[];
+#define EE_EPISODES_FIELD {"episodes", EE_FIELD_OBJECT, .fields = ee_episode_range_fields}
+
+/* "metric", "arm", "worlds" and "episodes"; those with "is" and "than"; and the same with a "than" that may be
  * a number. */
 extern const ee_field ee_measure_fields[], ee_comparison_fields[], ee_threshold_fields[];
 
@@ -110,6 +114,9 @@ size_t ee_requirement_units(const ee_requirement *requirement, const ee_protocol
 /* Steps through an arm's cells in the chosen worlds. *next starts at 0. */
 bool ee_requirement_next_cell(ee_cell *out, size_t *next, const ee_requirement *requirement,
                               const ee_protocol *protocol, const ee_arm *arm);
+
+/* What the requirement is judged on, which is the tally of its own episodes. */
+ee_judging ee_judging_for(const ee_requirement *requirement, const ee_judging *whole);
 
 /* For `check`: refuses the value under a key, as bad_claim. */
 ee_status ee_requirement_refuse(const char *key, const char *why);

@@ -71,7 +71,7 @@ ee_status ee_side_measure(ee_side *out, ee_judgement *judgement, const ee_judgin
         arm->player_count * (requirement->unit == EE_UNIT_RUN ? requirement->world_count : 1);
     out->units = ee_compares_runs(requirement) ? runs : ee_requirement_units(requirement, protocol);
     out->players = (double)arm->player_count;
-    out->episodes = (double)(requirement->world_count * protocol->blocks * protocol->episodes);
+    out->episodes = (double)(requirement->world_count * protocol->blocks * requirement->episodes.count);
     EE_NEW(out->totals, out->units);
     EE_NEW(out->traces, out->units);
     ee_cell cell;
@@ -183,7 +183,8 @@ ee_status ee_sides_weigh(ee_judgement *judgement, const ee_judging *judging, dou
 ee_status ee_sides_chart(ee_page *page, const char *title, const ee_judgement *judgement,
                          const ee_judging *judging) {
     EE_AUTO(ee_sides_free) ee_sides sides = {0};
-    EE_TRY(measure_again(&sides, judgement->requirement, judging));
+    const ee_judging own = ee_judging_for(judgement->requirement, judging);
+    EE_TRY(measure_again(&sides, judgement->requirement, &own));
     judgement->requirement->kind->chart(page, title, judgement, &sides);
     return EE_OK;
 }

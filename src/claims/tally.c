@@ -1,29 +1,72 @@
 #include "claims/tally.h"
 
+#include "claims/claims.h"
 #include "claims/replicates.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-ee_status ee_tally_open(ee_tally *out, const ee_protocol *protocol, const json_t *files) {
-    const size_t count = ee_cell_count(protocol) * protocol->column_count;
-    const size_t reaches = (protocol->world_count + 1) * protocol->column_count;
-    out->protocol = protocol;
-    EE_NEW(out->counts, ee_cell_count(protocol));
+static ee_status open_cells(ee_tally *out) {
+    const size_t count = ee_cell_count(out->protocol) * out->protocol->column_count;
+    EE_NEW(out->counts, ee_cell_count(out->protocol));
     EE_NEW(out->figures, count);
-    EE_NEW(out->reach, reaches);
     for (size_t i = 0; i < count; i++) {
         out->figures[i] = (ee_figures){.lowest = {INFINITY}, .highest = {-INFINITY}};
     }
+    return EE_OK;
+}
+
+const ee_tally *ee_tally_of_range(const ee_tally *tally, ee_episode_range range) {
+    while (tally && !ee_ranges_equal(tally->range, range)) {
+        tally = tally->next;
+    }
+    return tally;
+}
+
+static ee_status open_range(ee_tally *whole, ee_episode_range range) {
+    if (ee_tally_of_range(whole, range)) {
+        return EE_OK;
+    }
+    ee_tally *part = NULL;
+    EE_NEW(part, 1);
+    *part = *whole;
+    part->range = range;
+    part->counts = NULL;
+    part->figures = NULL;
+    whole->next = part;
+    return open_cells(part);
+}
+
+ee_status ee_tally_open(ee_tally *out, const ee_protocol *protocol, const json_t *files) {
+    const size_t reaches = (protocol->world_count + 1) * protocol->column_count;
+    out->protocol = protocol;
+    out->range = (ee_episode_range){0, protocol->episodes};
+    EE_TRY(open_cells(out));
+    EE_NEW(out->curves, protocol->world_count * EE_CURVE_ARMS * EE_CURVE_POINTS);
+    EE_NEW(out->reach, reaches);
     for (size_t i = 0; i < reaches; i++) {
         out->reach[i] = (ee_metric){.low = INFINITY, .high = -INFINITY};
     }
-    return ee_replicates_identify(&out->identities, protocol, files);
+    EE_TRY(ee_replicates_identify(&out->identities, protocol, files));
+    for (size_t c = 0; c < protocol->claim_count; c++) {
+        for (size_t i = 0; i < protocol->claims[c].count; i++) {
+            EE_TRY(open_range(out, protocol->claims[c].requirements[i].episodes));
+        }
+    }
+    return EE_OK;
 }
 
 void ee_tally_free(ee_tally *tally) {
+    while (tally->next) {
+        ee_tally *part = tally->next;
+        tally->next = part->next;
+        free(part->counts);
+        free(part->figures);
+        free(part);
+    }
     free(tally->counts);
     free(tally->figures);
+    free(tally->curves);
     free(tally->reach);
     free(tally->identities);
 }
@@ -67,7 +110,7 @@ static ee_metric *reach_at(const ee_tally *tally, size_t world, size_t column) {
     return &tally->reach[world * tally->protocol->column_count + column];
 }
 
-void ee_tally_add(ee_tally *tally, const ee_cell *cell, const ee_episode *episode,
+static void add_to_cell(ee_tally *tally, const ee_cell *cell, const ee_episode *episode,
                   const double *row, bool seen) {
     const ee_protocol *protocol = tally->protocol;
     const bool failed = episode->failure[0];
@@ -88,6 +131,28 @@ void ee_tally_add(ee_tally *tally, const ee_cell *cell, const ee_episode *episod
             figures->lowest = amount.value < figures->lowest.value ? amount : figures->lowest;
             figures->highest = amount.value > figures->highest.value ? amount : figures->highest;
         }
+    }
+}
+
+ee_curve_point *ee_tally_curve(const ee_tally *tally, size_t world, size_t arm) {
+    return &tally->curves[(world * EE_CURVE_ARMS + arm) * EE_CURVE_POINTS];
+}
+
+void ee_tally_add(ee_tally *tally, const ee_cell *cell, const ee_episode *episode,
+                  const double *row, bool seen) {
+    const ee_protocol *protocol = tally->protocol;
+    for (ee_tally *part = tally; part; part = part->next) {
+        if (episode->index - part->range.first < part->range.count) {
+            add_to_cell(part, cell, episode, row, seen);
+        }
+    }
+    if (cell->player->arm < EE_CURVE_ARMS) {
+        ee_curve_point *point =
+            ee_tally_curve(tally, (size_t)(cell->world - protocol->worlds), cell->player->arm) +
+            episode->index / ee_curve_stretch(protocol);
+        point->episodes++;
+        point->episode_return += row[EE_VALUE_RETURN];
+        point->success += row[EE_VALUE_SUCCESS];
     }
 }
 

@@ -20,7 +20,7 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     ee_cell cell;
     for (size_t next = 0; ee_requirement_next_cell(&cell, &next, self, protocol, self->arm);) {
         seen += judging->tally->counts[cell.index].seen;
-        episodes += (json_int_t)protocol->episodes;
+        episodes += (json_int_t)self->episodes.count;
     }
     out->holds = seen == 0;
     ee_buffer_printf(&out->required, "%s trained on none of the starts", self->arm->name);
