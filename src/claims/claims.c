@@ -74,7 +74,9 @@ static ee_status judge_claim(ee_judged_claim *out, const ee_judging *judging) {
         judgement->holds &= !judgement->reason;
         if (own.tally != judging->tally && claim->requirements[i].kind->shared) {
             const ee_episode_range range = own.tally->range;
-            EE_TRY(ee_judgement_add(judgement, json_pack("{s:{s:I, s:I}}", "episodes", "first", (json_int_t)range.first, "count", (json_int_t)range.count)));
+            EE_TRY(ee_judgement_add(judgement, json_pack("{s:{s:I, s:I}}", "episodes", "first",
+                                                         (json_int_t)range.first, "count",
+                                                         (json_int_t)range.count)));
         }
     }
     out->holds = ee_claim_decide(claim, out->judgements, alpha, judging->format);

@@ -1,6 +1,8 @@
 #include "claims/requirement.h"
 
 #include "base/text.h"
+#include "protocol/imported.h"
+#include "protocol/model_metrics.h"
 #include "protocol/parse.h"
 
 #include <math.h>
@@ -18,14 +20,20 @@ const ee_field ee_episode_range_fields[] = {
 };
 
 const ee_field ee_measure_fields[] = {
-    {"metric", EE_FIELD_TEXT, true}, {"arm", EE_FIELD_TEXT, true}, {"worlds", EE_FIELD_TEXTS}, EE_EPISODES_FIELD, {0},};
+    {"metric", EE_FIELD_TEXT, true},
+    {"arm", EE_FIELD_TEXT, true},
+    {"worlds", EE_FIELD_TEXTS},
+    EE_EPISODES_FIELD,
+    {0},
+};
 
 const ee_field ee_comparison_fields[] = {
     {"metric", EE_FIELD_TEXT, true},
     {"arm", EE_FIELD_TEXT, true},
     {"is", EE_FIELD_TEXT, true, .choices = ee_relation_words},
     {"than", EE_FIELD_TEXT, true},
-    {"worlds", EE_FIELD_TEXTS}, EE_EPISODES_FIELD,
+    {"worlds", EE_FIELD_TEXTS},
+    EE_EPISODES_FIELD,
     {0},
 };
 
@@ -34,7 +42,8 @@ const ee_field ee_threshold_fields[] = {
     {"arm", EE_FIELD_TEXT, true},
     {"is", EE_FIELD_TEXT, true, .choices = ee_relation_words},
     {"than", EE_FIELD_ANY, true},
-    {"worlds", EE_FIELD_TEXTS}, EE_EPISODES_FIELD,
+    {"worlds", EE_FIELD_TEXTS},
+    EE_EPISODES_FIELD,
     {0},
 };
 
@@ -97,7 +106,10 @@ ee_status ee_requirement_column(size_t *out, const ee_requirement *requirement,
     ee_cell cell;
     for (size_t next = 0; ee_requirement_next_cell(&cell, &next, requirement, protocol, arm);
          next += protocol->blocks - 1) {
-        if (ee_value_position(cell.world, cell.player, metric) < 0) {
+        if (ee_is_imported(cell.player) && requirement->episodes.count < protocol->episodes) {
+            return ee_requirement_refuse("episodes", "imported scores have no order of episodes to choose from; remove this");
+        }
+        if (!ee_has_column(protocol, cell.world, cell.player, metric)) {
             return ee_at(key, ee_fail(EE_BAD_INPUT, "metric_missing",
                                       "the arm %s has no \"%s\" on the world %s; choose other "
                                       "\"worlds\"",

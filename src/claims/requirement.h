@@ -94,10 +94,11 @@ typedef struct ee_requirement_kind {
 } ee_requirement_kind;
 
 extern const ee_field ee_episode_range_fields[];
-#define EE_EPISODES_FIELD {"episodes", EE_FIELD_OBJECT, .fields = ee_episode_range_fields}
+#define EE_EPISODES_FIELD                                                                          \
+    { "episodes", EE_FIELD_OBJECT, .fields = ee_episode_range_fields }
 
-/* "metric", "arm", "worlds" and "episodes"; those with "is" and "than"; and the same with a "than" that may be
- * a number. */
+/* "metric", "arm", "worlds" and "episodes"; those with "is" and "than"; and the same with a "than"
+ * that may be a number. */
 extern const ee_field ee_measure_fields[], ee_comparison_fields[], ee_threshold_fields[];
 
 static inline bool ee_wants_more(const ee_requirement *requirement) {

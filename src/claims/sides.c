@@ -71,7 +71,8 @@ ee_status ee_side_measure(ee_side *out, ee_judgement *judgement, const ee_judgin
         arm->player_count * (requirement->unit == EE_UNIT_RUN ? requirement->world_count : 1);
     out->units = ee_compares_runs(requirement) ? runs : ee_requirement_units(requirement, protocol);
     out->players = (double)arm->player_count;
-    out->episodes = (double)(requirement->world_count * protocol->blocks * requirement->episodes.count);
+    out->episodes =
+        (double)(requirement->world_count * protocol->blocks * requirement->episodes.count);
     EE_NEW(out->totals, out->units);
     EE_NEW(out->traces, out->units);
     ee_cell cell;

@@ -111,7 +111,7 @@ static ee_metric *reach_at(const ee_tally *tally, size_t world, size_t column) {
 }
 
 static void add_to_cell(ee_tally *tally, const ee_cell *cell, const ee_episode *episode,
-                  const double *row, bool seen) {
+                        const double *row, bool seen) {
     const ee_protocol *protocol = tally->protocol;
     const bool failed = episode->failure[0];
     ee_cell_counts *counts = &tally->counts[cell->index];

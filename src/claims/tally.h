@@ -44,10 +44,10 @@ typedef struct ee_tally {
     ee_episode_range range;
     ee_cell_counts *counts; /* by cell */
     ee_figures *figures;
-    ee_metric *reach;     /* by world, then for all worlds: how far each column went in any arm */
-    uint64_t *identities; /* see ee_replicates_identify */
-ee_curve_point *curves; /* see ee_tally_curve */
-    struct ee_tally *next; /* of another range that a claim chose; it borrows the three above */
+    ee_metric *reach;       /* by world, then for all worlds: how far each column went in any arm */
+    uint64_t *identities;   /* see ee_replicates_identify */
+    ee_curve_point *curves; /* see ee_tally_curve */
+    struct ee_tally *next;  /* of another range that a claim chose; it borrows the three above */
 } ee_tally;
 
 /* `files` are the lock's. */

@@ -53,6 +53,7 @@ ee_status ee_imported_tally(ee_tally *tally, const ee_cell *cell, ee_score_rows 
         }
         double values[EE_COLUMN_LIMIT];
         ee_imported_values(values, &episode);
+        episode.index = (uint32_t)i;
         ee_tally_add(tally, cell, &episode, values, false);
     }
     return EE_OK;

@@ -5,7 +5,7 @@
 enum {
     USED_PRICE = 30, /* in steps, for each time that a thing has met a clause in vain */
     DOUBT_LIMIT = 4,
-    LAPS = 5         /* through a goal of several clauses, before it is doubted */
+    LAPS = 5 /* through a goal of several clauses, before it is doubted */
 };
 
 void ee_learner_begin(ee_learner_play *play, const ee_percept *percept, const ee_mission *mission,

@@ -37,7 +37,7 @@ typedef struct ee_learner_plan {
     int length, next;
     uint8_t steps[EE_PLAN_STEPS];
     int square, look; /* where it leads, and what was there */
-    int clearing; /* an obstacle for which the hand was emptied: a thing, or 0 */
+    int clearing;     /* an obstacle for which the hand was emptied: a thing, or 0 */
 
     uint32_t search;
     struct {

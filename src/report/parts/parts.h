@@ -19,6 +19,7 @@ ee_part ee_part_claims;
 ee_part ee_part_study;
 ee_part ee_part_world_views;
 ee_part ee_part_effort;
+ee_part ee_part_curves;
 ee_part ee_part_differences;
 ee_part ee_part_arms;
 ee_part ee_part_splits;
