@@ -107,7 +107,9 @@ ee_status ee_requirement_column(size_t *out, const ee_requirement *requirement,
     for (size_t next = 0; ee_requirement_next_cell(&cell, &next, requirement, protocol, arm);
          next += protocol->blocks - 1) {
         if (ee_is_imported(cell.player) && requirement->episodes.count < protocol->episodes) {
-            return ee_requirement_refuse("episodes", "imported scores have no order of episodes to choose from; remove this");
+            return ee_requirement_refuse(
+                "episodes",
+                "imported scores have no order of episodes to choose from; remove this");
         }
         if (!ee_has_column(protocol, cell.world, cell.player, metric)) {
             return ee_at(key, ee_fail(EE_BAD_INPUT, "metric_missing",

@@ -8,7 +8,8 @@ enum {
 };
 
 static bool may_learn(const ee_player *player) {
-    const bool frozen = player->trainings || player->memory_file || json_object_get(player->entry, "checkpoint");
+    const bool frozen =
+        player->trainings || player->memory_file || json_object_get(player->entry, "checkpoint");
     return (player->kind->foreign || player->kind->learns) && !player->fresh && !frozen;
 }
 
