@@ -55,6 +55,22 @@ def test_a_result_is_imported_and_its_audit_needs_only_the_folder(tmp_path):
     assert again["results"] == report(out)["results"]
 
 
+def test_the_stored_imported_result_stays_sound():
+    audit = json.loads(echoexam("audit", ROOT / "tests/samples/result-imported-1", "--json").stdout)
+    assert (audit["verdict"], audit["grade"]) == ("green", "imported")
+
+
+def test_a_scale_is_written_into_each_world(tmp_path):
+    scale = tmp_path / "scale.csv"
+    scale.write_text("Game;Random;Human\nQbert;163,9;13.455\nPong;-20,7;14,6\nAlien;1;2\n")
+    command = arguments(tmp_path, SAMPLE, "--scale", scale)
+    echoexam(*command)
+    worlds = json.loads((command[-3] / "protocol.json").read_text())["worlds"]
+    assert [world["scale"] for world in worlds.values()] == [[-20.7, 14.6], [163.9, 13455]]
+    scale.write_text("world,zero,one\nPong,0,1\n")
+    assert "Qbert" in refused("bad_scale", *arguments(tmp_path, SAMPLE, "--scale", scale))
+
+
 def test_one_world_gets_the_permutation_test_with_unequal_runs(tmp_path):
     ours, theirs = [9, 7, 7, 8, 6.5, 9], [3, 6.75, 3, 5, 4]
     found = requirement(compare(tmp_path, table(ppo=[ours], a2c=[theirs])))
