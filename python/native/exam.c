@@ -74,7 +74,7 @@ static int bytes_or_none(PyObject *object, void *out) {
 /* A list for free(), which NULL ends. The tuple keeps the bytes alive. */
 static bool list_texts(const char ***out, PyObject *tuple) {
     const Py_ssize_t count = PyTuple_Size(tuple);
-    *out = (const char **)calloc((size_t)count + 1, sizeof **out);
+    *out = (const char **)ee_alloc((size_t)count + 1, sizeof **out);
     bool listed = *out || PyErr_NoMemory();
     for (Py_ssize_t i = 0; *out && listed && i < count; i++) {
         listed = bytes_or_none(PyTuple_GetItem(tuple, i), (void *)&(*out)[i]);

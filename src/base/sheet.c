@@ -74,8 +74,8 @@ typedef enum match {
 } match;
 
 static match match_heading(const ee_sheet_column *column, const char *heading) {
-    if (column->given) {
-        return strcmp(heading, column->given) == 0 ? MATCH_OWN : MATCH_NONE;
+    if (column->given || !heading[0]) {
+        return column->given && strcmp(heading, column->given) == 0 ? MATCH_OWN : MATCH_NONE;
     }
     char plain[HEADING_LIMIT] = "";
     size_t last = 0;
@@ -134,7 +134,9 @@ static ee_status find_header(header *best, const ee_sheet *sheet, const ee_sheet
         ee_buffer_resize(&head, 0);
         ee_buffer_add(&head, sheet->text.data,
                       sheet->text.size < HEAD_SIZE ? sheet->text.size : HEAD_SIZE);
-        EE_TRY(ee_buffer_status(&head));
+        if (!head.data) {
+            return ee_fail_memory();
+        }
         cursor from = {head.data, *delimiter, 1};
         from.at += strncmp(from.at, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
         do {

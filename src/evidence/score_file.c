@@ -31,7 +31,8 @@ const char ee_world_headings[] =
 
 /* Weights & Biases has a run's "State" where we have its failure. */
 static const char *failure_code(const char *text) {
-    static const char *const none[] = {"", "0", "false", "no", "none", "nan", "finished"};
+    static const char *const none[] = {"",    "0",        "false",    "no",        "none",
+                                       "nan", "finished", "complete", "completed", "done"};
     for (size_t i = 0; i < EE_COUNT(none); i++) {
         if (strcasecmp(text, none[i]) == 0) {
             return "";
@@ -104,8 +105,8 @@ static size_t column_of_runs(const ee_sheet *sheet) {
     return sheet->has[SEED] && !seeds_worlds ? SEED : RUN;
 }
 
-ee_status ee_score_file_parse(ee_sheet *sheet, const json_t *given) {
-    ee_sheet_column columns[] = {
+ee_status ee_score_file_parse(ee_sheet *sheet, const json_t *columns) {
+    ee_sheet_column known[] = {
         {"arm", " algorithm algo alg method agent model exp_name "},
         {"world", ee_world_headings},
         {"replicate", ""},
@@ -121,12 +122,12 @@ ee_status ee_score_file_parse(ee_sheet *sheet, const json_t *given) {
         {0},
     };
     for (size_t i = 0; ee_score_column_fields[i].key; i++) {
-        columns[i].given = ee_json_text(given, columns[i].name, NULL);
+        known[i].given = ee_json_text(columns, known[i].name, NULL);
     }
-    if (columns[EE_SCORE_REPLICATE].given) {
-        columns[SEED].name = NULL;
+    if (known[EE_SCORE_REPLICATE].given) {
+        known[SEED].name = NULL;
     }
-    EE_TRY(ee_sheet_parse(sheet, columns, CURE));
+    EE_TRY(ee_sheet_parse(sheet, known, CURE));
     const size_t runs = column_of_runs(sheet);
     for (ee_sheet_row *row = sheet->rows; row < sheet->rows + sheet->count; row++) {
         row->cells[EE_SCORE_REPLICATE] = row->cells[runs];
@@ -257,7 +258,7 @@ static ee_status measure_world(ee_score_shape *shape, const ee_sheet *sheet, ee_
 /* Names a run that `full` has and `rows` lack. */
 static ee_status refuse_missing(const ee_sheet *sheet, const char *arm, const char *world,
                                 ee_score_rows rows, ee_score_rows full) {
-    if (!rows.count) {
+    if (!rows.count || !full.first) {
         return ee_fail(EE_BAD_INPUT, "run_missing",
                        "%s has no run of %s in %s; add its runs, or leave that world out",
                        sheet->name.text, arm, world);

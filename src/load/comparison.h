@@ -12,6 +12,6 @@ typedef struct ee_comparison {
 } ee_comparison;
 
 /* Its paths are relative to the folder of the scores. Its claim's note says why it has its test. */
-ee_status ee_comparison_protocol(json_t **out, const ee_comparison *comparison);
+ee_status ee_comparison_protocol(json_t **out, const ee_comparison *self);
 
 #endif
