@@ -32,6 +32,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(DEPENDENCIES REQUIRED IMPORTED_TARGET
                   jansson>=2.13 libcrypto>=3 libzstd expat libcurl libmicrohttpd>=0.9.71 libseccomp)
 find_package(GIF REQUIRED)
+find_library(HARU_LIBRARY hpdf REQUIRED)
+find_path(HARU_INCLUDE_DIR hpdf.h REQUIRED)
+set_source_files_properties(src/page/pdf.c PROPERTIES INCLUDE_DIRECTORIES ${HARU_INCLUDE_DIR})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
@@ -41,7 +44,8 @@ include(cmake/embed.cmake)
 # The command, the shared library, the Python module and the tests all link this one archive.
 add_library(echoexam_core STATIC ${library_sources} ${generated_sources})
 target_include_directories(echoexam_core PUBLIC include src)
-target_link_libraries(echoexam_core PUBLIC PkgConfig::DEPENDENCIES GIF::GIF Threads::Threads m)
+target_link_libraries(echoexam_core PUBLIC PkgConfig::DEPENDENCIES GIF::GIF ${HARU_LIBRARY}
+                                           Threads::Threads m)
 
 add_executable(echoexam_command ${command_sources})
 target_link_libraries(echoexam_command PRIVATE echoexam_core)

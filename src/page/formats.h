@@ -2,12 +2,21 @@
 #ifndef EE_PAGE_FORMATS_H
 #define EE_PAGE_FORMATS_H
 
+#include "base/files.h"
 #include "page/items.h"
 
 /* One file, with no script and no reference to any other. */
 void ee_html_write(ee_buffer *out, const ee_page *page);
 /* One chart, which serves both within HTML and as a file. */
 void ee_svg_write(ee_buffer *out, const ee_page *page, const ee_item *chart);
+/* One chart, as wide as a paper's column. */
+ee_status ee_pdf_write(ee_buffer *out, const ee_page *page, const ee_item *chart);
+/* A float for each chart, which includes the file "figures/" + ee_chart_file + ".pdf". */
+void ee_latex_figures_write(ee_buffer *out, const ee_page *page);
+/* `number` counts the page's charts from 1. */
+ee_path ee_chart_file(const ee_page *page, const ee_item *chart, int number);
+/* Small letters, digits, and one of `gap` for any run of other bytes. */
+ee_path ee_slug(const char *text, char gap);
 /* The verdict and every table. */
 void ee_markdown_write(ee_buffer *out, const ee_page *page);
 void ee_latex_write(ee_buffer *out, const ee_page *page);
@@ -22,6 +31,7 @@ void ee_terminal_verdict(ee_buffer *out, const ee_page *page);
 void ee_xml_text(ee_buffer *out, const char *text);
 /* Reads one character of valid UTF-8, and steps past it. */
 uint32_t ee_utf8_next(const char **text);
+size_t ee_utf8_length(const char *text);
 
 enum {
     EE_TABLE_COLUMN_LIMIT = 32
@@ -30,7 +40,8 @@ enum {
 typedef struct ee_columns {
     size_t count;
     bool numeric[EE_TABLE_COLUMN_LIMIT];
-    size_t longest[EE_TABLE_COLUMN_LIMIT]; /* in bytes */
+    /* In characters: */
+    size_t longest[EE_TABLE_COLUMN_LIMIT], longest_interval[EE_TABLE_COLUMN_LIMIT];
 } ee_columns;
 
 /* With the page's label, since a table is copied out alone. */

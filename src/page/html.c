@@ -1,6 +1,10 @@
 #include "base/embedded.h"
 #include "page/formats.h"
 
+enum {
+    LONG_TEXT = 32 /* characters; a longer text in a cell is wrapped */
+};
+
 static const char *const TONES[] = {"plain", "good", "bad"};
 
 /* Writes nothing if the item's text is empty. */
@@ -74,17 +78,24 @@ static void write_claim(ee_buffer *out, const ee_page *page, const ee_item *clai
     ee_buffer_text(out, "</article>");
 }
 
-static void write_cell(ee_buffer *out, const ee_page *page, const ee_item *cell, bool head,
-                       bool numeric) {
+/* `head` is the cell above it that names its column in a stacked table, or NULL. */
+static void write_cell(ee_buffer *out, const ee_page *page, const ee_item *cell, const char *tag,
+                       bool numeric, const ee_item *head) {
     static const char *const tags[] = {"span", "span", "span class=\"pill good\"",
                                        "span class=\"pill bad\"", "code"};
-    const bool long_text = strlen(ee_item_text(page, cell, 0)) > 32;
-    ee_buffer_printf(out, "<%s%s", head ? "th" : "td",
-                     long_text ? " class=long"
-                     : numeric ? " class=n"
-                               : "");
+    ee_buffer_printf(out, "<%s", tag);
+    if (ee_utf8_length(ee_item_text(page, cell, 0)) > LONG_TEXT) {
+        ee_buffer_text(out, " class=long");
+    } else if (numeric) {
+        ee_buffer_text(out, " class=n");
+    }
     if (cell->values[0] > 0) {
         ee_buffer_printf(out, " style=\"--shade:%.2f\"", cell->values[0]);
+    }
+    if (head) {
+        ee_buffer_text(out, " data-head=\"");
+        ee_xml_text(out, ee_item_text(page, head, 0));
+        ee_buffer_text(out, "\"");
     }
     ee_buffer_text(out, ">");
     if (cell->style > EE_CELL_NUMBER) {
@@ -92,6 +103,19 @@ static void write_cell(ee_buffer *out, const ee_page *page, const ee_item *cell,
     } else {
         ee_xml_text(out, ee_item_text(page, cell, 0));
     }
+    ee_buffer_text(out, cell->texts[1] ? " " : "");
+    element(out, page, cell, 1, "small");
+}
+
+/* In pixels, roughly. A long text is wrapped, and an interval stands below its value. */
+static size_t least_width(const ee_columns *columns) {
+    size_t width = 0;
+    for (size_t i = 0; i < columns->count; i++) {
+        const size_t text = 8 * (columns->longest[i] > LONG_TEXT ? 20 : columns->longest[i]);
+        const size_t interval = 6 * columns->longest_interval[i];
+        width += 20 + (text > interval ? text : interval);
+    }
+    return width;
 }
 
 static void write_table(ee_buffer *out, const ee_page *page, const ee_item *table) {
@@ -99,11 +123,14 @@ static void write_table(ee_buffer *out, const ee_page *page, const ee_item *tabl
     const ee_item *head = ee_table_next_row(table);
     ee_buffer_text(out, "<figure class=table>");
     element(out, page, table, 0, "figcaption");
-    ee_buffer_text(out, "<div tabindex=0><table><thead>");
+    /* The style sheet stacks the cells of a table that has less than 1em of room. */
+    ee_buffer_printf(out, "<div tabindex=0 style=\"font-size:%zupx\"><table><thead>",
+                     least_width(&columns));
     for (const ee_item *row = head; row; row = ee_table_next_row(row)) {
         ee_buffer_text(out, "\n<tr>");
         for (size_t i = 0; i < columns.count; i++) {
-            write_cell(out, page, ee_table_cell(row, i), row == head, columns.numeric[i]);
+            write_cell(out, page, ee_table_cell(row, i), row == head ? "th" : "td",
+                       columns.numeric[i], row != head && i ? ee_table_cell(head, i) : NULL);
         }
         ee_buffer_text(out, row == head ? "<tbody>" : "");
     }

@@ -7,12 +7,14 @@
 
 /* Those from EE_ITEM_ROW on are parts of the last item before them that is not. Beyond what page.h
  * adds, the texts and values are:
- *   verdict  the title, the verdict, a sentence, the evidence digest; its parts are tags and
- * findings claim    its name, its state, its note, how it counts; its parts are findings tag      a
- * word, its meaning finding  what was required, what was measured, what missed; how far it is
- * indented film     a title, a sentence; its parts are frames frame    a caption, then lines of
- * text or a GIF in base64; the width and height cell     its text; how strongly it is shaded, from
- * 0 to 1 chart    as in page.h; two values that its axis must take in, if they differ */
+ * - verdict: the title, the verdict, a sentence, the evidence digest; its parts are tags and findings
+ * - claim: its name, its state, its note, how it counts; its parts are findings
+ * - tag: a word, its meaning
+ * - finding: what was required, what was measured, what missed; how far it is indented
+ * - film: a title, a sentence; its parts are frames
+ * - frame: a caption, then lines of text or a GIF in base64; the width and height
+ * - cell: its text, then its interval, which is the cell's `detail`; its shade, from 0 to 1
+ * - chart: as in page.h; two values that its axis must take in, if they differ */
 typedef enum ee_item_kind {
     EE_ITEM_END,
     EE_ITEM_VERDICT,

@@ -22,6 +22,8 @@ static void write_table(ee_buffer *out, const ee_page *page, const ee_item *tabl
         for (size_t i = 0; i < columns.count; i++) {
             ee_buffer_text(out, i ? " | " : "| ");
             add_text(out, ee_item_text(page, ee_table_cell(row, i), 0));
+            ee_buffer_text(out, ee_table_cell(row, i)->texts[1] ? " " : "");
+            add_text(out, ee_item_text(page, ee_table_cell(row, i), 1));
         }
         ee_buffer_text(out, " |\n");
         for (size_t i = 0; row == head && i < columns.count; i++) {

@@ -192,26 +192,11 @@ void ee_page_number(ee_page *page, double value) {
     ee_page_cell(page, EE_CELL_NUMBER, "%s", ee_figure(value).text);
 }
 
-ee_figure_text ee_figure(double value) {
-    ee_figure_text out = {"–"};
-    const double size = fabs(value);
-    if (isnan(value)) {
-        return out;
-    }
-    char digits[24] = "∞";
-    const bool grouped = size >= 1000 && size < 1e15;
-    if (isfinite(size)) {
-        snprintf(digits, sizeof digits, grouped ? "%.0f" : "%.4g", size);
-    }
-    char *end = stpcpy(out.text, value < 0 ? "−" : "");
-    for (size_t i = 0, count = strlen(digits); i < count; i++) {
-        if (grouped && i && (count - i) % 3 == 0) {
-            *end++ = ',';
-        }
-        *end++ = digits[i];
-    }
-    *end = '\0';
-    return out;
+void ee_page_estimate(ee_page *page, const ee_digits *digits, const ee_estimate *estimate) {
+    ee_page_add(page, EE_ITEM_CELL, EE_CELL_NUMBER,
+                (const char *[4]){ee_figure_with(digits, estimate->value).text,
+                                  ee_interval_with(digits, estimate).text},
+                NULL);
 }
 
 void ee_page_chart(ee_page *page, ee_chart_kind kind, const char *title, const char *x_label,
@@ -241,7 +226,11 @@ void ee_page_series(ee_page *page, const char *name) {
 }
 
 void ee_page_point(ee_page *page, double x, double y) {
-    ee_page_add(page, EE_ITEM_POINT, 0, NULL, (double[4]){x, y});
+    ee_page_spread(page, x, y, y, y);
+}
+
+void ee_page_spread(ee_page *page, double x, double y, double low, double high) {
+    ee_page_add(page, EE_ITEM_POINT, 0, NULL, (double[4]){x, y, low, high});
 }
 
 void ee_page_bar(ee_page *page, const char *label, double value) {

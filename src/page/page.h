@@ -10,7 +10,8 @@
 #ifndef EE_PAGE_PAGE_H
 #define EE_PAGE_PAGE_H
 
-#include "base/status.h"
+#include "base/text.h"
+#include "stats/aggregates.h"
 
 enum {
     EE_PAGE_TEXT_LIMIT = 4000,  /* bytes of one text */
@@ -62,6 +63,19 @@ typedef struct ee_figure_text {
 } ee_figure_text;
 ee_figure_text ee_figure(double value);
 
+/* Gives the numbers of a table or chart the same decimals. Starts zeroed. */
+typedef struct ee_digits {
+    double smallest, largest; /* of the rows' sizes */
+    int exact;                /* with so many decimals, no number is rounded */
+} ee_digits;
+/* Takes in one row, whose numbers are on one scale. */
+void ee_digits_take(ee_digits *digits, const ee_estimate *row, size_t count);
+ee_figure_text ee_figure_with(const ee_digits *digits, double value);
+/* "(0.44 to 0.56)", or nothing if an end is NaN. */
+ee_phrase ee_interval_with(const ee_digits *digits, const ee_estimate *estimate);
+/* A cell with a value and its interval. */
+void ee_page_estimate(ee_page *page, const ee_digits *digits, const ee_estimate *estimate);
+
 /* A chart is as wide as a phone, and neighbours stand side by side. Its axes fit its marks. */
 typedef enum ee_chart_kind {
     EE_CHART_LINES,  /* points, joined within each series */
@@ -82,6 +96,8 @@ void ee_page_span(ee_page *page, double low, double high);
 void ee_page_series(ee_page *page, const char *name);
 /* A mark with a NaN is left out. */
 void ee_page_point(ee_page *page, double x, double y);
+/* A point of a line, with a band from low to high around it. */
+void ee_page_spread(ee_page *page, double x, double y, double low, double high);
 void ee_page_bar(ee_page *page, const char *label, double value);
 /* An infinite end runs to the edge. */
 void ee_page_range(ee_page *page, const char *label, double value, double low, double high);

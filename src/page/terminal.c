@@ -29,11 +29,8 @@ static void add_part(ee_buffer *out, const ee_page *page, const char *front, con
 }
 
 static int width_of(const ee_page *page, const ee_item *cell) {
-    int width = 0;
-    for (const char *text = ee_item_text(page, cell, 0); *text; ee_utf8_next(&text)) {
-        width++;
-    }
-    return width;
+    const size_t interval = cell->detail ? 0 : ee_utf8_length(ee_item_text(page, cell, 1));
+    return (int)(ee_utf8_length(ee_item_text(page, cell, 0)) + (interval ? 1 + interval : 0));
 }
 
 static void write_table(ee_buffer *out, const ee_page *page, const ee_item *table) {
@@ -56,6 +53,9 @@ static void write_table(ee_buffer *out, const ee_page *page, const ee_item *tabl
                 const int spare = widths[i] - width_of(page, ee_table_cell(row, i));
                 ee_buffer_printf(out, "%*s", gap + 2 + (columns.numeric[i] ? spare : 0), "");
                 add_part(out, page, "", ee_table_cell(row, i), 0, "");
+                if (!ee_table_cell(row, i)->detail) {
+                    add_part(out, page, " ", ee_table_cell(row, i), 1, "");
+                }
                 gap = columns.numeric[i] ? 0 : spare;
             }
             ee_buffer_text(out, "\n");

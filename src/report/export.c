@@ -1,29 +1,7 @@
 #include "report/export.h"
 
 #include "report/parts/parts.h"
-#include "result/scores.h"
-
-enum {
-    SLUG_LIMIT = 60
-};
-
-/* Small letters, digits, and one of `gap` for any run of other bytes. */
-static ee_path slug_of(const char *text, char gap) {
-    ee_path slug = {""};
-    size_t size = 0;
-    for (bool apart = false; *text && size < SLUG_LIMIT; text++) {
-        const char letter = (char)(*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text);
-        const bool kept = (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
-        if (kept && apart && size) {
-            slug.text[size++] = gap;
-        }
-        if (kept) {
-            slug.text[size++] = letter;
-        }
-        apart = !kept;
-    }
-    return slug;
-}
+#include "result/score_file.h"
 
 /* Empties `text` for the next file. */
 static ee_status save(json_t *names, const char *folder, const char *name, ee_buffer *text) {
@@ -46,7 +24,7 @@ static ee_status save_scores(json_t *names, const char *folder, const ee_exam_re
             is_shown = is_shown || shown[i] == column;
         }
         json_auto_t *document = NULL;
-        EE_TRY(ee_scores_document(&document, &result->tally, column, is_shown));
+        EE_TRY(ee_score_file(&document, &result->tally, column, is_shown));
         if (result->scripted) {
             EE_TRY(ee_json_set(document, "labels", json_pack("[s]", "scripted")));
         }
@@ -54,7 +32,7 @@ static ee_status save_scores(json_t *names, const char *folder, const ee_exam_re
         ee_buffer_text(&text, "\n");
         /* No slug has a hyphen, so a numbered name is never another metric's. */
         const char *metric = protocol->columns[column];
-        const ee_path slug = slug_of(metric, '_');
+        const ee_path slug = ee_slug(metric, '_');
         const ee_path name = strcmp(slug.text, metric) == 0
                                  ? ee_path_of("scores/%s.json", metric)
                                  : ee_path_of("scores/%zu-%s.json", column, slug.text);
@@ -70,7 +48,8 @@ ee_status ee_export(json_t *names, const char *folder, const ee_report *report) 
         void (*write)(ee_buffer *out, const ee_page *page);
     } documents[] = {{EE_PAGE_FILE, ee_html_write},
                      {"tables.md", ee_markdown_write},
-                     {"tables.tex", ee_latex_write}};
+                     {"tables.tex", ee_latex_write},
+{"figures.tex", ee_latex_figures_write}};
     EE_TRY(ee_folder_create(folder, 0777));
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
     for (size_t i = 0; i < EE_COUNT(documents); i++) {
@@ -80,11 +59,12 @@ ee_status ee_export(json_t *names, const char *folder, const ee_report *report) 
     int figures = 0;
     for (const ee_item *item = ee_page_first(page); item->kind != EE_ITEM_END; item++) {
         if (item->kind == EE_ITEM_CHART) {
-            const ee_path name = ee_path_of("figures/%02d-%s.svg", ++figures,
-                                            slug_of(ee_item_text(page, item, 0), '-').text);
+            const ee_path name = ee_chart_file(page, item, ++figures);
             ee_svg_write(&text, page, item);
             ee_buffer_text(&text, "\n");
-            EE_TRY(save(names, folder, name.text, &text));
+            EE_TRY(save(names, folder, ee_path_of("figures/%s.svg", name.text).text, &text));
+            EE_TRY(ee_pdf_write(&text, page, item));
+            EE_TRY(save(names, folder, ee_path_of("figures/%s.pdf", name.text).text, &text));
         }
     }
     return save_scores(names, folder, &report->result);

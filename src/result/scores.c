@@ -1,13 +1,10 @@
 #include "result/scores.h"
 
-#include "stats/aggregates.h"
+#include "protocol/model_metrics.h"
+#include "worlds/scale.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-enum {
-    FORMAT = 1
-};
 
 size_t ee_arm_runs(const ee_protocol *protocol, const ee_arm *arm) {
     return arm->replicated ? arm->player_count : protocol->blocks;
@@ -44,8 +41,8 @@ bool ee_is_measured(const ee_tally *tally, size_t column, size_t world) {
 static double mean_of(const ee_tally *tally, size_t column, size_t world, const ee_arm *arm,
                       size_t first, size_t count) {
     const ee_protocol *protocol = tally->protocol;
-    if (ee_value_position(&protocol->worlds[world], &protocol->players[arm->first_player],
-                          protocol->columns[column]) < 0) {
+    if (!ee_has_column(protocol, &protocol->worlds[world], &protocol->players[arm->first_player],
+                          protocol->columns[column])) {
         return NAN;
     }
     first += ee_cell_index(protocol, world, arm->first_player, 0);
@@ -66,138 +63,103 @@ double ee_arm_score(const ee_tally *tally, size_t column, size_t world, const ee
     return mean_of(tally, column, world, arm, 0, arm->player_count * tally->protocol->blocks);
 }
 
-static void choose_worlds(ee_scores *out, ee_metric *bounds, const ee_tally *tally, size_t column) {
+/* The first arm that has a score there, or NULL. */
+static const ee_arm *find_scored_arm(const ee_tally *tally, size_t column, size_t world) {
     const ee_protocol *protocol = tally->protocol;
-    bool finite = true;
-    for (size_t world = 0; world < protocol->world_count; world++) {
-        const ee_arm *arm = protocol->arms;
-        while (arm < protocol->arms + protocol->arm_count &&
-               isnan(ee_arm_score(tally, column, world, arm))) {
-            arm++;
-        }
-        if (arm < protocol->arms + protocol->arm_count && ee_is_measured(tally, column, world)) {
-            const ee_metric own =
-                ee_column_bounds(protocol, &protocol->worlds[world],
-                                 &protocol->players[arm->first_player], protocol->columns[column]);
-            bounds[out->world_count] = own;
-            out->worlds[out->world_count++] = world;
-            finite = finite && isfinite(own.high - own.low) && own.high - own.low > 1e-100;
-            out->normalised |= own.low != bounds[0].low || own.high != bounds[0].high;
+    for (const ee_arm *arm = protocol->arms; arm < protocol->arms + protocol->arm_count; arm++) {
+        if (!isnan(ee_arm_score(tally, column, world, arm))) {
+            return arm;
         }
     }
-    out->normalised &= finite;
+    return NULL;
+}
+
+static bool has_scales(const ee_protocol *protocol, size_t column) {
+    ee_scale scale;
+    for (size_t world = 0; column == EE_VALUE_RETURN && world < protocol->world_count; world++) {
+        if (ee_scale_of(&scale, protocol->worlds[world].entry)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Fills in what counts as 0 and 1 in each world that it chooses. */
+static void choose_worlds(ee_scores *out, ee_scale *scales, const ee_tally *tally, size_t column) {
+    const ee_protocol *protocol = tally->protocol;
+    bool finite = true;
+    bool alike = true;
+    out->scaled = has_scales(protocol, column);
+    for (size_t world = 0; world < protocol->world_count; world++) {
+        const ee_arm *arm = find_scored_arm(tally, column, world);
+        if (!arm || !ee_is_measured(tally, column, world)) {
+            continue;
+        }
+        ee_scale *own = &scales[out->world_count];
+        bool usable = out->scaled && ee_scale_of(own, protocol->worlds[world].entry);
+        if (!usable) {
+            const ee_metric bounds =
+                ee_column_bounds(protocol, &protocol->worlds[world],
+                                 &protocol->players[arm->first_player], protocol->columns[column]);
+            *own = (ee_scale){bounds.low, bounds.high};
+            usable = isfinite(own->one - own->zero) && own->one - own->zero > 1e-100;
+        }
+        if (out->scaled && !usable) {
+            out->unscaled[out->unscaled_count++] = world;
+            continue;
+        }
+        out->worlds[out->world_count++] = world;
+        finite = finite && usable;
+        alike = alike && own->zero == scales[0].zero && own->one == scales[0].one;
+    }
+    out->normalised = out->scaled || (finite && !alike);
+    out->has_unit_scale =
+        out->normalised || (out->world_count && alike && scales[0].zero == 0 && scales[0].one == 1);
+}
+
+/* False if the arm lacks a score. */
+static bool fill_matrix(double *out, const ee_scores *scores, const ee_scale *scales,
+                        const ee_tally *tally, size_t column, const ee_arm *arm) {
+    for (size_t i = 0; i < scores->world_count; i++) {
+        const ee_scale *scale = &scales[i];
+        /* A falling scale would turn the worst return into the best score. */
+        if (scale->one < scale->zero && ee_tally_counts(tally, scores->worlds[i], arm).failures) {
+            return false;
+        }
+        for (size_t run = 0; run < ee_arm_runs(tally->protocol, arm); run++) {
+            const double score = ee_run_score(tally, column, scores->worlds[i], arm, run);
+            if (isnan(score)) {
+                return false;
+            }
+            *out++ =
+                scores->normalised ? (score - scale->zero) / (scale->one - scale->zero) : score;
+        }
+    }
+    return true;
 }
 
 ee_status ee_scores_measure(ee_scores *out, const ee_tally *tally, size_t column) {
     const ee_protocol *protocol = tally->protocol;
-    ee_metric bounds[EE_WORLD_LIMIT];
-    choose_worlds(out, bounds, tally, column);
+    ee_scale scales[EE_WORLD_LIMIT];
+    choose_worlds(out, scales, tally, column);
     EE_NEW(out->storage, ee_cell_count(protocol));
     out->lowest = INFINITY;
     out->highest = -INFINITY;
     double *matrix = out->storage;
     for (size_t arm = 0; out->world_count && arm < protocol->arm_count; arm++) {
+        if (!fill_matrix(matrix, out, scales, tally, column, &protocol->arms[arm])) {
+            continue;
+        }
+        out->matrices[arm] = matrix;
         const size_t count = ee_arm_runs(protocol, &protocol->arms[arm]) * out->world_count;
-        bool whole = true;
-        for (size_t i = 0; whole && i < count; i++) {
-            const size_t task = i % out->world_count;
-            matrix[i] = ee_run_score(tally, column, out->worlds[task], &protocol->arms[arm],
-                                     i / out->world_count);
-            if (out->normalised) {
-                matrix[i] = (matrix[i] - bounds[task].low) / (bounds[task].high - bounds[task].low);
-            }
-            whole = !isnan(matrix[i]);
+        for (size_t i = 0; i < count; i++, matrix++) {
+            out->lowest = fmin(out->lowest, *matrix);
+            out->highest = fmax(out->highest, *matrix);
         }
-        for (size_t i = 0; whole && i < count; i++) {
-            out->lowest = fmin(out->lowest, matrix[i]);
-            out->highest = fmax(out->highest, matrix[i]);
-        }
-        out->matrices[arm] = whole ? matrix : NULL;
-        matrix += whole ? count : 0;
     }
     return EE_OK;
 }
 
 void ee_scores_free(ee_scores *scores) {
     free(scores->storage);
-}
-
-double ee_scores_threshold(const ee_scores *scores, size_t point) {
-    const double share = (double)point / (EE_PROFILE_POINTS - 1);
-    return share == 1 ? scores->highest
-                      : scores->lowest + (scores->highest - scores->lowest) * share;
-}
-
-static ee_status push_numbers(json_t *list, const double *numbers, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        EE_TRY(ee_json_push(list, ee_json_number(numbers[i])));
-    }
-    return EE_OK;
-}
-
-static ee_status add_aggregates(json_t *document, const ee_scores *scores, const char *arm,
-                                const double *matrix, size_t runs) {
-    ee_estimate mean;
-    EE_TRY(ee_interquartile_mean(&mean, matrix, runs, scores->world_count));
-    /* Every draw of one run is the same, which would pass for certainty. */
-    json_t *interval =
-        runs > 1 ? json_pack("[o, o]", ee_json_number(mean.low), ee_json_number(mean.high))
-                 : json_null();
-    EE_TRY(ee_json_set(
-        json_object_get(document, "iqm"), arm,
-        json_pack("{s:o, s:o}", "value", ee_json_number(mean.value), "interval", interval)));
-    json_t *shares = json_array();
-    EE_TRY(ee_json_set(json_object_get(document, "profiles"), arm, shares));
-    for (size_t i = 0; i < EE_PROFILE_POINTS; i++) {
-        EE_TRY(
-            ee_json_push(shares, ee_json_number(ee_share_above(matrix, runs * scores->world_count,
-                                                               ee_scores_threshold(scores, i)))));
-    }
-    return EE_OK;
-}
-
-ee_status ee_scores_document(json_t **out, const ee_tally *tally, size_t column, bool aggregates) {
-    const ee_protocol *protocol = tally->protocol;
-    EE_AUTO(ee_scores_free) ee_scores scores = {0};
-    EE_TRY(ee_scores_measure(&scores, tally, column));
-    *out = json_pack("{s:i, s:s, s:b, s:[], s:{}, s:{}, s:[], s:{}, s:{}}", "format", FORMAT,
-                     "metric", protocol->columns[column], "normalised", scores.normalised, "worlds",
-                     "runs", "scores", "thresholds", "iqm", "profiles");
-    EE_TRY(*out ? EE_OK : ee_fail_memory());
-    for (size_t i = 0; i < scores.world_count; i++) {
-        EE_TRY(ee_json_push(json_object_get(*out, "worlds"),
-                            json_string(protocol->worlds[scores.worlds[i]].name)));
-    }
-    for (size_t i = 0; aggregates && scores.lowest <= scores.highest && i < EE_PROFILE_POINTS;
-         i++) {
-        EE_TRY(ee_json_push(json_object_get(*out, "thresholds"),
-                            ee_json_number(ee_scores_threshold(&scores, i))));
-    }
-    for (const ee_arm *arm = protocol->arms; arm < protocol->arms + protocol->arm_count; arm++) {
-        const double *matrix = scores.matrices[arm - protocol->arms];
-        const size_t runs = ee_arm_runs(protocol, arm);
-        double failures = 0;
-        for (size_t world = 0; world < protocol->world_count; world++) {
-            failures += ee_tally_counts(tally, world, arm).failures;
-        }
-        if (failures > 0) {
-            json_object_update_missing_new(*out, json_pack("{s:{}}", "failures"));
-            EE_TRY(ee_json_set(json_object_get(*out, "failures"), arm->name,
-                               ee_json_number(failures)));
-        }
-        if (!matrix) {
-            continue;
-        }
-        json_t *rows = json_array();
-        EE_TRY(ee_json_set(json_object_get(*out, "scores"), arm->name, rows));
-        EE_TRY(ee_json_set(json_object_get(*out, "runs"), arm->name,
-                           json_string(arm->replicated ? "replicate" : "block")));
-        for (size_t run = 0; run < runs; run++) {
-            EE_TRY(ee_json_push(rows, json_array()));
-            EE_TRY(push_numbers(json_array_get(rows, run), matrix + run * scores.world_count,
-                                scores.world_count));
-        }
-        EE_TRY(aggregates ? add_aggregates(*out, &scores, arm->name, matrix, runs) : EE_OK);
-    }
-    return EE_OK;
 }

@@ -6,10 +6,6 @@
 
 #include "claims/tally.h"
 
-enum {
-    EE_PROFILE_POINTS = 51
-};
-
 size_t ee_arm_runs(const ee_protocol *protocol, const ee_arm *arm);
 /* Whether any episode in that world gave the metric a value. */
 bool ee_is_measured(const ee_tally *tally, size_t column, size_t world);
@@ -24,19 +20,21 @@ double ee_arm_score(const ee_tally *tally, size_t column, size_t world, const ee
 typedef struct ee_scores {
     size_t world_count;
     size_t worlds[EE_WORLD_LIMIT];
-    const double *matrices[EE_PLAYER_LIMIT]; /* by arm; NULL for one that is left out */
-    /* Where the worlds' bounds are finite and differ, each is mapped to 0..1. */
+    /* By arm: the runs of one world, then those of the next. NULL for an arm that is left out. */
+    const double *matrices[EE_PLAYER_LIMIT];
+    /* The metric is the return, and some world has a "scale". A world without one then uses its
+     * bounds, and is left out as `unscaled` if they are not finite. */
+    bool scaled;
+    size_t unscaled_count;
+    size_t unscaled[EE_WORLD_LIMIT];
+    /* Each world is mapped to 0..1: it is scaled, or the bounds are all finite and differ. */
     bool normalised;
+    bool has_unit_scale; /* it is normalised, or all bounds are 0 and 1 */
     double lowest, highest;
     double *storage;
 } ee_scores;
 
 ee_status ee_scores_measure(ee_scores *out, const ee_tally *tally, size_t column);
 void ee_scores_free(ee_scores *scores);
-/* The thresholds of a performance profile run evenly from the lowest score to the highest. */
-double ee_scores_threshold(const ee_scores *scores, size_t point);
-
-/* The stored form, which docs/report.md gives. With `aggregates` it has the IQMs and profiles. */
-ee_status ee_scores_document(json_t **out, const ee_tally *tally, size_t column, bool aggregates);
 
 #endif

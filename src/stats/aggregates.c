@@ -6,7 +6,8 @@
 #include "stats/order.h"
 
 enum {
-    SERIES_LENGTH = 1 + EE_BOOTSTRAP_DRAWS
+    SERIES_LENGTH = 1 + EE_BOOTSTRAP_DRAWS,
+    TAIL_LENGTH = EE_BOOTSTRAP_DRAWS / 40 + 1 /* its last two draws enclose 2.5% */
 };
 
 typedef double series[SERIES_LENGTH];
@@ -49,17 +50,30 @@ static void draw_runs(double *times, size_t runs, size_t draw, uint64_t *state) 
     }
 }
 
-/* As NumPy's, between the two nearest. */
-static double percentile(const double *sorted, double share) {
-    const double place = share * (EE_BOOTSTRAP_DRAWS - 1);
-    const size_t below = (size_t)place;
-    return sorted[below] + (sorted[below + 1] - sorted[below]) * (place - (double)below);
+/* The TAIL_LENGTH lowest of the draws times `sign`, in ascending order. `out` holds one more. */
+static void find_tail(double *out, const double *draws, double sign) {
+    for (size_t i = 0; i < EE_BOOTSTRAP_DRAWS; i++) {
+        size_t place = i < TAIL_LENGTH ? i : TAIL_LENGTH;
+        for (; place > 0 && out[place - 1] > sign * draws[i]; place--) {
+            out[place] = out[place - 1];
+        }
+        out[place] = sign * draws[i];
+    }
 }
 
-static ee_estimate estimate_of(series values) {
-    double *draws = values + 1;
-    ee_sort_doubles(draws, EE_BOOTSTRAP_DRAWS);
-    return (ee_estimate){values[0], percentile(draws, 0.025), percentile(draws, 0.975)};
+/* As NumPy's, between the two nearest. */
+static double percentile(double below, double above, double share) {
+    const double place = share * (EE_BOOTSTRAP_DRAWS - 1);
+    return below + (above - below) * (place - (double)(size_t)place);
+}
+
+static ee_estimate estimate_of(const series values) {
+    double low[TAIL_LENGTH + 1];
+    double high[TAIL_LENGTH + 1];
+    find_tail(low, values + 1, 1);
+    find_tail(high, values + 1, -1);
+    return (ee_estimate){values[0], percentile(low[TAIL_LENGTH - 2], low[TAIL_LENGTH - 1], 0.025),
+                         percentile(-high[TAIL_LENGTH - 1], -high[TAIL_LENGTH - 2], 0.975)};
 }
 
 static ee_status prepare(bootstrap *self, const ee_aggregates *wanted) {
@@ -215,29 +229,4 @@ ee_status ee_improvement(ee_estimate *out, const ee_stratum *worlds, size_t coun
     }
     *out = estimate_of(shares);
     return EE_OK;
-}
-
-ee_status ee_interquartile_mean(ee_estimate *out, const double *scores, size_t runs, size_t tasks) {
-    EE_AUTO_FREE double *by_task = NULL;
-    EE_AUTO_FREE ee_run_scores *worlds = NULL;
-    EE_NEW(by_task, runs * tasks);
-    EE_NEW(worlds, tasks);
-    for (size_t task = 0; task < tasks; task++) {
-        worlds[task] = (ee_run_scores){by_task + task * runs, runs};
-        for (size_t run = 0; run < runs; run++) {
-            by_task[task * runs + run] = scores[run * tasks + task];
-        }
-    }
-    ee_aggregates all = {0};
-    EE_TRY(ee_aggregate(&all, worlds, tasks));
-    *out = all.interquartile_mean;
-    return EE_OK;
-}
-
-double ee_share_above(const double *scores, size_t count, double threshold) {
-    size_t above = 0;
-    for (size_t i = 0; i < count; i++) {
-        above += scores[i] > threshold;
-    }
-    return (double)above / (double)count;
 }

@@ -40,10 +40,4 @@ ee_status ee_aggregate(ee_aggregates *out, const ee_run_scores *worlds, size_t c
  * more worlds. The value is ee_stratified's effect. The two arms are drawn independently. */
 ee_status ee_improvement(ee_estimate *out, const ee_stratum *worlds, size_t count);
 
-/* ee_aggregate's interquartile mean, of a matrix with a row for each run. */
-ee_status ee_interquartile_mean(ee_estimate *out, const double *scores, size_t runs, size_t tasks);
-
-/* A point of the performance profile: the share of the scores that lie above the threshold. */
-double ee_share_above(const double *scores, size_t count, double threshold);
-
 #endif
