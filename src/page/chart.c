@@ -18,9 +18,9 @@ enum {
 };
 
 /* Each can be seen on white and on black. */
-static const uint32_t COLOURS[EE_PAGE_SERIES_LIMIT] = {
-    0x3a84de, 0xe8802f, 0x1fa596, 0xb162cf, 0xc9a11c, 0xe25c86,
-    0x6f9e35, 0x5ab9e6, 0x8b8f9a, 0xa9704a, 0x6f68dd, 0xc94f45};
+static const uint32_t COLOURS[EE_PAGE_SERIES_LIMIT] = {0x3a84de, 0xe8802f, 0x1fa596, 0xb162cf,
+                                                       0xc9a11c, 0xe25c86, 0x6f9e35, 0x5ab9e6,
+                                                       0x8b8f9a, 0xa9704a, 0x6f68dd, 0xc94f45};
 
 typedef struct drawing {
     const ee_pen *pen;
@@ -220,18 +220,26 @@ static void measure(drawing *self) {
     }
 }
 
+/* With the decimals of the step, so that an axis reads 0.20, 0.25, 0.30. */
+static ee_figure_text tick_text(const ee_axis *axis, double tick) {
+    ee_digits digits = {0};
+    ee_digits_take(&digits, &(ee_estimate){axis->step, NAN, NAN}, 1);
+    return axis->step < 1 ? ee_figure_with(&digits, tick) : ee_figure(tick);
+}
+
 static void draw_x_axis(drawing *self) {
     const char *label = ee_item_text(self->page, self->chart, 1);
     double tick;
     double free_from = 0;
     for (int i = 0; ee_axis_tick(&tick, &self->x, i); i++) {
         const double x = ee_axis_place(&self->x, tick);
-        const double half = text_width(ee_figure(tick).text) / 2;
+        const double half = text_width(tick_text(&self->x, tick).text) / 2;
         put_line(self, x, in_rows(self) ? self->top : self->bottom, x, self->bottom + 4,
                  in_rows(self) && tick != 0 ? GRID : ZERO);
         const double middle = fmin(x, WIDTH - half);
         if (middle - half >= free_from) {
-            put_text(self, middle, self->bottom + 16, SOFT_MIDDLE, ee_figure(tick).text, WIDTH);
+            put_text(self, middle, self->bottom + 16, SOFT_MIDDLE, tick_text(&self->x, tick).text,
+                     WIDTH);
             free_from = x + half + 4;
         }
     }
@@ -277,7 +285,8 @@ static void draw_rows(drawing *self) {
         }
         if (before && !(more && stacks(self, part, before))) {
             put_text(self, labels + 4, y + 4, PLAIN_RIGHT, label_of(self, before), LABEL_WIDTH);
-            put_text(self, WIDTH - 2, y + 4, SOFT_RIGHT, ee_figure_with(&self->digits, stack).text, WIDTH);
+            put_text(self, WIDTH - 2, y + 4, SOFT_RIGHT, ee_figure_with(&self->digits, stack).text,
+                     WIDTH);
             stack = 0;
         }
         if (!more) {
@@ -376,7 +385,7 @@ static void draw_plot(drawing *self) {
     self->y.to = self->top;
     double tick;
     for (int i = 0; ee_axis_tick(&tick, &self->y, i); i++) {
-        self->x.from = fmax(self->x.from, text_width(ee_figure(tick).text) + 10);
+        self->x.from = fmax(self->x.from, text_width(tick_text(&self->y, tick).text) + 10);
     }
     self->x.to = WIDTH - 14;
     if (self->chart->style == EE_CHART_DOTS) {
@@ -388,7 +397,7 @@ static void draw_plot(drawing *self) {
     for (int i = 0; ee_axis_tick(&tick, &self->y, i); i++) {
         const double y = ee_axis_place(&self->y, tick);
         put_line(self, self->x.from, y, self->x.to, y, tick == 0 ? ZERO : GRID);
-        put_text(self, self->x.from - 6, y + 4, SOFT_RIGHT, ee_figure(tick).text, WIDTH);
+        put_text(self, self->x.from - 6, y + 4, SOFT_RIGHT, tick_text(&self->y, tick).text, WIDTH);
     }
     draw_x_axis(self);
     draw_levels(self);

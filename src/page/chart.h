@@ -35,8 +35,8 @@ typedef struct ee_shape {
     double opacity;
     const ee_place *points;
     size_t count;
-    double size;   /* a line's width or a disc's radius */
-    int dashes[4]; /* lengths of dashes and gaps, up to the first 0 */
+    double size;      /* a line's width or a disc's radius */
+    int dashes[4];    /* lengths of dashes and gaps, up to the first 0 */
     const char *text; /* of at most EE_CHART_WIDTH characters */
     ee_anchor anchor;
 } ee_shape;

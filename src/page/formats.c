@@ -85,8 +85,8 @@ ee_columns ee_table_columns(const ee_page *page, const ee_item *table) {
             columns.numeric[i] |= i > 0 && row[1 + i].style == EE_CELL_NUMBER;
             columns.longest[i] = length > columns.longest[i] ? length : columns.longest[i];
             if (interval > columns.longest_interval[i]) {
- columns.longest_interval[i] = interval;
-}
+                columns.longest_interval[i] = interval;
+            }
         }
     }
     return columns;

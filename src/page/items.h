@@ -7,7 +7,8 @@
 
 /* Those from EE_ITEM_ROW on are parts of the last item before them that is not. Beyond what page.h
  * adds, the texts and values are:
- * - verdict: the title, the verdict, a sentence, the evidence digest; its parts are tags and findings
+ * - verdict: the title, the verdict, a sentence, the evidence digest; its parts are tags and
+ * findings
  * - claim: its name, its state, its note, how it counts; its parts are findings
  * - tag: a word, its meaning
  * - finding: what was required, what was measured, what missed; how far it is indented

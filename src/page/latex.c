@@ -73,7 +73,8 @@ static void end_float(ee_buffer *out, const char *name, size_t *floats) {
     ee_buffer_printf(out, "\\end{%s}\n%s", name, ++*floats % 16 ? "" : "\\clearpage\n");
 }
 
-/* Made of its caption, so that it stays when other floats come or go. A repeated one is numbered. */
+/* Made of its caption, so that it stays when other floats come or go. A repeated one is numbered.
+ */
 static void add_label(ee_buffer *out, const char *prefix, const ee_page *page,
                       const ee_item *item) {
     const ee_path slug = ee_slug(ee_item_text(page, item, 0), '-');
@@ -227,17 +228,19 @@ void ee_latex_write(ee_buffer *out, const ee_page *page) {
 void ee_latex_figures_write(ee_buffer *out, const ee_page *page) {
     size_t floats = 0;
     ee_buffer_text(out, PREAMBLE);
-    ee_buffer_text(out, "% Define this first if the folder \"figures\" is not beside your document.\n"
-                        "\\providecommand{\\echoexamfigures}{figures}\n");
+    ee_buffer_text(out,
+                   "% Define this first if the folder \"figures\" is not beside your document.\n"
+                   "\\providecommand{\\echoexamfigures}{figures}\n");
     for (const ee_item *item = ee_page_first(page); item->kind != EE_ITEM_END; item++) {
         if (item->kind != EE_ITEM_CHART) {
             continue;
         }
-        ee_buffer_printf(out,
-                         "\n\\begin{figure}[!htbp]\n\\centering\n\\includegraphics[width=\\linewidth,"
-                         "height=.9\\textheight,keepaspectratio]{\\echoexamfigures/%s.pdf}\n"
-                         "\\caption{",
-                         ee_chart_file(page, item, (int)floats + 1).text);
+        ee_buffer_printf(
+            out,
+            "\n\\begin{figure}[!htbp]\n\\centering\n\\includegraphics[width=\\linewidth,"
+            "height=.9\\textheight,keepaspectratio]{\\echoexamfigures/%s.pdf}\n"
+            "\\caption{",
+            ee_chart_file(page, item, (int)floats + 1).text);
         ee_table_caption(out, page, item, add_text);
         ee_buffer_text(out, "}\n");
         add_label(out, "fig", page, item);

@@ -146,7 +146,8 @@ ee_status ee_pdf_write(ee_buffer *out, const ee_page *page, const ee_item *chart
     HPDF_Page_SetHeight(self.sheet, height);
     HPDF_Page_Concat(self.sheet, scale, 0, 0, -scale, 0, height);
     HPDF_Page_SetLineJoin(self.sheet, HPDF_ROUND_JOIN);
-    HPDF_Page_SetFontAndSize(self.sheet, HPDF_GetFont(self.document, "Helvetica", "WinAnsiEncoding"),
+    HPDF_Page_SetFontAndSize(self.sheet,
+                             HPDF_GetFont(self.document, "Helvetica", "WinAnsiEncoding"),
                              EE_CHART_FONT_SIZE);
     ee_chart_draw(&(ee_pen){draw, &self}, page, chart);
     return save(out, self.document);

@@ -38,7 +38,8 @@ static void draw(void *target, const ee_shape *shape) {
     const ee_place *at = shape->points;
     switch (shape->kind) {
     case EE_SHAPE_TEXT:
-        ee_buffer_printf(out, "<text x=\"%.1f\" y=\"%.1f\"%s", at->x, at->y, anchors[shape->anchor]);
+        ee_buffer_printf(out, "<text x=\"%.1f\" y=\"%.1f\"%s", at->x, at->y,
+                         anchors[shape->anchor]);
         add_paint(out, "fill", shape);
         ee_buffer_text(out, ">");
         ee_xml_text(out, shape->text);
@@ -52,7 +53,8 @@ static void draw(void *target, const ee_shape *shape) {
         add_path(out, shape);
         break;
     case EE_SHAPE_BOX:
-        ee_buffer_printf(out, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" rx=\"1.5\"",
+        ee_buffer_printf(out,
+                         "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" rx=\"1.5\"",
                          at->x, at->y, at[1].x - at->x, at[1].y - at->y);
         break;
     case EE_SHAPE_DISC:

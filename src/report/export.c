@@ -49,7 +49,7 @@ ee_status ee_export(json_t *names, const char *folder, const ee_report *report) 
     } documents[] = {{EE_PAGE_FILE, ee_html_write},
                      {"tables.md", ee_markdown_write},
                      {"tables.tex", ee_latex_write},
-{"figures.tex", ee_latex_figures_write}};
+                     {"figures.tex", ee_latex_figures_write}};
     EE_TRY(ee_folder_create(folder, 0777));
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
     for (size_t i = 0; i < EE_COUNT(documents); i++) {

@@ -62,11 +62,11 @@ static ee_status add_aggregates(json_t *document, const ee_scores *scores,
     EE_TRY(ee_json_set(document, "improvement", pairs));
     for (const ee_arm_pair *pair = summary.pairs; pair < summary.pairs + summary.pair_count;
          pair++) {
-        EE_TRY(ee_json_push(pairs, json_pack("{s:s, s:s, s:o, s:o}", "arm",
-                                             protocol->arms[pair->arm].name, "than",
-                                             protocol->arms[pair->control].name, "value",
-                                             ee_json_number(pair->improvement.value), "interval",
-                                             interval_of(&pair->improvement))));
+        EE_TRY(ee_json_push(pairs,
+                            json_pack("{s:s, s:s, s:o, s:o}", "arm", protocol->arms[pair->arm].name,
+                                      "than", protocol->arms[pair->control].name, "value",
+                                      ee_json_number(pair->improvement.value), "interval",
+                                      interval_of(&pair->improvement))));
     }
     return EE_OK;
 }
@@ -118,7 +118,8 @@ ee_status ee_score_file(json_t **out, const ee_tally *tally, size_t column, bool
             failures += ee_tally_counts(tally, world, &protocol->arms[arm]).failures;
         }
         if (failures > 0) {
-            EE_TRY(set_by_arm(*out, "failures", protocol->arms[arm].name, ee_json_number(failures)));
+            EE_TRY(
+                set_by_arm(*out, "failures", protocol->arms[arm].name, ee_json_number(failures)));
         }
         if (scores.matrices[arm]) {
             EE_TRY(add_matrix(*out, &scores, protocol, arm));

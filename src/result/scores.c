@@ -42,7 +42,7 @@ static double mean_of(const ee_tally *tally, size_t column, size_t world, const 
                       size_t first, size_t count) {
     const ee_protocol *protocol = tally->protocol;
     if (!ee_has_column(protocol, &protocol->worlds[world], &protocol->players[arm->first_player],
-                          protocol->columns[column])) {
+                       protocol->columns[column])) {
         return NAN;
     }
     first += ee_cell_index(protocol, world, arm->first_player, 0);

@@ -1,5 +1,6 @@
 """Results whose reports the tests read."""
 
+import numpy as np
 import own_code
 from harness import echoexam
 
@@ -44,3 +45,21 @@ def hostile(folder):
         claims=[{"name": ATTACKS[3], "note": everything, "require": requirements}],
         limitations=[everything],
     )
+
+
+def games(folder, arms, worlds, runs):
+    """Imports scores on very different scales. Gives the files for a paper, and the normalised
+    scores as arms x runs x worlds. Each arm is a little worse than the one before."""
+    random = np.random.default_rng(0)
+    zero = random.uniform(-20, 200, worlds).round(1)
+    one = zero + (10 ** random.uniform(1, 4.5, worlds)).round(1)
+    skill = random.normal(-0.7, 1, worlds) - 0.3 * np.arange(arms)[:, None, None]
+    returns = (zero + (one - zero) * random.lognormal(skill, 0.4, (arms, runs, worlds))).round(1)
+    rows = (f"Method{a},Game{w:02},{r},{value}\n" for (a, r, w), value in np.ndenumerate(returns))
+    (folder / "scores.csv").write_text("arm,world,replicate,return\n" + "".join(rows))
+    rows = (f"Game{w:02},{zero[w]},{one[w]}\n" for w in range(worlds))
+    (folder / "scale.csv").write_text("world,zero,one\n" + "".join(rows))
+    options = ["--arm", "Method0", "--than", "Method1", "--scale", folder / "scale.csv"]
+    echoexam("compare", folder / "scores.csv", *options, "--out", folder / "out")
+    echoexam("report", folder / "out", "--out", folder / "paper")
+    return folder / "paper", (returns - zero) / (one - zero)

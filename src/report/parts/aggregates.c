@@ -67,10 +67,9 @@ static void add_range(ee_page *page, const char *label, ee_estimate estimate) {
 }
 
 static void draw_aggregate(const metric_view *self, aggregate_kind kind) {
-    ee_page_chart(self->page, EE_CHART_RANGES,
-                  ee_phrase_of("%s of %s", NAMES[kind], axis_of(self).text).text,
-                  kind == OPTIMALITY_GAP ? "shortfall from 1; less is better" : axis_of(self).text,
-                  NULL);
+    ee_page_chart(
+        self->page, EE_CHART_RANGES, ee_phrase_of("%s of %s", NAMES[kind], axis_of(self).text).text,
+        kind == OPTIMALITY_GAP ? "shortfall from 1; less is better" : axis_of(self).text, NULL);
     for (size_t arm = 0; arm < self->summary.arm_count; arm++) {
         add_range(self->page, self->protocol->arms[arm].name, aggregate_of(self, arm, kind));
     }
@@ -133,8 +132,9 @@ static void explain_scale(ee_buffer *out, const metric_view *self) {
         ee_buffer_text(out, " Each world's bounds count as 0 and 1.");
     } else if (self->column == EE_VALUE_RETURN && !scores->has_unit_scale &&
                scores->world_count > 1) {
-        ee_buffer_text(out, " No world has a \"scale\", so one with larger returns weighs more, and "
-                            "there is no optimality gap.");
+        ee_buffer_text(out,
+                       " No world has a \"scale\", so one with larger returns weighs more, and "
+                       "there is no optimality gap.");
     }
     if (scores->unscaled_count) {
         ee_buffer_text(out, " Left out, with neither a scale nor finite bounds:");
@@ -161,7 +161,8 @@ static ee_status explain(const metric_view *self) {
                      varied ? ", with 95% bootstrap intervals, which decide nothing" : "");
     explain_scale(&note, self);
     ee_buffer_text(&note, lone ? " With one score in each world, an arm has no interval." : "");
-    ee_buffer_text(&note, lacking ? " An arm with a dash failed or lacks the metric somewhere." : "");
+    ee_buffer_text(&note,
+                   lacking ? " An arm with a dash failed or lacks the metric somewhere." : "");
     ee_page_note(self->page, "%s", ee_buffer_string(&note));
     return ee_buffer_status(&note);
 }

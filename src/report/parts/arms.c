@@ -16,7 +16,8 @@ static bool is_share(const ee_protocol *protocol, size_t column, size_t world) {
 
 typedef ee_estimate world_means[EE_SHOWN_ARMS];
 
-/* Fills in one arm's column. A mean is NaN where there is no score, and an interval with one run. */
+/* Fills in one arm's column. A mean is NaN where there is no score, and an interval with one run.
+ */
 static ee_status estimate_means(world_means *out, const ee_tally *tally, size_t column,
                                 size_t index) {
     const ee_protocol *protocol = tally->protocol;
@@ -64,8 +65,9 @@ static void add_row(ee_page *page, const ee_tally *tally, size_t column, size_t 
     for (size_t arm = 0; arm < arms; arm++) {
         const double shade = arms > 1 ? (means[arm].value - lowest) / (highest - lowest) : 0;
         const double failures = ee_tally_counts(tally, world, &protocol->arms[arm]).failures;
-        const ee_phrase text = ee_phrase_of(failures > 0 ? "%s (%.0f failed)" : "%s",
-                                            ee_figure_with(digits, means[arm].value).text, failures);
+        const ee_phrase text =
+            ee_phrase_of(failures > 0 ? "%s (%.0f failed)" : "%s",
+                         ee_figure_with(digits, means[arm].value).text, failures);
         ee_page_add(page, EE_ITEM_CELL, EE_CELL_NUMBER,
                     (const char *[4]){text.text, ee_interval_with(digits, &means[arm]).text},
                     (double[4]){isnan(shade) ? 0 : shade});
@@ -92,8 +94,9 @@ static ee_status draw_table(ee_page *page, const ee_tally *tally, size_t column)
         add_row(page, tally, column, world, means[world], &digits);
     }
     if (protocol->player_count * protocol->blocks > protocol->arm_count) {
-        ee_page_note(page, "In brackets: 95%% bootstrap intervals over an arm's replicates, or else "
-                           "its blocks. With few of them, they are too narrow.");
+        ee_page_note(page,
+                     "In brackets: 95%% bootstrap intervals over an arm's replicates, or else "
+                     "its blocks. With few of them, they are too narrow.");
     }
     ee_page_detail(page, false);
     return EE_OK;
@@ -164,8 +167,7 @@ ee_status ee_part_arms(ee_page *page, const ee_exam_result *result) {
     ee_page_text(page,
                  "A dot is the mean. Its bar runs from the lowest block to the highest, or over "
                  "the replicates if the arm has any.");
-    for (size_t i = 0; i < count && (i + 1) * protocol->world_count <= CHART_LIMIT;
-         i++) {
+    for (size_t i = 0; i < count && (i + 1) * protocol->world_count <= CHART_LIMIT; i++) {
         for (size_t world = 0; world < protocol->world_count; world++) {
             if (ee_is_measured(&result->tally, columns[i], world)) {
                 draw_world(page, &result->tally, columns[i], world);
