@@ -1,5 +1,6 @@
 /* What a loop does for its agent: model calls and notes, through the cell's ledger. */
 #include "cell/lane.h"
+#include "llm/chat.h"
 
 #include <stdlib.h>
 
@@ -28,18 +29,28 @@ static int64_t episode_of(ee_service *service, uint32_t lane) {
     return (int64_t)(((ee_loop_service *)service)->loop->round->first + lane);
 }
 
+static ee_status check_request(const ee_model_call *asked) {
+    if (asked->chat) {
+        return EE_OK;
+    }
+    EE_TRY(ee_request_check(asked->request));
+    /* The wire bounds the depth of the others. */
+    return asked->beside ? ee_chat_check_schema(asked->request) : EE_OK;
+}
+
 static ee_status call(ee_service *service, json_t **reply, const ee_model_call *asked) {
     ee_loop_service *self = (ee_loop_service *)service;
     if (!ee_calls_model(self->loop->venue->protocol, &self->loop->cell)) {
         return ee_fail(EE_AGENT_FAILED, "model_not_allowed",
                        "the agent asked for the model, but its arm has no \"model\"");
     }
-    if (!asked->chat && ee_json_locate(ee_request_check(asked->request), "the request to the model",
-                                       NULL) != EE_OK) {
+    if (ee_json_locate(check_request(asked), "the request to the model", NULL) != EE_OK) {
         return ee_fail(EE_AGENT_FAILED, "model_bad_request", "%s", ee_last_error_message());
     }
-    EE_TRY(open_ledger(self));
-    return ee_ledger_call(self->calls.ledger, reply, asked);
+    ee_status status = open_ledger(self);
+    status = status == EE_OK ? ee_ledger_call(self->calls.ledger, reply, asked) : status;
+    /* The request is sound, so this is a fault of our files, and nothing to tell the agent. */
+    return status == EE_BAD_INPUT ? EE_LACKING : status;
 }
 
 static ee_status complete(ee_service *service, json_t **reply, uint32_t lane,

@@ -10,6 +10,8 @@ enum {
 
 /* Parses a request of up to that size, with a bound on the memory that this takes. */
 ee_status ee_chat_parse(json_t **out, const char *text, size_t size);
+/* The same with a looser bound, which every request that a ledger took is within. */
+ee_status ee_chat_parse_stored(json_t **out, const char *text, size_t size);
 
 /* Makes a new request of only those members of an agent's that are known to be harmless. What
  * could reach the network through the server, or escape the budget, is EE_BAD_INPUT. */

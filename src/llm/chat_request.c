@@ -5,6 +5,7 @@
 
 enum {
     VALUE_LIMIT = 200000,
+    STORED_VALUE_LIMIT = 1000000,
     DEPTH_LIMIT = EE_JSON_DEPTH_LIMIT - 4
 };
 
@@ -80,7 +81,7 @@ static const ee_field DROPPED[] = {
     {0},
 };
 
-ee_status ee_chat_parse(json_t **out, const char *text, size_t size) {
+static ee_status parse(json_t **out, const char *text, size_t size, size_t limit) {
     size_t values = 0;
     bool quoted = false;
     for (size_t i = 0; i < size; i++) {
@@ -88,11 +89,19 @@ ee_status ee_chat_parse(json_t **out, const char *text, size_t size) {
         values += !quoted && (text[i] == ',' || text[i] == '[' || text[i] == '{');
         i += text[i] == '\\';
     }
-    if (size > EE_CHAT_LIMIT || values > VALUE_LIMIT) {
+    if (size > EE_CHAT_LIMIT || values > limit) {
         return ee_fail(EE_BAD_INPUT, "request_too_large",
-                       "a request may have %d bytes and %d values", EE_CHAT_LIMIT, VALUE_LIMIT);
+                       "a request may have %d bytes and %zu values", EE_CHAT_LIMIT, limit);
     }
     return ee_json_parse(out, text, size, "the request");
+}
+
+ee_status ee_chat_parse(json_t **out, const char *text, size_t size) {
+    return parse(out, text, size, VALUE_LIMIT);
+}
+
+ee_status ee_chat_parse_stored(json_t **out, const char *text, size_t size) {
+    return parse(out, text, size, STORED_VALUE_LIMIT);
 }
 
 static ee_status refuse(const char *key, const char *why) {
@@ -241,5 +250,12 @@ ee_status ee_chat_read(json_t **out, const json_t *sent) {
         EE_TRY(ee_json_set(*out, "max_tokens", json_incref(most)));
     }
     EE_TRY(read_list(*out, "messages", read_message));
-    return read_list(*out, "tools", read_tool);
+    EE_TRY(read_list(*out, "tools", read_tool));
+    /* Our spelling may be longer than the agent's, as of 1e14. */
+    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    ee_json_write(&text, *out, 0);
+    if (text.size > EE_CHAT_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "request_too_large", "it may have %d bytes", EE_CHAT_LIMIT);
+    }
+    return ee_buffer_status(&text);
 }

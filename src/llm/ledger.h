@@ -43,7 +43,7 @@ ee_status ee_ledger_complete(ee_ledger *ledger, json_t **reply, int64_t episode,
                              const json_t *request);
 
 /* The same for any checked call. A chat's reply also has the "choices", less the first one's text,
- * and under "host" the rest of the completion. A chat too large to keep is EE_BAD_INPUT. */
+ * and under "host" the rest of the completion. */
 ee_status ee_ledger_call(ee_ledger *ledger, json_t **reply, const ee_model_call *call);
 
 /* Keeps an object as the receipt {"kind": "note", "episode", "note"}. Put times and the like under

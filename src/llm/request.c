@@ -5,7 +5,8 @@ enum {
     REQUEST_LIMIT = 1000 * 1000,
     MESSAGE_LIMIT = 4096,
     OUTPUT_LIMIT = 131072,
-    IMAGE_TOKENS = 1000 /* servers count from some 80 to some 3,000 */
+    ESTIMATE_LIMIT = 1 << 23, /* past any budget, and within what a receipt may say */
+    IMAGE_TOKENS = 1000       /* servers count from some 80 to some 3,000 */
 };
 
 const ee_field ee_budget_fields[] = {
@@ -181,5 +182,6 @@ static size_t bytes_in(const json_t *value) {
 int64_t ee_request_estimate(ee_request request, const json_t *messages) {
     const size_t bytes = bytes_in(messages) + bytes_in(json_object_get(request.body, "tools")) +
                          bytes_in(json_object_get(request.body, "functions"));
-    return (int64_t)(bytes / EE_TOKEN_BYTES + 1);
+    return bytes / EE_TOKEN_BYTES < ESTIMATE_LIMIT ? (int64_t)(bytes / EE_TOKEN_BYTES + 1)
+                                                   : ESTIMATE_LIMIT;
 }

@@ -185,10 +185,6 @@ ee_status ee_texts_write(ee_texts *texts, ee_receipts *writer, const json_t *cal
     ee_buffer_free(&texts->draft);
     ee_json_write(&texts->draft, json_object_get(call, ee_call_key(call)), 0);
     EE_TRY(ee_buffer_status(&texts->draft));
-    if (texts->draft.size > EE_CHAT_LIMIT) {
-        return ee_fail(EE_BAD_INPUT, "request_too_large", "a request may have %d bytes",
-                       EE_CHAT_LIMIT);
-    }
     if (texts->draft.size < SAVING) {
         return ee_receipts_add(writer, call);
     }
@@ -254,7 +250,8 @@ ee_status ee_texts_read(json_t **out, ee_texts *texts, const json_t *receipt) {
     }
     json_auto_t *request = NULL;
     if ((uint64_t)json_integer_value(slot) >= EE_TEXT_SLOTS ||
-        ee_chat_parse(&request, ee_buffer_string(&texts->draft), texts->draft.size) != EE_OK) {
+        ee_chat_parse_stored(&request, ee_buffer_string(&texts->draft), texts->draft.size) !=
+            EE_OK) {
         return fail_text();
     }
     keep_draft(texts, (size_t)json_integer_value(slot), ee_json_int(receipt, "episode", 0), false);

@@ -44,7 +44,7 @@ def test_the_grammar_gives_valid_proposals_and_the_audit_needs_no_model(tmp_path
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=lambda how: how.name)
-def test_a_call_that_a_stop_cuts_short_is_lost_and_the_report_says_so(tmp_path, how):
+def test_only_a_kill_loses_a_call_and_the_report_says_so(tmp_path, how):
     run, provider = tmp_path / "run", write_provider(tmp_path)
     command = [COMMAND, "run", "dream-v2", *SHORT, "--provider", provider, "--out", run]
     chain = run / "receipts/study.jsonl"
@@ -52,16 +52,17 @@ def test_a_call_that_a_stop_cuts_short_is_lost_and_the_report_says_so(tmp_path, 
         while child.poll() is None and not (chain.exists() and chain.read_text().count("\n") > 3):
             time.sleep(0.002)
         child.send_signal(how)
-        message = child.stderr.read()
+        child.stderr.read()
     before = bodies(chain)
     status = finish([*command, "--resume"])
     after = bodies(chain)
     assert after[: len(before)] == before
-    assert [r["request"]["seed"] for r in after if r["kind"] == "call"] == [260922, 260923, 260924]
+    assert {r["request"]["seed"] for r in after if r["kind"] == "call"} == {260922, 260923, 260924}
     outcomes = [receipt["reply"]["outcome"] for receipt in after if receipt["kind"] == "reply"]
     # On a busy machine the signal may come between two calls, and then nothing is lost.
-    lost = before[-1]["kind"] == "call" or "is never made again" in message
-    assert outcomes.count("interrupted") == lost
+    lost = before[-1]["kind"] == "call"
+    assert (len(outcomes), outcomes.count("interrupted")) == (3, lost)
+    assert not lost or how == signal.SIGKILL
     check = report(run)["claims"][1]["requirements"][0]
     assert check["holds"] != lost
     assert ("was stopped during the call" in check["detail"]) == lost

@@ -134,6 +134,7 @@ def test_a_server_that_we_started_always_ends(tmp_path, killed):
         assert is_running(pid)
         if killed:
             driver.kill()
+        driver.communicate()
     deadline = time.monotonic() + 60
     while killed and is_running(pid) and time.monotonic() < deadline:
         time.sleep(0.05)

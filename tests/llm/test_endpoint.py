@@ -4,11 +4,13 @@ import json
 import os
 import threading
 
+import jsonschema
 import pytest
 from chat_mock import Handler, chat_mock, error
 from exams import evidence, own_protocol, quick_python, run, running  # noqa: F401
 from harness import echoexam, episodes, refused, report
 from ledgers import bodies
+from second_auditor import audit
 
 CLIENT = """
 import json, os, socket
@@ -95,6 +97,7 @@ def test_what_is_harmless_passes_and_the_rest_is_refused(mock):
         "'[' * 100",
         "'[' + '0,' * 10**6 + '0]'",
         "'7'",
+        f"say({image('data:image/png;base64,A')} * 20000)",
     ]
     control = f"say({inline}, max_completion_tokens=9, store=True, stop=None, **{passed})"
     calls = [*(f"post({body})" for body in [control, *hostile]), "post('a' * 2**24)"]
@@ -169,6 +172,7 @@ def test_threads_and_cells_share_the_queue_and_give_one_digest(mock, tmp_path):
         digests.add(evidence(out))
     assert len(digests) == 1
     echoexam("audit", out, "--rerun")
+    audit(out)
     assert len(mock.requests) == 36
 
 
@@ -253,3 +257,33 @@ def test_trimming_keeps_the_task_and_moves_the_start_seldom(mock):
     assert {request["messages"][0]["content"] for request in mock.requests} == {"task"}
     starts = [int(request["messages"][1]["content"]) for request in mock.requests]
     assert starts == [0] * 6 + [4] * 4 + [8] * 4 + [12] * 2
+
+
+def test_a_program_finds_the_endpoint_too(mock):
+    script = r"""
+        read -r; echo '{"v":1,"ack":0}'; read -r
+        body='{"messages":[{"role":"user","content":"from bash"}]}'
+        address=${OPENAI_BASE_URL#http://}; address=${address%/v1}
+        exec 3<>"/dev/tcp/${address/://}"
+        printf 'POST /v1/chat/completions HTTP/1.0\r\nContent-Length: %d\r\n\r\n%s' ${#body} "$body" >&3
+        read -r _ status _ <&3; echo '{"v":1,"ack":1,"actions":['$((status - 200))']}'; read -r
+    """
+    arms = {"mine": {"command": ["bash", "-c", script], "model": {}}}
+    echoexam(*mock.command(steps=1, arms=arms), "--out", mock.out)
+    assert (episodes(mock.out)[0]["failure"], episodes(mock.out)[0]["tokens"]) == ("", "15")
+
+
+def test_a_dream_campaign_outlasts_an_outage(mock, tmp_path):
+    policy = {"version": 1, "order": [*range(6)], "enabled": [1] * 6, "step_budget": 12}
+    mock.respond = lambda h: h.complete({"content": json.dumps({"candidates": [policy]})})
+    mock.faults = [mock.respond, error(503)]
+    provider = mock.provider(tmp_path / "p.json", retry_seconds=0)
+    command = ("run", "dream-v2", "--set", "blocks=1", "--provider", provider, "--out", mock.out)
+    refused("model_unavailable", *command, status=4)
+    echoexam(*command, "--resume", status=1)
+    assert report(mock.out)["study"]["costs"]["model"]["valid_proposals"] == 3
+    assert len(mock.requests) == 4
+    schema = mock.requests[0]["response_format"]["json_schema"]["schema"]
+    jsonschema.validate({"candidates": [policy]}, schema)
+    assert not jsonschema.Draft202012Validator(schema).is_valid({"candidates": [{"version": 1}]})
+    echoexam("audit", mock.out, status=1)
