@@ -83,7 +83,7 @@ MISTAKES = [
     ('"return"', '"returns"', "unknown_metric", 16, '"return"'),
     ('"wilcoxon"', '"Wilcoxon"', "unknown_value", 16, '"wilcoxon"'),
     ('"wilcoxon"', '"permutation"', "bad_claim", 16, "replicates"),
-    ('"greater"', '"at_least"', "bad_claim", 16, "ratio or a margin"),
+    ('"greater"', '"at_least"', "bad_claim", 16, 'add a negative "by"'),
     ('"door"', '"=door"', "bad_name", 5, "none of ="),
     ("1000}", "1}", "seeds_overlap", 16, "at least 2"),
     ("901000", "18446744073709551000", "json_syntax", 13, "string of digits"),
