@@ -46,6 +46,7 @@ static ee_status check_evidence(ee_auditor *auditor) {
     const char *folder = auditor->options->folder;
     EE_TRY(ee_sums_check(&auditor->sums, folder, EE_STORED_FILE_LIMIT));
     EE_TRY(ee_audit_custody(auditor));
+    EE_TRY(ee_audit_stop(auditor));
     EE_TRY(ee_audit_layout(auditor));
     EE_TRY(ee_audit_inputs(auditor));
     EE_TRY(auditor->figures_only ? EE_OK : ee_audit_replay(auditor));

@@ -5,6 +5,8 @@
 #include "evidence/sums.h"
 #include "report/report.h"
 
+#define EE_STOP_MISMATCH "stop_mismatch"
+
 /* Starts zeroed but for its first five members. */
 typedef struct ee_auditor {
     const ee_audit_options *options;
@@ -39,6 +41,7 @@ ee_status ee_auditor_document(json_t **out, const ee_auditor *auditor, ee_status
 
 /* The parts of ee_auditor_check, in its order. */
 ee_status ee_audit_custody(ee_auditor *auditor);
+ee_status ee_audit_stop(ee_auditor *auditor);
 ee_status ee_audit_layout(const ee_auditor *auditor);
 ee_status ee_audit_inputs(ee_auditor *auditor);
 ee_status ee_audit_replay(ee_auditor *auditor);

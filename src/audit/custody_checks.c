@@ -245,7 +245,7 @@ static ee_status check_memories(const ee_auditor *auditor) {
     EE_TRY(ee_memories_train(&trained, auditor->venue));
     EE_TRY(ee_lock_compare(auditor->custody.lock, "memories", trained, "memory_mismatch"));
     EE_TRY(ee_memories_each(auditor->venue, compare_memory, auditor));
-    const size_t count = auditor->protocol->training_count * auditor->protocol->blocks;
+    const size_t count = auditor->protocol->training_count * auditor->protocol->planned_blocks;
     return count ? ee_audit_say(auditor->checks,
                                 "memories: all %zu were trained again, to the same bytes", count)
                  : EE_OK;

@@ -37,9 +37,9 @@ static ee_status rewrite_cell(bool *done, ee_forger *forger, size_t turn,
     if (ee_is_imported(self.cell.player)) {
         return EE_OK;
     }
-    const ee_path path = ee_trace_path(forger->folder, self.cell.index);
-    EE_TRY(ee_trace_open(&self.reader, path.text, self.cell.index));
-    EE_TRY(ee_trace_begin(&self.writer, path.text, self.cell.index, self.reader.restarted));
+    const ee_path path = ee_trace_path(forger->folder, self.cell.number);
+    EE_TRY(ee_trace_open(&self.reader, path.text, self.cell.number));
+    EE_TRY(ee_trace_begin(&self.writer, path.text, self.cell.number, self.reader.restarted));
     for (size_t i = 0; i < protocol->episodes; i++) {
         EE_TRY(ee_read_batch(&self.episode, &self.reader, forger->clean->venue, &self.cell, i, 1,
                              NULL));

@@ -24,7 +24,7 @@ static const char *below(const char *name, const char *folder) {
 static bool is_expected(survey *self, const char *name) {
     const ee_protocol *protocol = self->auditor->protocol;
     if (below(name, "inputs/memories/") &&
-        ++self->memories > protocol->training_count * protocol->blocks) {
+        ++self->memories > protocol->training_count * protocol->planned_blocks) {
         return false;
     }
     return below(name, EE_STORED_FILES "/") ||

@@ -130,7 +130,7 @@ static ee_status try_cell(ee_digest *outcome, ee_auditor *auditor, const ee_cell
                           ee_trace_reader *reader) {
     ee_venue *venue = auditor->venue;
     EE_AUTO(free_attempt) attempt self = {0};
-    EE_TRY(ee_trace_open(reader, ee_trace_path(venue->folder, cell->index).text, cell->index));
+    EE_TRY(ee_trace_open(reader, ee_trace_path(venue->folder, cell->number).text, cell->number));
     EE_TRY(ee_episodes_new(&self.recorded, cell->player->width));
     ee_status status = ee_loop_open(&self.loop, venue, cell);
     ee_round round = {.script = self.recorded.items,

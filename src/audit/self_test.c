@@ -54,6 +54,7 @@ ee_status ee_forge_derived(ee_forger *forger) {
                             EE_WRITE_REPLACE));
     }
     EE_TRY(ee_starts_load(&starts, venue));
+    protocol->blocks = protocol->stops_early ? clean->protocol->blocks : protocol->blocks;
     return ee_report_write(&report, venue, &custody);
 }
 
@@ -96,7 +97,9 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
     const ee_status status = audit_copy(&forger);
     EE_TRY(status == EE_BAD_EVIDENCE ? EE_OK : status);
     const char *found = status == EE_OK ? "nothing" : ee_last_error_code();
-    if (!strstr(ee_path_of(" %s ", forger.expected).text, ee_path_of(" %s ", found).text)) {
+    const bool moved_stop = forgery->edit && strcmp(found, EE_STOP_MISMATCH) == 0;
+    if (!moved_stop &&
+        !strstr(ee_path_of(" %s ", forger.expected).text, ee_path_of(" %s ", found).text)) {
         return ee_fail(EE_BAD_EVIDENCE, "self_test_failed",
                        "a copy with %s was rejected as %s, where %s was due%s%s", forgery->name,
                        found, forger.expected, status == EE_OK ? "" : ": ",

@@ -3,7 +3,7 @@
 #include "cell/providers.h"
 
 ee_path ee_calls_name(const ee_cell *cell) {
-    return cell ? ee_path_of("receipts/%06zu.jsonl", cell->index)
+    return cell ? ee_path_of("receipts/%06zu.jsonl", cell->number)
                 : ee_path_of("receipts/study.jsonl");
 }
 

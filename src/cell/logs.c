@@ -10,7 +10,7 @@ void ee_loop_place_logs(ee_loop *loop) {
     if (!cell->player->kind->logs || !loop->venue->folder || loop->round->script) {
         return;
     }
-    ee_path name = ee_path_of("%zu-%s-%s-%zu", cell->index, cell->world->name, cell->player->name,
+    ee_path name = ee_path_of("%zu-%s-%s-%zu", cell->number, cell->world->name, cell->player->name,
                               loop->round->first);
     for (char *at = name.text; *at; at++) {
         if (!isascii(*at) || !isalnum(*at)) {
@@ -25,6 +25,7 @@ bool ee_is_log(const ee_protocol *protocol, const char *name) {
     if (fnmatch("logs/[0-9]*/*.json*", name, FNM_PATHNAME) != 0) {
         return false;
     }
-    const size_t cell = strtoul(name + strlen("logs/"), NULL, 10);
-    return cell < ee_cell_count(protocol) && ee_cell_at(protocol, cell).player->kind->logs;
+    ee_cell cell;
+    return ee_cell_numbered(&cell, protocol, strtoul(name + strlen("logs/"), NULL, 10)) &&
+           cell.player->kind->logs;
 }

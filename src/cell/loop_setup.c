@@ -77,8 +77,8 @@ static ee_memory *memory_of(const ee_venue *venue, const ee_cell *cell) {
     const ee_player *player = cell->player;
     if (player->trainings) {
         const ee_training *training = player->trainings[cell->world - protocol->worlds];
-        return venue
-            ->trained[(size_t)(training - protocol->trainings) * protocol->blocks + cell->block];
+        return venue->trained[(size_t)(training - protocol->trainings) * protocol->planned_blocks +
+                              cell->block];
     }
     return player->memory_file ? venue->loaded[player - protocol->players] : NULL;
 }

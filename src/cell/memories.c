@@ -79,8 +79,9 @@ static ee_status train_task(void *context, size_t index, size_t worker) {
     (void)worker;
     const school *job = context;
     ee_venue *venue = job->venue;
-    const ee_training *training = &venue->protocol->trainings[index / venue->protocol->blocks];
-    const size_t block = index % venue->protocol->blocks;
+    const ee_training *training =
+        &venue->protocol->trainings[index / venue->protocol->planned_blocks];
+    const size_t block = index % venue->protocol->planned_blocks;
     json_t *record = json_array_get(json_object_get(job->records, training->player.name), block);
     EE_TRY(training->player.kind->open_memory(&venue->trained[index], NULL));
     const ee_status status = train(record, venue, venue->trained[index], training, block);
@@ -96,11 +97,11 @@ ee_status ee_memories_train(json_t **out, ee_venue *venue) {
     for (size_t i = 0; i < protocol->training_count; i++) {
         json_t *blocks = json_array();
         EE_TRY(ee_json_set(*out, protocol->trainings[i].player.name, blocks));
-        for (size_t block = 0; block < protocol->blocks; block++) {
+        for (size_t block = 0; block < protocol->planned_blocks; block++) {
             EE_TRY(ee_json_push(blocks, json_object()));
         }
     }
-    return ee_venue_parallel(venue, protocol->training_count * protocol->blocks, train_task,
+    return ee_venue_parallel(venue, protocol->training_count * protocol->planned_blocks, train_task,
                              &(school){venue, *out});
 }
 
@@ -127,7 +128,7 @@ typedef struct tour {
 static ee_status visit_task(void *context, size_t index, size_t worker) {
     (void)worker;
     const tour *job = context;
-    const size_t blocks = job->venue->protocol->blocks;
+    const size_t blocks = job->venue->protocol->planned_blocks;
     const ee_memory *memory = job->venue->trained[index];
     EE_AUTO(ee_buffer_free) ee_buffer bytes = {0};
     EE_TRY(memory->methods->write(memory, &bytes));
@@ -138,6 +139,6 @@ static ee_status visit_task(void *context, size_t index, size_t worker) {
 }
 
 ee_status ee_memories_each(const ee_venue *venue, ee_memory_visit *visit, const void *context) {
-    return ee_parallel(venue->protocol->training_count * venue->protocol->blocks,
+    return ee_parallel(venue->protocol->training_count * venue->protocol->planned_blocks,
                        venue->options.jobs, visit_task, NULL, &(tour){venue, visit, context});
 }

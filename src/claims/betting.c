@@ -1,5 +1,5 @@
 /* {"test": "betting"}: the mean of bounded scores, valid after any number of blocks. */
-#include "stats/betting.h"
+#include "claims/stop.h"
 #include "claims/test.h"
 
 #include <math.h>
@@ -81,7 +81,7 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     }
     const ee_betting_null null = null_of(self, protocol, judging->tally);
     ee_test_result result;
-    if (isnan(null.lowest) || !ee_betting(&result, values, count, null, protocol->alpha)) {
+    if (isnan(null.lowest) || !ee_betting(&result, values, count, null, ee_test_alpha(judging))) {
         out->reason = "an episode lies outside the metric's bounds, which voids this test; correct "
                       "the bounds";
         return EE_OK;
@@ -93,6 +93,33 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
                                                   .level = 1 - 2 * protocol->alpha,
                                                   .units = count,
                                                   .repeats = sides.ours.units - count});
+}
+
+ee_status ee_bet_advance(double *p, ee_bet *bet, const ee_requirement *test,
+                         const ee_tally *block) {
+    json_auto_t *unused = json_object();
+    EE_AUTO(ee_sides_free) ee_sides sides = {0};
+    const ee_judging own = ee_judging_for(test, &(ee_judging){block});
+    EE_TRY(ee_sides_measure(&sides, &(ee_judgement){test, .figures = unused}, &own));
+    const ee_betting_null null = null_of(test, block->protocol, block);
+    const double value = (ee_wants_more(test) ? 1 : -1) * ee_sides_difference(&sides, 0);
+    bet->voided |= isnan(null.lowest) || isnan(value);
+    if (bet->voided) {
+        *p = 1;
+        return EE_OK;
+    }
+    const ee_side *both[] = {&sides.ours, test->control ? &sides.theirs : &sides.ours};
+    for (size_t i = 0; i < 2; i++) {
+        bet->varies |= bet->started && bet->traces[i] != both[i]->traces[0];
+        bet->traces[i] = both[i]->traces[0];
+        bet->measured[i] |= (double)both[i]->failures < both[i]->episodes * both[i]->players;
+    }
+    bet->bettor = bet->started ? bet->bettor : ee_bettor_start(null);
+    ee_bettor_add(&bet->bettor, value);
+    bet->p = bet->varies || !bet->started ? bet->bettor.p : bet->p;
+    bet->started = true;
+    *p = bet->measured[0] && bet->measured[1] ? bet->p : 1;
+    return EE_OK;
 }
 
 static const ee_field fields[] = {{"test", EE_FIELD_TEXT, true}, {"by", EE_FIELD_REAL}, {0}};

@@ -2,6 +2,8 @@
 #include "claims/claims.h"
 
 #include "base/c_locale.h"
+#include "claims/kinds.h"
+#include "claims/stop.h"
 #include "claims/test.h"
 
 #include <math.h>
@@ -82,6 +84,12 @@ static ee_status judge_claim(ee_judged_claim *out, const ee_judging *judging) {
     out->holds = ee_claim_decide(claim, out->judgements, alpha, judging->format);
     for (size_t i = 0; i < claim->count; i++) {
         EE_TRY(finish_words(&out->judgements[i], alpha));
+        const ee_requirement_kind *kind = claim->requirements[i].kind;
+        if (judging->tally->protocol->stops_early && kind->floor && kind != &ee_betting_test) {
+            ee_buffer_text(&out->judgements[i].measured,
+                           "; this p-value is not valid in a run that may stop early");
+            EE_TRY(ee_judgement_add(&out->judgements[i], json_pack("{s:b}", "p_valid", false)));
+        }
     }
     return EE_OK;
 }
@@ -161,6 +169,25 @@ ee_status ee_claims_judge(ee_judged_claims *out, const ee_judging *judging) {
         }
     }
     return warn_of_luck(out, judging->warnings);
+}
+
+ee_status ee_claims_advance(bool *green, ee_bet *bets, const ee_tally *block) {
+    const ee_protocol *protocol = block->protocol;
+    *green = true;
+    for (size_t i = 0; i < protocol->claim_count; i++, bets += EE_REQUIREMENT_LIMIT) {
+        const ee_claim *claim = &protocol->claims[i];
+        ee_judgement judgements[EE_REQUIREMENT_LIMIT];
+        for (size_t j = 0; claim->decides && j < claim->count; j++) {
+            judgements[j] = (ee_judgement){0};
+            if (claim->requirements[j].kind == &ee_betting_test) {
+                EE_TRY(ee_bet_advance(&judgements[j].test.p, &bets[j], &claim->requirements[j],
+                                      block));
+            }
+        }
+        *green &= !claim->decides ||
+                  ee_claim_decide(claim, judgements, protocol->alpha, protocol->format);
+    }
+    return EE_OK;
 }
 
 void ee_judged_claims_free(ee_judged_claims *claims) {

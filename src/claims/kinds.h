@@ -7,6 +7,6 @@
 extern const ee_requirement_kind *const ee_requirement_kinds[], *const ee_tests[];
 
 /* Those that other code asks for. */
-extern const ee_requirement_kind ee_any_kind, ee_margin_kind;
+extern const ee_requirement_kind ee_any_kind, ee_margin_kind, ee_wilcoxon_test, ee_betting_test;
 
 #endif

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "claims/claims.h"
 #include "claims/kinds.h"
+#include "protocol/imported.h"
+#include "protocol/model_metrics.h"
 #include "protocol/parse.h"
 
 enum {
@@ -264,6 +266,37 @@ static size_t count_listed(const ee_claim *claim, const ee_protocol *protocol) {
     return count;
 }
 
+static ee_status check_stop(const ee_protocol *protocol) {
+    if (protocol->study || ee_imported_count(protocol)) {
+        return ee_fail(EE_BAD_INPUT, "bad_claim",
+                       "\"stop_early\" saves episodes that are yet to be played; it does not go "
+                       "with a study or with imported scores");
+    }
+    bool decided = false;
+    for (size_t i = 0; i < protocol->claim_count; i++) {
+        const ee_claim *claim = &protocol->claims[i];
+        decided = decided || claim->decides;
+        for (size_t j = 0; claim->decides && j < claim->count; j++) {
+            const ee_requirement_kind *kind = claim->requirements[j].kind;
+            if (kind != &ee_betting_test && kind != &ee_any_kind) {
+                return ee_at_index(
+                    i, ee_fail(EE_BAD_INPUT, "bad_claim",
+                               "with \"stop_early\", only a \"betting\" test stays valid; use that "
+                               "in place of \"%s\", or give this claim \"decides\": false",
+                               kind->name));
+            }
+            if (ee_model_metric(protocol, protocol->columns[claim->requirements[j].column]) >= 0) {
+                return ee_at_index(i, ee_fail(EE_BAD_INPUT, "bad_claim",
+                                              "a run cannot stop early on a model's calls or "
+                                              "tokens; give this claim \"decides\": false"));
+            }
+        }
+    }
+    return decided ? EE_OK
+                   : ee_fail(EE_BAD_INPUT, "bad_claim",
+                             "\"stop_early\" needs a deciding claim to stop on");
+}
+
 ee_status ee_claims_parse(ee_protocol *protocol) {
     const json_t *claims = json_object_get(protocol->resolved, "claims");
     if (json_array_size(claims) > CLAIM_LIMIT) {
@@ -285,6 +318,9 @@ ee_status ee_claims_parse(ee_protocol *protocol) {
                        "the report would list %zu chosen worlds and margins of blocks, past the "
                        "limit of %d; use fewer requirements",
                        listed, LISTED_LIMIT);
+    }
+    if (protocol->stops_early) {
+        EE_TRY(check_stop(protocol));
     }
     return count_ranges(protocol);
 }

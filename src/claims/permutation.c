@@ -22,7 +22,7 @@ static double floor_of(const ee_requirement *self, const ee_protocol *protocol, 
 
 static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     const ee_requirement *self = out->requirement;
-    const double alpha = judging->tally->protocol->alpha;
+    const double alpha = ee_test_alpha(judging);
     const bool more = ee_wants_more(self);
     EE_AUTO(ee_sides_free) ee_sides sides = {0};
     EE_TRY(ee_test_measure(&sides, out, judging));

@@ -52,6 +52,7 @@ typedef struct ee_judging {
     const json_t *checks;    /* a study's, or NULL */
     ee_result_format format; /* whose rules apply */
     ee_warnings *warnings;   /* or NULL */
+    bool no_intervals;       /* only whether it holds is wanted, many times over */
 } ee_judging;
 
 typedef struct ee_judgement {

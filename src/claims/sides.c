@@ -88,11 +88,12 @@ ee_status ee_side_measure(ee_side *out, ee_judgement *judgement, const ee_judgin
         out->traces[unit] = out->traces[unit] * 31 + trace_of(requirement, judging, &cell);
         out->total = ee_amount_add(out->total, total);
     }
+    out->failures = judgement->failures - earlier_failures;
     if (!judgement->reason && !(fabs(out->total.value) < 1e150)) {
         judgement->reason = "the totals are too large to compare";
     }
     if (!judgement->reason && judging->format != EE_FORMAT_1 &&
-        (double)(judgement->failures - earlier_failures) == out->episodes * out->players) {
+        (double)out->failures == out->episodes * out->players) {
         judgement->reason = "every episode of an arm failed, so nothing of it was measured";
     }
     return EE_OK;
@@ -153,7 +154,7 @@ ee_status ee_sides_weigh(ee_judgement *judgement, const ee_judging *judging, dou
                          double shift) {
     const ee_protocol *protocol = judging->tally->protocol;
     ee_requirement by_world = *judgement->requirement;
-    if (by_world.world_count == 1 || by_world.unit == EE_UNIT_WORLD) {
+    if (by_world.world_count == 1 || by_world.unit == EE_UNIT_WORLD || judging->no_intervals) {
         return EE_OK;
     }
     by_world.unit = EE_UNIT_WORLD;

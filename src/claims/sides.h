@@ -13,6 +13,7 @@ typedef struct ee_side {
      * bytes and arguments, and otherwise of the episodes. */
     uint64_t *traces;
     ee_amount total;
+    size_t failures;
     double players;  /* the arm's replicates, or 1 */
     double episodes; /* of one player */
 } ee_side;

@@ -98,9 +98,11 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     }
     EE_AUTO(free_strata) strata all = {0};
     EE_TRY(list_strata(&all, self, &sides));
-    ee_estimate improvement;
+    ee_estimate improvement = {0};
     EE_TRY(ee_stratified(&out->test, all.worlds, self->world_count));
-    EE_TRY(ee_improvement(&improvement, all.worlds, self->world_count));
+    if (!judging->no_intervals) {
+        EE_TRY(ee_improvement(&improvement, all.worlds, self->world_count));
+    }
     out->test.low = improvement.low;
     out->test.high = improvement.high;
     const bool exact = ee_stratified_is_exact(all.worlds, self->world_count);

@@ -48,6 +48,11 @@ void ee_test_conclude(ee_judgement *out, double alpha);
 void ee_test_chart(ee_page *page, const char *title, const ee_judgement *judgement,
                    const ee_sides *sides);
 
+/* For a test's interval. With 0 it gives none, at once. */
+static inline double ee_test_alpha(const ee_judging *judging) {
+    return judging->no_intervals ? 0 : judging->tally->protocol->alpha;
+}
+
 /* The difference, arm minus control, at which the claim begins to be true. */
 static inline double ee_test_shift(const ee_requirement *self) {
     return ee_wants_more(self) ? self->by : -self->by;

@@ -34,7 +34,7 @@ static size_t drop_repeats(double *leads, const ee_sides *sides) {
 
 static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     const ee_requirement *self = out->requirement;
-    const double alpha = judging->tally->protocol->alpha;
+    const double alpha = ee_test_alpha(judging);
     EE_AUTO(ee_sides_free) ee_sides sides = {0};
     EE_TRY(ee_test_measure(&sides, out, judging));
     if (out->reason) {

@@ -64,6 +64,8 @@ void ee_call_free(ee_call *call);
 /* The half of `observe` that shows a result's model calls. */
 ee_status ee_cli_transcripts(ee_call *call);
 
+ee_phrase ee_cli_duration(double seconds);
+
 #define EE_OPTION_PROVIDER                                                                         \
     {                                                                                              \
         "provider", "[LABEL=]FILE",                                                                \

@@ -36,18 +36,20 @@ static ee_status submit(ee_call *call, ee_run_options *options) {
     return EE_OK;
 }
 
+ee_phrase ee_cli_duration(double seconds) {
+    if (seconds < 100) {
+        return ee_phrase_of("%.1f seconds", seconds);
+    }
+    return seconds < 6000 ? ee_phrase_of("%.0f minutes", seconds / 60)
+                          : ee_phrase_of("%.1f hours", seconds / 3600);
+}
+
 static void write_forecast(ee_buffer *out, const json_t *forecast) {
     const double seconds = ee_json_real(forecast, "seconds", 0);
     ee_buffer_printf(out, "%.0f episodes in %.0f cells.\nWith %.0f job(s) they take about ",
                      ee_json_real(forecast, "episodes", 0), ee_json_real(forecast, "cells", 0),
                      ee_json_real(forecast, "jobs", 0));
-    ee_buffer_printf(out,
-                     seconds < 100    ? "%.1f seconds"
-                     : seconds < 6000 ? "%.0f minutes"
-                                      : "%.1f hours",
-                     seconds / (seconds < 100    ? 1
-                                : seconds < 6000 ? 60
-                                                 : 3600));
+    ee_buffer_text(out, ee_cli_duration(seconds).text);
     size_t index;
     json_t *item;
     json_array_foreach (json_object_get(forecast, "not_timed"), index, item) {

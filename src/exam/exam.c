@@ -10,6 +10,7 @@
 #include "evidence/sums.h"
 #include "exam/folder.h"
 #include "report/report.h"
+#include "result/stop.h"
 
 void ee_exam_close(ee_exam *exam) {
     ee_report_free(&exam->report);
@@ -41,6 +42,17 @@ static ee_status load_protocol(ee_exam *exam, const json_t *lock) {
     return ee_protocol_load(&exam->protocol, &source);
 }
 
+static ee_status check_shards(const ee_exam *exam) {
+    if (exam->options->shard_count && exam->protocol->study) {
+        return usage("a study's stages depend on one another, so it cannot be split into shards");
+    }
+    if (exam->options->shard_count && exam->protocol->stops_early) {
+        return usage("with \"stop_early\" each block decides whether the next is played, so the "
+                     "run cannot be split into shards");
+    }
+    return EE_OK;
+}
+
 static ee_status check_options(const ee_exam *exam) {
     const ee_run_options *options = exam->options;
     if (exam->protocol->sealed && !(options->seal && options->lock)) {
@@ -60,9 +72,6 @@ static ee_status check_options(const ee_exam *exam) {
         (options->shard > options->shard_count || options->shard_count > EE_CELL_LIMIT)) {
         return usage("--shard I/N takes I from 0 to N - 1, or from 1 to N");
     }
-    if (options->shard_count && exam->protocol->study) {
-        return usage("a study's stages depend on one another, so it cannot be split into shards");
-    }
     json_auto_t *signature = NULL;
     return options->sign ? ee_sign(&signature, options->sign, &exam->protocol->digest) : EE_OK;
 }
@@ -81,6 +90,7 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
         EE_TRY(ee_lock_check_build(earlier));
     }
     EE_TRY(load_protocol(exam, earlier));
+    EE_TRY(check_shards(exam));
     EE_TRY(is_run ? check_options(exam) : EE_OK);
     EE_TRY(options->out ? ee_folder_check(options) : EE_OK);
     EE_TRY(ee_venue_open(&exam->venue, exam->protocol,
@@ -227,7 +237,13 @@ static ee_status play_all(ee_exam *exam) {
     const size_t cells =
         (ee_cell_count(protocol) + shards - 1 - exam->options->shard % shards) / shards;
     exam->venue->episodes_due = cells * protocol->episodes;
-    EE_TRY(protocol->study ? conduct_study(exam) : ee_exam_play(exam, 0, protocol->blocks));
+    if (protocol->study) {
+        EE_TRY(conduct_study(exam));
+    } else if (protocol->stops_early) {
+        EE_TRY(ee_exam_play_to_stop(exam));
+    } else {
+        EE_TRY(ee_exam_play(exam, 0, protocol->blocks));
+    }
     const char *origin = ee_json_text(exam->custody.lock, "origin", "");
     return ee_lock_recheck(exam->custody.lock, exam->venue, strcmp(origin, EE_LOCK_PREFLIGHT) == 0);
 }
@@ -266,12 +282,14 @@ ee_status ee_exam_recall(ee_exam *exam) {
     }
     EE_TRY(ee_custody_load(&exam->custody, folder));
     EE_TRY(ee_custody_lend_secret(&exam->custody, exam->venue));
+    EE_TRY(ee_stop_find(exam->protocol, exam->venue, NULL, NULL));
     return ee_report_make(&exam->report, exam->venue, &exam->custody, &(ee_csv_sink){0},
                           EE_FILM_BUILT_IN);
 }
 
 static ee_status play_and_finish(ee_exam *exam) {
-    EE_TRY(exam->custody.seal ? EE_OK : play_all(exam));
+    EE_TRY(exam->custody.seal ? ee_stop_find(exam->protocol, exam->venue, NULL, NULL)
+                              : play_all(exam));
     return ee_exam_finish(exam);
 }
 

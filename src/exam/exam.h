@@ -35,6 +35,9 @@ ee_status ee_exam_run(ee_exam *exam);
 /* Plays those of the blocks' cells that are unfinished, on all threads. */
 ee_status ee_exam_play(ee_exam *exam, size_t first_block, size_t block_count);
 
+/* Plays a run with "stop_early", and cuts the protocol's blocks. */
+ee_status ee_exam_play_to_stop(ee_exam *exam);
+
 /* Opens options->seal for this run or, with a count, for that many shards together. */
 ee_status ee_exam_open_seal(ee_exam *exam, uint32_t shard_count);
 

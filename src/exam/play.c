@@ -48,7 +48,7 @@ static void free_sitting(sitting *self) {
 static ee_status count_kept(size_t *kept, bool *finished, sitting *self) {
     const ee_protocol *protocol = self->exam->protocol;
     ee_trace_reader *reader = &self->desk->reader;
-    ee_status status = ee_trace_open(reader, self->path.text, self->cell.index);
+    ee_status status = ee_trace_open(reader, self->path.text, self->cell.number);
     while (status == EE_OK && *kept < protocol->episodes) {
         const size_t count = ee_cell_batch(protocol, &self->cell, *kept);
         status = ee_read_batch(self->recorded.items, reader, self->exam->venue, &self->cell, *kept,
@@ -67,7 +67,7 @@ static ee_status count_kept(size_t *kept, bool *finished, sitting *self) {
 /* Calls `use` with each batch of the first `kept` episodes on disk. */
 static ee_status each_kept(sitting *self, size_t kept,
                            ee_status (*use)(sitting *, const ee_round *)) {
-    EE_TRY(kept ? ee_trace_open(&self->desk->reader, self->path.text, self->cell.index) : EE_OK);
+    EE_TRY(kept ? ee_trace_open(&self->desk->reader, self->path.text, self->cell.number) : EE_OK);
     ee_round round = {.script = self->recorded.items, .without_agent = self->cell.player->fresh};
     for (; round.first < kept; round.first += round.count) {
         round.count = ee_cell_batch(self->exam->protocol, &self->cell, round.first);
@@ -132,7 +132,7 @@ static ee_status play_rest(sitting *self, size_t kept) {
 static ee_status play_cell(ee_exam *exam, const ee_cell *cell, desk *place) {
     const ee_protocol *protocol = exam->protocol;
     EE_AUTO(free_sitting)
-    sitting self = {exam, *cell, ee_trace_path(exam->venue->folder, cell->index), place};
+    sitting self = {exam, *cell, ee_trace_path(exam->venue->folder, cell->number), place};
     size_t kept = 0;
     uint32_t restarted = 0;
     if (ee_path_exists(self.path.text)) {
@@ -147,7 +147,7 @@ static ee_status play_cell(ee_exam *exam, const ee_cell *cell, desk *place) {
         restarted = place->reader.restarted + (uint32_t)ee_cell_batch(protocol, cell, kept);
     }
     /* A cut frame cannot be continued, so its episodes are copied into a new one. */
-    EE_TRY(ee_trace_begin(&place->writer, self.path.text, cell->index, restarted));
+    EE_TRY(ee_trace_begin(&place->writer, self.path.text, cell->number, restarted));
     EE_TRY(each_kept(&self, kept, copy_round));
     EE_TRY(ee_trace_publish(&place->writer));
     EE_TRY(kept < protocol->episodes ? play_rest(&self, kept) : EE_OK);

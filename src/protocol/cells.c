@@ -16,7 +16,18 @@ ee_cell ee_cell_at(const ee_protocol *protocol, size_t index) {
     return (ee_cell){.index = index,
                      .block = index % protocol->blocks,
                      .world = &protocol->worlds[pair / protocol->player_count],
-                     .player = &protocol->players[pair % protocol->player_count]};
+                     .player = &protocol->players[pair % protocol->player_count],
+                     .number = pair * protocol->planned_blocks + index % protocol->blocks};
+}
+
+bool ee_cell_numbered(ee_cell *out, const ee_protocol *protocol, size_t number) {
+    const size_t pair = number / protocol->planned_blocks;
+    const size_t block = number % protocol->planned_blocks;
+    if (pair >= protocol->world_count * protocol->player_count || block >= protocol->blocks) {
+        return false;
+    }
+    *out = ee_cell_at(protocol, pair * protocol->blocks + block);
+    return true;
 }
 
 ee_cell ee_cell_in_turn(const ee_protocol *protocol, size_t turn) {

@@ -24,6 +24,7 @@ const ee_field ee_protocol_fields[] = {
     {"arms", EE_FIELD_OBJECT, true},
     {"blocks", EE_FIELD_INT, true, 1, EE_CELL_LIMIT},
     {"episodes", EE_FIELD_INT, true, 1, EE_EPISODE_LIMIT},
+    {"stop_early", EE_FIELD_BOOL},
     {"step_limit", EE_FIELD_INT, false, 1, 5000000},
     {"seeds", EE_FIELD_ANY},
     {"alpha", EE_FIELD_REAL, false, 1e-12, 0.25},
@@ -175,7 +176,8 @@ ee_status ee_parse_protocol(ee_protocol *protocol, const ee_study *const *studie
                              FORMAT));
     }
     EE_TRY(ee_fields_check(root, ee_protocol_fields, NULL));
-    protocol->blocks = (size_t)ee_json_int(root, "blocks", 1);
+    protocol->planned_blocks = protocol->blocks = (size_t)ee_json_int(root, "blocks", 1);
+    protocol->stops_early = ee_json_bool(root, "stop_early", false);
     protocol->episodes = (size_t)ee_json_int(root, "episodes", 1);
     protocol->step_limit = (uint32_t)ee_json_int(root, "step_limit", DEFAULT_STEP_LIMIT);
     protocol->alpha = ee_json_real(root, "alpha", 0.01);

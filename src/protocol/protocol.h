@@ -96,6 +96,8 @@ typedef struct ee_protocol {
     struct ee_claim *claims; /* one block of memory, which claims/ fills in */
 
     size_t blocks, episodes;
+    bool stops_early;      /* then `blocks` is cut to those that were played */
+    size_t planned_blocks; /* and this stays */
     uint32_t step_limit;
     bool sealed;
     ee_seed_formula seeds;
@@ -118,11 +120,14 @@ typedef struct ee_cell {
     size_t index, block;
     const ee_named_world *world;
     const ee_player *player;
+    size_t number; /* its index among the planned cells, which names its files */
 } ee_cell;
 
 size_t ee_cell_count(const ee_protocol *protocol);
 size_t ee_cell_index(const ee_protocol *protocol, size_t world, size_t player, size_t block);
 ee_cell ee_cell_at(const ee_protocol *protocol, size_t index);
+/* Whether the cell of that number is one of those played. */
+bool ee_cell_numbered(ee_cell *out, const ee_protocol *protocol, size_t number);
 /* The cell to start as number `turn`: block by block, so that arms and worlds are mixed. */
 ee_cell ee_cell_in_turn(const ee_protocol *protocol, size_t turn);
 /* How many episodes the batch that starts at episode `first` has. */

@@ -13,11 +13,11 @@
 
 bool ee_contents_is_streamed(const ee_protocol *protocol, const char *name) {
     const char *slash = strchr(name, '/');
-    const ee_cell cell = {slash ? strtoul(slash + 1, NULL, 10) : SIZE_MAX};
+    ee_cell cell;
     return strcmp(name, EE_CSV_FILE) == 0 ||
            (protocol->study && strcmp(ee_calls_name(NULL).text, name) == 0) ||
-           (cell.index < ee_cell_count(protocol) &&
-            (strcmp(ee_trace_path("", cell.index).text + 1, name) == 0 ||
+           (slash && ee_cell_numbered(&cell, protocol, strtoul(slash + 1, NULL, 10)) &&
+            (strcmp(ee_trace_path("", cell.number).text + 1, name) == 0 ||
              strcmp(ee_calls_name(&cell).text, name) == 0));
 }
 

@@ -193,5 +193,11 @@ ee_status ee_exam_result_json(json_t **out, const ee_exam_result *result) {
     for (size_t i = 0; i < EE_COUNT(members); i++) {
         failed |= json_object_set_new(*out, members[i].key, members[i].value);
     }
+    if (protocol->stops_early) {
+        failed |=
+            json_object_set_new(*out, "stop",
+                                json_pack("{s:I, s:I}", "blocks", (json_int_t)protocol->blocks,
+                                          "cap", (json_int_t)protocol->planned_blocks));
+    }
     return failed ? ee_fail_memory() : EE_OK;
 }

@@ -35,6 +35,13 @@ static ee_status list_limitations(ee_exam_result *self, const json_t *model) {
     if (self->protocol->format != EE_FORMAT_1) {
         EE_TRY(ee_ledgers_remark(&self->ledgers, &self->warnings, self->limitations));
     }
+    if (self->protocol->blocks < self->protocol->planned_blocks) {
+        EE_TRY(add_limitation(
+            self, ee_phrase_of("The run stopped after %zu of at most %zu blocks, when its claims "
+                               "held. The betting tests stay valid; the means may flatter.",
+                               self->protocol->blocks, self->protocol->planned_blocks)
+                      .text));
+    }
     json_array_extend(self->limitations, json_object_get(self->protocol->resolved, "limitations"));
     for (size_t i = 0; i < self->claims.count; i++) {
         EE_TRY(add_caveats(self, &self->claims.items[i]));

@@ -50,7 +50,7 @@ static subject choose_subject(const ee_protocol *protocol) {
 }
 
 static ee_status open_cell(ee_trace_reader *reader, const ee_venue *venue, const ee_cell *cell) {
-    return ee_trace_open(reader, ee_trace_path(venue->folder, cell->index).text, cell->index);
+    return ee_trace_open(reader, ee_trace_path(venue->folder, cell->number).text, cell->number);
 }
 
 /* NaN if the episode has none. */
