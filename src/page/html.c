@@ -27,7 +27,9 @@ static void write_findings(ee_buffer *out, const ee_page *page, const ee_item *o
                              part->values[0] ? " option" : "",
                              part->style == EE_TONE_GOOD ? "yes" : "no");
             element(out, page, part, 0, "p");
-            element(out, page, part, 2, "p class=miss");
+            if (!part->values[1]) {
+                element(out, page, part, 2, "p class=miss");
+            }
             ee_buffer_text(out, part->texts[1] ? "</div><div>" : "");
             element(out, page, part, 1, "p class=measured");
             ee_buffer_text(out, "</div></li>");

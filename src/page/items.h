@@ -11,7 +11,8 @@
  * findings
  * - claim: its name, its state, its note, how it counts; its parts are findings
  * - tag: a word, its meaning
- * - finding: what was required, what was measured, what missed; how far it is indented
+ * - finding: what was required, what was measured, what missed; how far it is indented, and
+ *   whether the verdict above it says what missed
  * - film: a title, a sentence; its parts are frames
  * - frame: a caption, then lines of text or a GIF in base64; the width and height
  * - cell: its text, then its interval, which is the cell's `detail`; its shade, from 0 to 1

@@ -61,6 +61,7 @@ def check_page(browser, path, section):
         assert browser.value("document.documentElement.scrollWidth") == width
         assert browser.value("document.querySelector('#verdict').offsetTop") < 600
         assert not any(browser.each("svg text", CLIPPED))
+        assert not any(browser.each(".table > div", "e.scrollWidth > e.clientWidth"))
         assert all(browser.each("img", "e.naturalWidth"))
         assert all(browser.each("nav a", "!!document.querySelector(e.hash)"))
         assert not browser.each("script, iframe, object, link, [onload], [onerror]", "1")
@@ -76,13 +77,15 @@ def check_page(browser, path, section):
     assert "echoexam audit" in printed
 
 
-def check_latex(paper):
+def check_latex(paper, columns="onecolumn"):
     (paper / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs,graphicx}"
-        r"\begin{document}\input{tables}\end{document}"
+        rf"\documentclass[{columns}]{{article}}\usepackage{{booktabs,graphicx}}"
+        r"\begin{document}\input{tables}\input{figures}\end{document}"
     )
     log = output("pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper", cwd=paper)
     assert "Float too large" not in log
+    labels = re.findall(r"\\newlabel{(.*?)}", (paper / "paper.aux").read_text())
+    assert len(labels) == len(set(labels))
     return output("pdftotext", "-layout", paper / "paper.pdf", "-")
 
 
@@ -126,3 +129,19 @@ def test_reports_in_their_readers(papers, browser):
         assert "Verdict: green" in check_latex(papers / name)
     check_hostile(browser, papers / "hostile")
     check_rliable(papers / "memoria-x/scores/success.json")
+
+
+def test_57_games_in_a_two_column_paper(tmp_path):
+    paper, _ = reports.games(tmp_path, arms=3, worlds=57, runs=5)
+    pages = check_latex(paper, "twocolumn").split("\f")
+    assert "Overfull" not in (paper / "paper.log").read_text()
+    (table,) = [page for page in pages if "Mean return per episode" in page]
+    assert len(re.findall(r"Game\d\d .* to .* to .* to ", table)) == 57
+    assert any("share of scores above" in page for page in pages)
+    for label in ("tab:mean-return-per-episode", "fig:performance-profile-of-normalised-return"):
+        assert f"{{{label}}}" in (paper / "paper.aux").read_text()
+    for figure in paper.glob("figures/*.pdf"):
+        assert re.search(r"Page size: +234 x", output("pdfinfo", figure))
+        drawn = re.findall(r">([^<]*)</text>", figure.with_suffix(".svg").read_text())
+        printed = output("pdftotext", figure, "-").replace("\N{EN DASH}", "\N{MINUS SIGN}")
+        assert sorted(printed.split()) == sorted(html.unescape(" ".join(drawn)).split())

@@ -50,15 +50,19 @@ def test_a_red_page_opens_with_what_missed_and_by_how_much(red):
     assert "red The deciding claim fails. exploratory" in opening
     assert f"p is {test['p_holm']:.4g}, and the limit is 0.01" in opening
     low, high = test["interval"]
-    assert f"{test['effect']:.4g} per episode (98% interval {low:.4g} to {high:.4g})" in opening
+    assert f"{test['effect']:.4g} per episode (98% interval {low:.4g} to {high:.4g})" in words(red)
     assert f"Missed by {40 - min(margin['margins'])}: the worst block's margin" in opening
     assert f"Missed by {5 * ratio['control_total'] - ratio['arm_total']}: the total" in opening
     assert "Missed by 90: the highest value is 100" in opening
+    assert words(red).count("Missed") == opening.count("Missed") == 4
+    assert echoexam("report", red, status=1).stdout.count("Missed") == 4
 
 
 def test_the_plotted_differences_are_those_of_the_blocks(red):
     page = (red / "report.html").read_text()
-    chart = re.search(r"<title>wishful: return, other minus one.*?</svg>", page).group()
+    chart = re.search(
+        r"<title>For the claim &#34;wishful&#34;: return, other minus one.*?</svg>", page
+    ).group()
     heights = [-float(y) for y in re.findall(r'<circle cx="[^"]*" cy="([^"]*)"', chart)]
     leads = [0.0] * 8
     for row in episodes(red):

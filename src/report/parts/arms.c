@@ -148,10 +148,13 @@ ee_status ee_part_arms(ee_page *page, const ee_exam_result *result) {
         return EE_OK;
     }
     ee_page_section(page, "Arms by world");
-    ee_page_text(page,
-                 "A failed episode gets the worst return and success, and leaves any other metric "
-                 "with no mean.%s",
-                 protocol->arm_count > 1 ? " Within a row, more colour means more." : "");
+    if (result->episodes.failed > 0) {
+        ee_page_text(page, "A failed episode gets the worst return and success, and leaves any "
+                           "other metric with no mean.");
+    }
+    if (protocol->arm_count > 1) {
+        ee_page_text(page, "Within a row, more colour means more.");
+    }
     if (protocol->world_count > EE_SHOWN_WORLDS || protocol->arm_count > EE_SHOWN_ARMS) {
         ee_page_note(page, "This page shows the first %d worlds and %d arms; report.json has all.",
                      EE_SHOWN_WORLDS, EE_SHOWN_ARMS);

@@ -45,6 +45,7 @@ typedef struct listing {
     const ee_protocol *protocol;
     bool names_worlds;
     size_t count;
+    size_t in_verdict; /* how many findings so far the verdict shows */
 } listing;
 
 static ee_phrase say_required(const listing *self, const ee_judgement *judged) {
@@ -55,24 +56,34 @@ static ee_phrase say_required(const listing *self, const ee_judgement *judged) {
                         named ? ee_name_worlds(rule, self->protocol).text : "");
 }
 
-/* With a `claim`, the sentence names it. */
-static void add_finding(listing *self, const ee_judgement *judged, const char *claim, int depth) {
+/* Called for each requirement in turn. */
+static bool is_in_verdict(listing *self, const ee_claim *claim, const ee_judgement *judged) {
+    if (!claim->decides || judged->holds || self->in_verdict >= MISSES_IN_VERDICT) {
+        return false;
+    }
+    self->in_verdict += 1 + judged->requirement->options;
+    return true;
+}
+
+/* With a `claim`, it is for the verdict: the sentence names the claim, and nothing is measured. */
+static void add_finding(listing *self, const ee_judgement *judged, const char *claim, int depth,
+                        bool in_verdict) {
     const ee_requirement *rule = judged->requirement;
     ee_phrase sentence =
         ee_phrase_of("%s%s", say_required(self, judged).text, rule->options ? ":" : ".");
-    if (claim) {
+    if (claim && !depth) {
         sentence = ee_phrase_of("The claim \"%.1000s\" needs that %s", claim, sentence.text);
     } else if (rule->kind->shared || !rule->arm) {
         /* Otherwise it starts with an arm's name, which keeps its case. */
         sentence.text[0] = (char)toupper(sentence.text[0]);
     }
     ee_page_add(self->page, EE_ITEM_FINDING, tone_of(judged->holds),
-                (const char *[4]){sentence.text, judged->measured.data,
+                (const char *[4]){sentence.text, claim ? NULL : judged->measured.data,
                                   judged->holds ? NULL : judged->missed.data},
-                (double[4]){depth});
+                (double[4]){depth, in_verdict && !claim});
     self->count++;
     for (size_t i = 1; i <= rule->options; i++) {
-        add_finding(self, judged + i, NULL, 1);
+        add_finding(self, judged + i, claim, 1, in_verdict);
     }
 }
 
@@ -146,8 +157,8 @@ static void add_misses(ee_page *page, const ee_exam_result *result) {
         for (size_t j = 0; claim->decides && j < claim->count;
              j += 1 + claim->requirements[j].options) {
             const ee_judgement *judged = &result->claims.items[i].judgements[j];
-            if (!judged->holds && misses.count < MISSES_IN_VERDICT) {
-                add_finding(&misses, judged, claim->name, 0);
+            if (is_in_verdict(&misses, claim, judged)) {
+                add_finding(&misses, judged, claim->name, 0, true);
             } else {
                 untold += !judged->holds;
             }
@@ -209,8 +220,9 @@ static void add_claim(listing *self, const ee_judged_claim *judged) {
                 (const char *[4]){claim->name, state.text, gist.text, role_of(claim)}, NULL);
     size_t left_out = 0;
     for (size_t i = 0; i < claim->count; i += 1 + claim->requirements[i].options) {
+        const bool in_verdict = is_in_verdict(self, claim, &judged->judgements[i]);
         if (self->count < (judged->judgements[i].holds ? FINDINGS_SHOWN : 2 * FINDINGS_SHOWN)) {
-            add_finding(self, &judged->judgements[i], NULL, 0);
+            add_finding(self, &judged->judgements[i], NULL, 0, in_verdict);
         } else {
             left_out++;
         }

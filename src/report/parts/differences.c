@@ -68,8 +68,8 @@ static ee_status draw_chart(drawing *self, const ee_claim *claim, const ee_judge
     }
     self->drawn[self->charts++] = rule;
     const ee_phrase title =
-        ee_phrase_of("%.1000s: %s, on %s", claim->name, name_comparison(rule, protocol).text,
-                     ee_name_worlds(rule, protocol).text);
+        ee_phrase_of("For the claim \"%.1000s\": %s, on %s", claim->name,
+                     name_comparison(rule, protocol).text, ee_name_worlds(rule, protocol).text);
     return ee_sides_chart(self->page, title.text, judged,
                           &(ee_judging){&self->result->tally, .format = protocol->format});
 }
