@@ -31,7 +31,8 @@ static bool write_plain(ee_buffer *out, const char *text, size_t size) {
         ee_buffer_add(out, text, run);
         text += run;
         if (*text) {
-            ee_buffer_add(out, (char[]){'\\', *text == '\n' ? 'n' : *text}, 2);
+            ee_buffer_text(out, "\\");
+            ee_buffer_add(out, *text == '\n' ? "n" : text, 1);
             text++;
         }
     }

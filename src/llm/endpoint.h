@@ -17,10 +17,10 @@ ee_status ee_endpoint_open(ee_endpoint **out, ee_child *child, ee_service *servi
 void ee_endpoint_close(ee_endpoint **endpoint);
 
 /* From now on these lanes pay. Before the first turn, every call is refused. */
-ee_status ee_endpoint_begin_turn(ee_endpoint *endpoint, ee_turn *const *turns, size_t count);
+ee_status ee_endpoint_begin_turn(ee_endpoint *self, ee_turn *const *turns, size_t count);
 
 /* Yields `status`, unless a call has failed in a way that is not for the agent to handle. That
  * failure then takes its place, whatever the agent made of it. NULL is fine. */
-ee_status ee_endpoint_check(ee_endpoint *endpoint, ee_status status);
+ee_status ee_endpoint_check(ee_endpoint *self, ee_status status);
 
 #endif

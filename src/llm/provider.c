@@ -25,7 +25,8 @@ const ee_field ee_price_fields[] = {{"input_per_million", EE_FIELD_REAL, true, 0
 
 const ee_provider_kind *ee_provider_kind_of(const json_t *identity) {
     const ee_provider_kind *const *kind = KINDS;
-    while ((*kind)->key && strcmp((*kind)->name, ee_json_text(identity, "kind", "")) != 0) {
+    while (kind < KINDS + EE_COUNT(KINDS) - 1 &&
+           strcmp((*kind)->name, ee_json_text(identity, "kind", "")) != 0) {
         kind++;
     }
     return *kind;
@@ -79,7 +80,7 @@ static ee_status begin_identity(ee_provider *provider) {
 static ee_status open_file(ee_provider **out, json_t *file, const char *path, const char *text,
                            const ee_host *host) {
     const ee_provider_kind *const *kind = KINDS;
-    while ((*kind)->key && !json_object_get(file, (*kind)->key)) {
+    while (kind < KINDS + EE_COUNT(KINDS) - 1 && !json_object_get(file, (*kind)->key)) {
         kind++;
     }
     EE_TRY(ee_json_locate(check_file(*kind, file), path, text));

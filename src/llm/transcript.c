@@ -60,7 +60,7 @@ static size_t first_new(const json_t *messages, const json_t *marks, const json_
     const size_t count = json_array_size(messages);
     size_t end = count;
     while (end &&
-           strcmp(ee_json_text(json_array_get(messages, end - 1), "role", ""), "assistant")) {
+           strcmp(ee_json_text(json_array_get(messages, end - 1), "role", ""), "assistant") != 0) {
         end--;
     }
     if (end && json_equal(json_array_get(marks, end - 1),

@@ -37,7 +37,8 @@ class Agent:
         ask = {"model": "gpt-4o", "messages": question, "temperature": 0, "top_p": 0.9}
         whole = chat.create(**ask, max_completion_tokens=8)
         assert "Paris" in whole.choices[0].message.content and whole.usage.completion_tokens <= 8
-        pieces = [c.choices[0].delta.content or "" for c in chat.create(**ask, max_tokens=8, stream=True)]
+        stream = chat.create(**ask, max_tokens=8, stream=True)
+        pieces = [chunk.choices[0].delta.content or "" for chunk in stream]
         assert "Paris" in "".join(pieces) and len(pieces) > 4
         assert chat.parse(**ask, response_format=Move).choices[0].message.parsed.side
 
@@ -68,7 +69,8 @@ class Agent:
         self.model = ChatOpenAI(model="gpt-4o", temperature=0, max_tokens=40)
 
     def act(self, observation):
-        chunks = list(self.model.bind_tools([turn], tool_choice="any", parallel_tool_calls=False).stream("Turn left."))
+        caller = self.model.bind_tools([turn], tool_choice="any", parallel_tool_calls=False)
+        chunks = list(caller.stream("Turn left."))
         reply = sum(chunks[1:], chunks[0])
         call = reply.tool_calls[0]
         after = self.model.invoke(["Turn left.", reply, turn.invoke(call)], max_tokens=2)

@@ -20,8 +20,9 @@ class Agent:
     def act(self, observation):
         self.messages.append({"role": "user", "content": f"Step {len(self.messages) // 2}."})
         body = json.dumps({"messages": self.messages}).encode()
+        url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
         try:
-            reply = urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body)
+            reply = urllib.request.urlopen(url, body)
             self.messages.append(json.load(reply)["choices"][0]["message"])
         except urllib.error.HTTPError:
             pass

@@ -265,7 +265,8 @@ def test_a_program_finds_the_endpoint_too(mock):
         body='{"messages":[{"role":"user","content":"from bash"}]}'
         address=${OPENAI_BASE_URL#http://}; address=${address%/v1}
         exec 3<>"/dev/tcp/${address/://}"
-        printf 'POST /v1/chat/completions HTTP/1.0\r\nContent-Length: %d\r\n\r\n%s' ${#body} "$body" >&3
+        printf 'POST /v1/chat/completions HTTP/1.0\r\n' >&3
+        printf 'Content-Length: %d\r\n\r\n%s' ${#body} "$body" >&3
         read -r _ status _ <&3; echo '{"v":1,"ack":1,"actions":['$((status - 200))']}'; read -r
     """
     arms = {"mine": {"command": ["bash", "-c", script], "model": {}}}
