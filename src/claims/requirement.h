@@ -9,7 +9,7 @@ struct ee_sides; /* claims/sides.h */
 
 enum {
     EE_CHARTED_UNITS = 300,
-    EE_CHARTED_WORLDS = 30
+    EE_CHARTED_WORLDS = 60
 };
 
 /* The lists of words are in the order of their enums, and end in NULL. */

@@ -71,10 +71,10 @@ static int decimals_of(const ee_digits *digits) {
 ee_figure_text ee_figure_with(const ee_digits *digits, double value) {
     const int decimals = decimals_of(digits);
     const double size = fabs(value);
-    /* A rate that is nearly 0 or 1 must not pass for it. */
-    const double gap = fmin(size, fabs(size - 1));
+    /* What is nearly 0 or 1 must not pass for it. */
+    const double gap = fmin(size, 1 - size);
     if (!(size < 1e15) || (digits->largest > 0 && digits->largest < 0.01) ||
-        (digits->largest <= 1 && gap > 1e-9 && gap <= 0.0005)) {
+        (decimals == MOST_DECIMALS && gap > 1e-9 && gap <= 0.0005)) {
         return ee_figure(value);
     }
     char text[24];

@@ -87,7 +87,7 @@ static void write_cell(ee_buffer *out, const ee_page *page, const ee_item *cell,
                                        "span class=\"pill bad\"", "code"};
     ee_buffer_printf(out, "<%s", tag);
     if (ee_utf8_length(ee_item_text(page, cell, 0)) > LONG_TEXT) {
-        ee_buffer_text(out, " class=long");
+        ee_buffer_text(out, numeric ? " class=\"n long\"" : " class=long");
     } else if (numeric) {
         ee_buffer_text(out, " class=n");
     }
@@ -109,12 +109,14 @@ static void write_cell(ee_buffer *out, const ee_page *page, const ee_item *cell,
     element(out, page, cell, 1, "small");
 }
 
-/* In pixels, roughly. A long text is wrapped, and an interval stands below its value. */
+/* In pixels, roughly. A long text is wrapped, and an interval may take two lines below its value.
+ */
 static size_t least_width(const ee_columns *columns) {
     size_t width = 0;
     for (size_t i = 0; i < columns->count; i++) {
-        const size_t text = 8 * (columns->longest[i] > LONG_TEXT ? 20 : columns->longest[i]);
-        const size_t interval = 6 * columns->longest_interval[i];
+        const size_t wrapped = columns->numeric[i] ? 15 : 20;
+        const size_t text = 8 * (columns->longest[i] > LONG_TEXT ? wrapped : columns->longest[i]);
+        const size_t interval = 7 * (columns->longest_interval[i] / 2 + 1);
         width += 20 + (text > interval ? text : interval);
     }
     return width;

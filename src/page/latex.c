@@ -238,7 +238,7 @@ void ee_latex_figures_write(ee_buffer *out, const ee_page *page) {
         ee_buffer_printf(
             out,
             "\n\\begin{figure}[!htbp]\n\\centering\n\\includegraphics[width=\\linewidth,"
-            "height=.9\\textheight,keepaspectratio]{\\echoexamfigures/%s.pdf}\n"
+            "height=.85\\textheight,keepaspectratio]{\\echoexamfigures/%s.pdf}\n"
             "\\caption{",
             ee_chart_file(page, item, (int)floats + 1).text);
         ee_table_caption(out, page, item, add_text);

@@ -140,7 +140,7 @@ static bool fill_matrix(double *out, const ee_scores *scores, const ee_scale *sc
 
 ee_status ee_scores_measure(ee_scores *out, const ee_tally *tally, size_t column) {
     const ee_protocol *protocol = tally->protocol;
-    ee_scale scales[EE_WORLD_LIMIT];
+    ee_scale scales[EE_WORLD_LIMIT] = {0};
     choose_worlds(out, scales, tally, column);
     EE_NEW(out->storage, ee_cell_count(protocol));
     out->lowest = INFINITY;

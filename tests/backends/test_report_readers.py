@@ -138,6 +138,7 @@ def test_57_games_in_a_two_column_paper(tmp_path):
     (table,) = [page for page in pages if "Mean return per episode" in page]
     assert len(re.findall(r"Game\d\d .* to .* to .* to ", table)) == 57
     assert any("share of scores above" in page for page in pages)
+    assert sum(page.count("Game56") for page in pages) == 2  # the table, and the chart of the claim
     for label in ("tab:mean-return-per-episode", "fig:performance-profile-of-normalised-return"):
         assert f"{{{label}}}" in (paper / "paper.aux").read_text()
     for figure in paper.glob("figures/*.pdf"):

@@ -16,6 +16,7 @@ typedef struct drawing {
     const ee_requirement *drawn[CHART_LIMIT];
     size_t charts, rows;
     bool cut;
+    ee_digits digits; /* of the tests' effects */
 } drawing;
 
 typedef ee_status visitor(drawing *self, const ee_claim *claim, const ee_judgement *judged);
@@ -74,6 +75,13 @@ static ee_status draw_chart(drawing *self, const ee_claim *claim, const ee_judge
                           &(ee_judging){&self->result->tally, .format = protocol->format});
 }
 
+static ee_status take_digits(drawing *self, const ee_claim *claim, const ee_judgement *judged) {
+    (void)claim;
+    const ee_test_result *test = &judged->test;
+    ee_digits_take(&self->digits, &(ee_estimate){test->effect, test->low, test->high}, 1);
+    return EE_OK;
+}
+
 static ee_status list_test(drawing *self, const ee_claim *claim, const ee_judgement *judged) {
     ee_page *page = self->page;
     const ee_protocol *protocol = self->result->protocol;
@@ -95,9 +103,11 @@ static ee_status list_test(drawing *self, const ee_claim *claim, const ee_judgem
                  test->control ? test->control->name : ee_figure(test->number).text,
                  ee_test_shift(test));
     ee_page_cell(page, EE_CELL_TEXT, "%s", ee_name_worlds(test, protocol).text);
-    ee_page_number(page, judged->test.effect);
-    ee_page_cell(page, EE_CELL_NUMBER, "%s to %s", ee_figure(judged->test.low).text,
-                 ee_figure(judged->test.high).text);
+    ee_page_cell(page, EE_CELL_NUMBER, "%s",
+                 ee_figure_with(&self->digits, judged->test.effect).text);
+    ee_page_cell(page, EE_CELL_NUMBER, "%s to %s",
+                 ee_figure_with(&self->digits, judged->test.low).text,
+                 ee_figure_with(&self->digits, judged->test.high).text);
     ee_page_cell(page, EE_CELL_NUMBER, "%.3g", judged->test.p);
     ee_page_cell(page, EE_CELL_NUMBER, "%.3g", judged->p_holm);
     ee_page_cell(page, judged->holds ? EE_CELL_GOOD : EE_CELL_BAD, "%s",
@@ -151,6 +161,7 @@ ee_status ee_part_differences(ee_page *page, const ee_exam_result *result) {
                      "Only the first %d comparisons are drawn, and the first %d units of each.",
                      CHART_LIMIT, EE_CHARTED_UNITS);
     }
+    EE_TRY(each_measured(&self, take_digits));
     EE_TRY(each_measured(&self, list_test));
     for (size_t i = 0; i < ee_at_most(result->claims.count, CHART_LIMIT); i++) {
         ee_page_detail(page, result->claims.count > 1);
