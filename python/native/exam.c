@@ -43,9 +43,11 @@ static void warn(void *user, const char *sentence) {
 
 static PyObject *conclude(const waiter *self, ee_status status, ee_result *result) {
     PyEval_RestoreThread(self->thread);
-    PyObject *text = self->raised      ? NULL
-                     : status == EE_OK ? PyBytes_FromString(ee_result_json(result))
-                                       : ee_python_raise(status);
+    PyObject *text = NULL;
+    if (!self->raised) {
+        text =
+            status == EE_OK ? PyBytes_FromString(ee_result_json(result)) : ee_python_raise(status);
+    }
     ee_result_free(result);
     return text;
 }

@@ -88,8 +88,8 @@ ee_status ee_auditor_check(ee_auditor *auditor) {
     EE_TRY(check_is_result(auditor->options->folder));
     const ee_status status = check_evidence(auditor);
     /* Within a result, what cannot be read is not the caller's mistake. */
-    const bool callers = strcmp(ee_last_error_code(), "usage") == 0 ||
-                         strcmp(ee_last_error_code(), "key_unreadable") == 0;
+    const bool callers =
+        ee_cause_of(status) == EE_CAUSE_USAGE || ee_cause_of(status) == EE_CAUSE_KEY_UNREADABLE;
     EE_TRY(status == EE_BAD_INPUT && !callers ? EE_BAD_EVIDENCE : status);
     if (auditor->rules_changed && !auditor->figures_only) {
         *ee_last_error() = auditor->rules_error;
@@ -111,8 +111,8 @@ static json_t *describe_levels(const ee_auditor *auditor, bool rebuilt) {
 }
 
 ee_status ee_auditor_document(json_t **out, const ee_auditor *auditor, ee_status status) {
-    const bool rebuilt = status == EE_OK || strcmp(ee_last_error_code(), "rules_changed") == 0 ||
-                         strcmp(ee_last_error_code(), "self_test_failed") == 0;
+    const bool rebuilt = status == EE_OK || ee_cause_of(status) == EE_CAUSE_RULES_CHANGED ||
+                         ee_cause_of(status) == EE_CAUSE_SELF_TEST_FAILED;
     json_t *findings = status == EE_OK
                            ? json_array()
                            : json_pack("[{s:s, s:o}]", "code", ee_last_error_code(), "message",

@@ -67,10 +67,14 @@ static ee_status fail_report(const json_t *rebuilt, const json_t *stored) {
     EE_AUTO(ee_buffer_free) ee_buffer place = {0};
     ee_json_difference(&place, rebuilt, stored);
     const char *where = place.size ? place.data : "its spacing or order";
-    const char *code = strcmp(where, "verdict") == 0                     ? "verdict_mismatch"
-                       : strcmp(where, "grade") == 0                     ? "grade_mismatch"
-                       : strncmp(where, "claims", strlen("claims")) == 0 ? "claim_mismatch"
-                                                                         : "report_mismatch";
+    const char *code = "report_mismatch";
+    if (strcmp(where, "verdict") == 0) {
+        code = "verdict_mismatch";
+    } else if (strcmp(where, "grade") == 0) {
+        code = "grade_mismatch";
+    } else if (strncmp(where, "claims", strlen("claims")) == 0) {
+        code = "claim_mismatch";
+    }
     return ee_fail(EE_BAD_EVIDENCE, code,
                    EE_REPORT_FILE " differs in %s from what the evidence gives", where);
 }

@@ -87,7 +87,7 @@ static ee_status check_round(attempt *self, const ee_round *round) {
     const char *divergence = ee_buffer_string(&self->loop.divergence);
     /* Once it is off the record, an agent asks for what has no receipt. */
     if (status == EE_BAD_EVIDENCE && divergence[0] &&
-        strcmp(ee_last_error_code(), "receipt_missing") == 0) {
+        ee_cause_of(status) == EE_CAUSE_RECEIPT_MISSING) {
         status = ee_fail(EE_BAD_EVIDENCE, "action_mismatch", "%s", divergence);
     }
     for (size_t i = 0; status == EE_OK && (world_first || !divergence[0]) && i < round->count;

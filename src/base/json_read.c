@@ -145,7 +145,8 @@ ee_status ee_json_locate(ee_status status, const char *name, const char *text) {
     const char separator[] = {EE_PLACE_STEP, '\0'};
     for (const char *step = strtok_r(steps, separator, &rest); step;
          step = strtok_r(NULL, separator, &rest)) {
-        ee_buffer_printf(&place, "%s%s", !place.size ? ", " : step[0] == '[' ? "" : ".", step);
+        const char *joint = step[0] == '[' ? "" : ".";
+        ee_buffer_printf(&place, "%s%s", place.size ? joint : ", ", step);
         at = at ? find_child(at, at + strlen(at), step) : NULL;
         deepest = at ? at : deepest;
     }

@@ -32,6 +32,34 @@ void ee_error_set(const char *code, const char *format, ...) {
     last = fresh;
 }
 
+ee_cause ee_cause_of(ee_status status) {
+    static const char *const codes[] = {
+        [EE_CAUSE_ACTION_ILLEGAL] = "action_illegal",
+        [EE_CAUSE_AGENT_UNSUITED] = "agent_unsuited",
+        [EE_CAUSE_BACKEND_CRASHED] = "backend_crashed",
+        [EE_CAUSE_BACKEND_MISSING] = "backend_missing",
+        [EE_CAUSE_CHILD_TIMEOUT] = "child_timeout",
+        [EE_CAUSE_KEY_UNREADABLE] = "key_unreadable",
+        [EE_CAUSE_OUT_OF_MEMORY] = "out_of_memory",
+        [EE_CAUSE_RECEIPT_MISSING] = "receipt_missing",
+        [EE_CAUSE_RULES_CHANGED] = "rules_changed",
+        [EE_CAUSE_SEAL_ALREADY_CONSUMED] = "seal_already_consumed",
+        [EE_CAUSE_SELF_TEST_FAILED] = "self_test_failed",
+        [EE_CAUSE_TRACE_CUT] = "trace_cut",
+        [EE_CAUSE_TRIAL_TOO_LONG] = "trial_too_long",
+        [EE_CAUSE_UNKNOWN_AGENT] = "unknown_agent",
+        [EE_CAUSE_UNKNOWN_WORLD] = "unknown_world",
+        [EE_CAUSE_USAGE] = "usage",
+        [EE_CAUSE_WORLD_CRASHED] = "world_crashed",
+    };
+    for (size_t i = 1; status != EE_OK && i < EE_COUNT(codes); i++) {
+        if (strcmp(last.code, codes[i]) == 0) {
+            return (ee_cause)i;
+        }
+    }
+    return EE_CAUSE_OTHER;
+}
+
 /* Cuts the end of `text` where both do not fit. */
 static void prepend(char *text, size_t capacity, const char *front) {
     const size_t added = strnlen(front, capacity - 1);

@@ -36,6 +36,32 @@ typedef struct ee_error {
 /* This thread's last error. Copy the struct to carry an error to another thread. */
 ee_error *ee_last_error(void);
 
+/* The failures that some caller tells from others of the same status. Each is named for its code.
+ */
+typedef enum ee_cause {
+    EE_CAUSE_OTHER,
+    EE_CAUSE_ACTION_ILLEGAL,
+    EE_CAUSE_AGENT_UNSUITED,
+    EE_CAUSE_BACKEND_CRASHED,
+    EE_CAUSE_BACKEND_MISSING,
+    EE_CAUSE_CHILD_TIMEOUT,
+    EE_CAUSE_KEY_UNREADABLE,
+    EE_CAUSE_OUT_OF_MEMORY,
+    EE_CAUSE_RECEIPT_MISSING,
+    EE_CAUSE_RULES_CHANGED,
+    EE_CAUSE_SEAL_ALREADY_CONSUMED,
+    EE_CAUSE_SELF_TEST_FAILED,
+    EE_CAUSE_TRACE_CUT,
+    EE_CAUSE_TRIAL_TOO_LONG,
+    EE_CAUSE_UNKNOWN_AGENT,
+    EE_CAUSE_UNKNOWN_WORLD,
+    EE_CAUSE_USAGE,
+    EE_CAUSE_WORLD_CRASHED,
+} ee_cause;
+
+/* That of the last error, or EE_CAUSE_OTHER for EE_OK. */
+ee_cause ee_cause_of(ee_status status);
+
 EE_PRINTF(2, 3) void ee_error_set(const char *code, const char *format, ...);
 EE_PRINTF(1, 2) void ee_error_prefix(const char *format, ...);
 EE_PRINTF(1, 2) void ee_error_append(const char *format, ...);

@@ -64,7 +64,7 @@ static size_t printable_length(const unsigned char *bytes, size_t size) {
         return bytes[0] >= 0x20 && bytes[0] != 0x7f;
     }
     static const uint32_t lowest[] = {0, 0, 0xa0, 0x800, 0x10000};
-    const size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    const size_t length = 2U + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
     if (bytes[0] < 0xc2 || bytes[0] > 0xf4 || length > size) {
         return 0;
     }

@@ -15,14 +15,14 @@ static void write_self_test(ee_buffer *out, const json_t *outcomes) {
     json_array_foreach (outcomes, index, outcome) {
         const char *skipped = ee_json_text(outcome, "skipped", NULL);
         const char *cause = ee_json_text(outcome, "rejected_as", NULL);
-        ee_buffer_printf(out, "%s  %-42s %s%s\n", index ? "" : "Self-test, on copies with:\n",
-                         ee_json_text(outcome, "edit", ""),
-                         skipped ? "not tried: "
-                         : cause ? "rejected as "
-                                 : "accepted",
-                         skipped ? skipped
-                         : cause ? cause
-                                 : "");
+        ee_buffer_printf(out, "%s  %-42s ", index ? "" : "Self-test, on copies with:\n",
+                         ee_json_text(outcome, "edit", ""));
+        if (skipped) {
+            ee_buffer_printf(out, "not tried: %s\n", skipped);
+        } else {
+            ee_buffer_printf(out, "%s%s\n", cause ? "rejected as " : "accepted",
+                             cause ? cause : "");
+        }
     }
 }
 

@@ -177,10 +177,9 @@ static ee_status doctor(ee_call *call) {
         const bool sound = checks[i].run(&found, &host) == EE_OK;
         const bool repeated = lack.code[0] && strcmp(lack.code, ee_last_error_code()) == 0;
         lack = sound || checks[i].serves ? lack : *ee_last_error();
-        EE_TRY(report_check(call, &checks[i], sound,
-                            sound      ? ee_buffer_string(&found)
-                            : repeated ? "it cannot be tried without the sandbox"
-                                       : ee_last_error_message()));
+        const char *why =
+            repeated ? "it cannot be tried without the sandbox" : ee_last_error_message();
+        EE_TRY(report_check(call, &checks[i], sound, sound ? ee_buffer_string(&found) : why));
     }
     return lack.code[0] ? ee_fail(EE_LACKING, lack.code, "%s", lack.message) : EE_OK;
 }

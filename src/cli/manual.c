@@ -63,15 +63,13 @@ void ee_manual_command(ee_buffer *out, const ee_command *command) {
 
 /* A line of roff: a request, then text that roff shows as it is. */
 static void add_roff(ee_buffer *out, const char *request, const char *text) {
+    static const char special[] = "-\\\"'`";
+    static const char *const escapes[] = {"\\-", "\\e", "\\(dq", "\\(aq", "\\(ga"};
     ee_buffer_printf(out, "%s\\&", request);
     for (; *text; text++) {
         const char plain[] = {*text, '\0'};
-        ee_buffer_text(out, *text == '-'    ? "\\-"
-                            : *text == '\\' ? "\\e"
-                            : *text == '"'  ? "\\(dq"
-                            : *text == '\'' ? "\\(aq"
-                            : *text == '`'  ? "\\(ga"
-                                            : plain);
+        const char *found = strchr(special, *text);
+        ee_buffer_text(out, found ? escapes[found - special] : plain);
     }
     ee_buffer_text(out, "\n");
 }

@@ -175,14 +175,20 @@ static json_t *value_json(const ee_space *space, const char *value) {
     return parts;
 }
 
+static const char *ending_of(const ee_episode *episode) {
+    if (episode->ending & EE_ENDED_TERMINATED) {
+        return "terminated";
+    }
+    if (episode->ending & EE_ENDED_RESIGNED) {
+        return "resigned";
+    }
+    return episode->ending ? "truncated" : "unfinished";
+}
+
 static ee_status describe(ee_call *call, const ee_loop *loop, const viewer *seen) {
     const ee_episode *episode = loop->played.items;
     const ee_protocol *protocol = loop->venue->protocol;
-    const char *ending = episode->failure[0]                     ? episode->failure
-                         : episode->ending & EE_ENDED_TERMINATED ? "terminated"
-                         : episode->ending & EE_ENDED_RESIGNED   ? "resigned"
-                         : episode->ending                       ? "truncated"
-                                                                 : "unfinished";
+    const char *ending = episode->failure[0] ? episode->failure : ending_of(episode);
     json_t *actions = json_array();
     call->document = json_pack("{s:s, s:o, s:s, s:o}", "world", loop->cell.world->name, "seed",
                                ee_json_u64(episode->seed), "ending", ending, "actions", actions);
@@ -249,10 +255,6 @@ static ee_status play_as(ee_call *call, const request *wanted, const char *key) 
     return play_episode(call, venue);
 }
 
-static bool failed_with(ee_status status, const char *code) {
-    return status != EE_OK && strcmp(ee_last_error_code(), code) == 0;
-}
-
 static void offer_entries(ee_nearest *nearest, const request *wanted, const char *table) {
     for (size_t i = 0; i < json_array_size(wanted->sources); i++) {
         const char *name;
@@ -296,15 +298,17 @@ static ee_status refuse_agent(const request *wanted) {
 /* Some agents play only boards, and some worlds exist only as one. */
 static ee_status play_plain_or_board(ee_call *call, const request *wanted) {
     const ee_status plain = play_as(call, wanted, "id");
-    if (failed_with(plain, "unknown_world") && ee_world_name_is_gymnasiums(wanted->world)) {
+    if (ee_cause_of(plain) == EE_CAUSE_UNKNOWN_WORLD &&
+        ee_world_name_is_gymnasiums(wanted->world)) {
         return play_as(call, wanted, "gymnasium");
     }
-    if (!failed_with(plain, "agent_unsuited") && !failed_with(plain, "unknown_world")) {
+    if (ee_cause_of(plain) != EE_CAUSE_AGENT_UNSUITED &&
+        ee_cause_of(plain) != EE_CAUSE_UNKNOWN_WORLD) {
         return plain;
     }
     const ee_error refusal = *ee_last_error();
     const ee_status board = play_as(call, wanted, "board");
-    if (failed_with(board, "unknown_world")) {
+    if (ee_cause_of(board) == EE_CAUSE_UNKNOWN_WORLD) {
         *ee_last_error() = refusal;
     }
     return board;
@@ -320,9 +324,10 @@ static ee_status play(ee_call *call) {
     EE_TRY(load_sources(&wanted, ee_call_text(call, "protocol")));
     const ee_status status = play_plain_or_board(call, &wanted);
     /* The composed protocol's own refusals know only the built-in names. */
-    return failed_with(status, "unknown_world")   ? refuse_world(&wanted)
-           : failed_with(status, "unknown_agent") ? refuse_agent(&wanted)
-                                                  : status;
+    if (ee_cause_of(status) == EE_CAUSE_UNKNOWN_WORLD) {
+        return refuse_world(&wanted);
+    }
+    return ee_cause_of(status) == EE_CAUSE_UNKNOWN_AGENT ? refuse_agent(&wanted) : status;
 }
 
 static const ee_option options[] = {

@@ -88,11 +88,13 @@ static ee_status add_opinion(ee_call *call, const ee_buffer *sdf) {
     EE_AUTO(ee_buffer_free) ee_buffer said = {0};
     bool valid = false;
     const ee_status status = ee_sdformat_check(&valid, &said, sdf, &host);
-    const char *state = status == EE_OK ? (valid ? "valid" : "invalid")
-                        : strcmp(ee_last_error_code(), "backend_missing") == 0 ? "not_installed"
-                                                                               : "not_run";
+    const bool missing = ee_cause_of(status) == EE_CAUSE_BACKEND_MISSING;
+    const char *state = valid ? "valid" : "invalid";
+    if (status != EE_OK) {
+        state = missing ? "not_installed" : "not_run";
+    }
     const char *detail = status == EE_OK ? ee_buffer_string(&said) : ee_last_error_message();
-    const bool plain = strcmp(detail, "Valid.") == 0 || strcmp(state, "not_installed") == 0;
+    const bool plain = strcmp(detail, "Valid.") == 0 || missing;
     ee_buffer_printf(&call->text, "  %-19s %s%s%s\n", "libsdformat", state, plain ? "" : ": ",
                      plain ? "" : detail);
     return ee_json_set(call->document, "libsdformat",

@@ -44,7 +44,9 @@ static bool tidy_path(ee_buffer *out, const char *path) {
         }
         part += length;
     }
-    ee_buffer_text(out, out->size ? "" : path[0] == '/' ? "/" : ".");
+    if (!out->size) {
+        ee_buffer_text(out, path[0] == '/' ? "/" : ".");
+    }
     return true;
 }
 

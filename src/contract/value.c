@@ -22,9 +22,10 @@ typedef union element {
 static double from_half(uint16_t bits) {
     const int exponent = bits >> 10 & 31;
     const int fraction = bits & 1023;
-    const double size = exponent == 31  ? (fraction ? NAN : INFINITY)
-                        : exponent == 0 ? ldexp(fraction, -24)
-                                        : ldexp(fraction + 1024, exponent - 25);
+    double size = exponent ? ldexp(fraction + 1024, exponent - 25) : ldexp(fraction, -24);
+    if (exponent == 31) {
+        size = fraction ? NAN : INFINITY;
+    }
     return bits >> 15 ? -size : size;
 }
 
@@ -77,7 +78,8 @@ void ee_element_set(ee_dtype dtype, void *value, size_t index, double number) {
     } else if (dtype == EE_FLOAT16) {
         e.u16 = to_half(number);
     } else if (number >= 0x1p63) {
-        e.u64 = dtype == EE_INT64 ? INT64_MAX : number < 0x1p64 ? (uint64_t)number : UINT64_MAX;
+        const uint64_t large = number < 0x1p64 ? (uint64_t)number : UINT64_MAX;
+        e.u64 = dtype == EE_INT64 ? INT64_MAX : large;
     } else {
         e.i64 =
             number > -0x1p63 ? (int64_t)number : INT64_MIN; /* narrower types take its low end */
@@ -120,9 +122,10 @@ static const char *text_objection(const ee_space *space, const char *value) {
         }
         at += width;
     }
-    return length < space->min_length   ? "the text is too short"
-           : length > space->max_length ? "the text is too long"
-                                        : NULL;
+    if (length < space->min_length) {
+        return "the text is too short";
+    }
+    return length > space->max_length ? "the text is too long" : NULL;
 }
 
 static const char *element_objection(const ee_space *space, const void *value, size_t index) {

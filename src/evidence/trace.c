@@ -45,9 +45,10 @@ static ee_status open_file(ee_draft *file, const char *path, uint32_t restarted)
     *file = (ee_draft){.descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666),
                        .path = ee_path_of("%s", path)};
     file->open = file->descriptor >= 0;
-    return file->open
-               ? EE_OK
-               : ee_draft_open(file, path, EE_WRITE_REPLACE | (restarted ? EE_WRITE_SYNC : 0));
+    if (file->open) {
+        return EE_OK;
+    }
+    return ee_draft_open(file, path, EE_WRITE_REPLACE | (restarted ? EE_WRITE_SYNC : 0));
 }
 
 ee_status ee_trace_begin(ee_trace_writer *writer, const char *path, size_t cell,
@@ -149,7 +150,8 @@ static ee_status unpack(ee_trace_reader *reader, bool *whole, void *bytes, size_
         }
         reader->taken = in.pos;
         reader->ended = hint == 0;
-        idle = out.pos > before ? 0 : in.size ? idle + 1 : INT_MAX;
+        idle = in.size ? idle + 1 : INT_MAX;
+        idle = out.pos > before ? 0 : idle;
     }
     *whole = *whole && out.pos == size;
     return EE_OK;

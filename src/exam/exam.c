@@ -80,9 +80,10 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
     const ee_run_options *options = exam->options;
     const bool is_run = strcmp(origin, EE_LOCK_RUN) == 0;
     const ee_path stored_lock = ee_path_join(options->out ? options->out : "", EE_LOCK_FILE);
-    const char *lock_path = options->lock                                         ? options->lock
-                            : options->resume && ee_path_exists(stored_lock.text) ? stored_lock.text
-                                                                                  : NULL;
+    const char *lock_path = options->lock;
+    if (!lock_path && options->resume && ee_path_exists(stored_lock.text)) {
+        lock_path = stored_lock.text;
+    }
     json_auto_t *earlier = NULL;
     exam->started_at = ee_seconds();
     if (lock_path) {
@@ -189,7 +190,7 @@ static ee_status unseal(ee_exam *exam, bool began) {
     const uint32_t shards = exam->options->shard_count;
     ee_status status = ee_exam_open_seal(exam, shards);
     if (exam->custody.seal &&
-        (status == EE_OK || strcmp(ee_last_error_code(), "seal_already_consumed") == 0)) {
+        (status == EE_OK || ee_cause_of(status) == EE_CAUSE_SEAL_ALREADY_CONSUMED)) {
         return ee_custody_lend_secret(&exam->custody, exam->venue);
     }
     if (status == EE_OK && shards) {
@@ -293,8 +294,8 @@ static ee_status play_and_finish(ee_exam *exam) {
     return ee_exam_finish(exam);
 }
 
-static void advise_after(const ee_error *cause) {
-    if (strcmp(cause->code, "world_crashed") != 0 && strcmp(cause->code, "backend_crashed") != 0) {
+static void advise_after(ee_cause cause) {
+    if (cause != EE_CAUSE_WORLD_CRASHED && cause != EE_CAUSE_BACKEND_CRASHED) {
         ee_error_append(
             "; finished episodes are kept, so go on with the same command and --resume");
         return;
@@ -328,7 +329,7 @@ ee_status ee_exam_run(ee_exam *exam) {
         const ee_error cause = *ee_last_error();
         ee_folder_book_time(exam);
         *ee_last_error() = cause;
-        advise_after(&cause);
+        advise_after(ee_cause_of(status));
     }
     return status;
 }

@@ -13,7 +13,6 @@
 
 static const double SECONDS_FOR_ALL = 5;
 static const double SECONDS_FOR_AN_EPISODE = 20;
-static const char TOO_LONG[] = "trial_too_long";
 
 typedef struct trial {
     ee_venue *venue;
@@ -32,7 +31,8 @@ static ee_status watch_clock(void *context, const ee_loop *loop, const void *sta
     (void)loop;
     (void)state;
     const trial *self = context;
-    return ee_seconds() < self->deadline ? EE_OK : ee_fail(EE_INTERRUPTED, TOO_LONG, "cut short");
+    return ee_seconds() < self->deadline ? EE_OK
+                                         : ee_fail(EE_INTERRUPTED, "trial_too_long", "cut short");
 }
 
 static ee_status play_round(trial *self, ee_loop *loop, size_t first, size_t count) {
@@ -44,7 +44,7 @@ static ee_status play_round(trial *self, ee_loop *loop, size_t first, size_t cou
     }
     self->deadline = ee_seconds() + SECONDS_FOR_AN_EPISODE;
     const ee_status status = ee_loop_play(loop, &(ee_round){first, count, seeds});
-    return status == EE_INTERRUPTED && strcmp(ee_last_error_code(), TOO_LONG) == 0
+    return ee_cause_of(status) == EE_CAUSE_TRIAL_TOO_LONG
                ? leave_out(self, "the rest of episodes that outlast the trial")
                : status;
 }

@@ -194,8 +194,7 @@ static ee_status unseal(const merging *self) {
                       "is not the seal that the shards ran under; it is unchanged");
     }
     const ee_status status = ee_exam_open_seal(exam, (uint32_t)self->count);
-    if (status == EE_OK || strcmp(ee_last_error_code(), "seal_already_consumed") != 0 ||
-        !ee_path_exists(revealed.text)) {
+    if (ee_cause_of(status) != EE_CAUSE_SEAL_ALREADY_CONSUMED || !ee_path_exists(revealed.text)) {
         return status;
     }
     EE_TRY(ee_json_load(&exam->custody.seal, revealed.text, EE_PROTOCOL_SIZE_LIMIT));

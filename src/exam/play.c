@@ -57,7 +57,7 @@ static ee_status count_kept(size_t *kept, bool *finished, sitting *self) {
     }
     status = status == EE_OK ? ee_trace_expect_end(reader) : status;
     *finished = status == EE_OK;
-    if (*finished || strcmp(ee_last_error_code(), "trace_cut") == 0) {
+    if (*finished || ee_cause_of(status) == EE_CAUSE_TRACE_CUT) {
         return EE_OK;
     }
     ee_error_append("; if a power cut did that, remove the file, and the cell is played anew");
@@ -85,9 +85,7 @@ static ee_status copy_round(sitting *self, const ee_round *round) {
 static ee_status feed_round(sitting *self, const ee_round *round) {
     const ee_status status = ee_loop_play(&self->loop, round);
     /* A world that is not deterministic may refuse a recorded action. The record still stands. */
-    return status == EE_BAD_EVIDENCE && strcmp(ee_last_error_code(), "action_illegal") == 0
-               ? EE_OK
-               : status;
+    return ee_cause_of(status) == EE_CAUSE_ACTION_ILLEGAL ? EE_OK : status;
 }
 
 /* Outside code is read from the user's files each time that it starts. An episode that an edited

@@ -27,14 +27,16 @@ static double round_step(double wanted) {
         power *= 10;
     }
     const double times = wanted / power - SLACK;
-    return power * (times <= 1 ? 1 : times <= 2 ? 2 : times <= 5 ? 5 : 10);
+    static const double steps[] = {1, 2, 5, 10};
+    return power * steps[(times > 1) + (times > 2) + (times > 5)];
 }
 
 void ee_axis_fit(ee_axis *axis, int steps, bool rounded) {
     if (axis->low >= axis->high) {
         /* With one value or none, zero gives the scale. */
         axis->low = fmin(axis->low, 0);
-        axis->high = axis->low < 0 ? 0 : axis->high > 0 ? axis->high : 1;
+        axis->high = axis->high > 0 ? axis->high : 1;
+        axis->high = axis->low < 0 ? 0 : axis->high;
     }
     /* Ticks are labelled with four digits, which could not tell closer ends apart. */
     const double least = fmax(fmax(fabs(axis->low), fabs(axis->high)) / 100, 1e-150);

@@ -67,7 +67,10 @@ static double character_width(uint32_t point) {
     if (point >= 0x80) {
         return point >= 0x2e80 ? 12 : 7.5;
     }
-    return strchr(" .,:;'!|iljtfr-()", (int)point) ? 4.2 : strchr("mwMW@%", (int)point) ? 10.4 : 7;
+    if (strchr(" .,:;'!|iljtfr-()", (int)point)) {
+        return 4.2;
+    }
+    return strchr("mwMW@%", (int)point) ? 10.4 : 7;
 }
 
 static double text_width(const char *text) {

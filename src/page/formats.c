@@ -27,7 +27,7 @@ ee_path ee_chart_file(const ee_page *page, const ee_item *chart, int number) {
 
 uint32_t ee_utf8_next(const char **text) {
     const unsigned char first = (unsigned char)*(*text)++;
-    const int more = first < 0x80 ? 0 : first < 0xe0 ? 1 : first < 0xf0 ? 2 : 3;
+    const int more = (first >= 0x80) + (first >= 0xe0) + (first >= 0xf0);
     uint32_t point = more ? first & (0x3fU >> more) : first;
     for (int i = 0; i < more; i++) {
         point = point << 6 | (*(*text)++ & 0x3f);

@@ -74,9 +74,10 @@ static ee_status refuse(const char *reason) {
 /* For the result of a constructor, which has set the error. */
 static ee_status made(ee_space **out, ee_space *space) {
     *out = space;
-    return space                                                ? EE_OK
-           : strcmp(ee_last_error_code(), "out_of_memory") == 0 ? EE_LACKING
-                                                                : EE_BAD_INPUT;
+    if (space) {
+        return EE_OK;
+    }
+    return ee_cause_of(EE_LACKING) == EE_CAUSE_OUT_OF_MEMORY ? EE_LACKING : EE_BAD_INPUT;
 }
 
 static ee_status read_bound(double *out, size_t count, const ee_space *form, const json_t *bound,

@@ -40,14 +40,16 @@ bool ee_is_note(const char *key, const json_t *value) {
     return strcmp(key, "note") == 0 && !json_is_object(value);
 }
 
+static double end_of(const json_t *end, double if_null) {
+    if (json_is_null(end)) {
+        return if_null;
+    }
+    return json_is_number(end) ? json_number_value(end) : NAN;
+}
+
 ee_status ee_parse_range(double *low, double *high, const json_t *range) {
-    const json_t *ends[] = {json_array_get(range, 0), json_array_get(range, 1)};
-    *low = json_is_null(ends[0])     ? -INFINITY
-           : json_is_number(ends[0]) ? json_number_value(ends[0])
-                                     : NAN;
-    *high = json_is_null(ends[1])     ? INFINITY
-            : json_is_number(ends[1]) ? json_number_value(ends[1])
-                                      : NAN;
+    *low = end_of(json_array_get(range, 0), -INFINITY);
+    *high = end_of(json_array_get(range, 1), INFINITY);
     if (json_array_size(range) != 2 || !(*low <= *high)) {
         return ee_fail(EE_BAD_INPUT, "wrong_type",
                        "this must be [low, high]: two numbers in order, or null for no bound");

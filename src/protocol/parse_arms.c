@@ -220,11 +220,14 @@ static ee_status overlay(json_t *entry, json_t *replicate) {
     json_object_foreach (replicate, key, value) {
         json_t *shared = json_object_get(entry, key);
         const bool paths = strcmp(key, "files") == 0 || strcmp(key, "folders") == 0;
-        const int failed = json_is_object(shared) && json_is_object(value)
-                               ? json_object_update(shared, value)
-                           : paths && json_is_array(shared) && json_is_array(value)
-                               ? json_array_extend(shared, value)
-                               : json_object_set(entry, key, value);
+        int failed;
+        if (json_is_object(shared) && json_is_object(value)) {
+            failed = json_object_update(shared, value);
+        } else if (paths && json_is_array(shared) && json_is_array(value)) {
+            failed = json_array_extend(shared, value);
+        } else {
+            failed = json_object_set(entry, key, value);
+        }
         EE_TRY(failed ? ee_fail_memory() : EE_OK);
     }
     return EE_OK;

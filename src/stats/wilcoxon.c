@@ -122,7 +122,8 @@ static ee_status lower_bound(double *out, sample *data, double alpha) {
     *out = -INFINITY;
     while (first < end) {
         size_t probe = data->sums.at_most ? critical_sum(data, alpha) : first;
-        probe = probe < first ? first : probe >= end ? end - 1 : probe;
+        probe = probe >= end ? end - 1 : probe;
+        probe = probe < first ? first : probe;
         const double edge = averages[probe];
         ranking ranks = {.count = 0};
         rank_shifted(&ranks, data, edge);

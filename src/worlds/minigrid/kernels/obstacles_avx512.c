@@ -171,10 +171,11 @@ EE_LANES_INLINE __mmask8 finish_group(group *all, const ee_minigrid *model,
         const size_t i = (size_t)__builtin_ctz(rest);
         const bool collided = collides >> i & 1;
         ee_minigrid_outcome *outcome = &out->outcomes[first + i];
+        const ee_minigrid_outcome other = {collided ? -1 : 0, collided};
         *outcome =
             wins >> i & 1
                 ? ee_grid_finish(model, ee_grid_nth(states, model->state_size, first + i), true)
-                : (ee_minigrid_outcome){collided ? -1 : 0, collided};
+                : other;
         outcome->truncated = truncates >> i & 1;
     }
     out->ending |= (uint64_t)ends << first;
