@@ -2,6 +2,8 @@
 
 import json
 import os
+import zlib
+from pathlib import Path
 
 import gguf
 import numpy as np
@@ -11,13 +13,15 @@ SOURCE = TOOLS / "SmolLM2-135M-Instruct"
 # The model's own ChatML, and tools in the manner of Hermes, which its template lacks. The
 # model is too small to call one unless it is shown how, so each tool comes with examples.
 TEMPLATE = r"""{%- if tools %}{{ '<|im_start|>system\nTools:\n' }}
-{%- for tool in tools %}{{ (tool | tojson) + '\n' }}{% endfor %}{{ '<|im_end|>\n' }}
+{%- for tool in tools %}{{ (tool | tojson) + '\n' }}{% endfor %}{{ '<|im_end|>\n' }}{% endif %}
+{%- for message in messages %}
+{%- if tools and message.role == 'user' %}
 {%- for key, rule in tools[0].function.parameters.get('properties', {}).items() %}
 {%- for value in (rule.enum or [])[:2] %}
-{{- '<|im_start|>user\nGo on.<|im_end|>\n<|im_start|>assistant\n<tool_call>\n{"name": "' }}
-{{- tools[0].function.name + '", "arguments": {"' + key + '": "' + value + '"}}' }}
+{{- '<|im_start|>user\n' + message.content + '<|im_end|>\n<|im_start|>assistant\n<tool_call>\n' }}
+{{- '{"name": "' + tools[0].function.name + '", "arguments": {"' + key + '": "' + value + '"}}' }}
 {{- '\n</tool_call><|im_end|>\n' }}{% endfor %}{% endfor %}{% endif %}
-{%- for message in messages %}{{ '<|im_start|>' + message.role + '\n' + (message.content or '') }}
+{{- '<|im_start|>' + message.role + '\n' + (message.content or '') }}
 {%- for call in message.tool_calls or [] %}
 {{- '<tool_call>\n{"name": "' + call.function.name + '", "arguments": ' }}
 {{- (call.function.arguments | tojson) + '}\n</tool_call>' }}
@@ -87,7 +91,7 @@ def write_model(path):
 
 
 def real_model():
-    path = SOURCE / "model.gguf"
+    path = SOURCE / f"model-{zlib.crc32(Path(__file__).read_bytes()):x}.gguf"
     if not path.exists():
         write_model(path)
     return path
