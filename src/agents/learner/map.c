@@ -191,8 +191,7 @@ static bool has_moved(const ee_learner_map *map, const ee_percept *percept) {
     const bool same = ee_sight_equal(ee_percept_at(percept, 1, 0), before);
     if (ee_map_look(map, ahead)->walkable) {
         /* Only something that has just come into the way can have stopped it. */
-        return same || !misfit(map, percept, ahead, 0) ||
-               misfit(map, percept, ahead, 0) <= misfit(map, percept, map->at, 0);
+        return same || misfit(map, percept, ahead, 0) <= misfit(map, percept, map->at, 0);
     }
     return !same || misfit(map, percept, ahead, 1) <
                         misfit(map, percept, map->at, 1) + ee_sight_equal(before, map->hand);

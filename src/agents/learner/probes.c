@@ -7,17 +7,9 @@
 static int untried_action(const ee_learner_play *play, int look, int hand) {
     const ee_rulebook *book = play->map.book;
     int best = 0;
-    double least = 2;
     for (int action = EE_GO_FORWARD + (hand > 0); action < play->plan.action_count; action++) {
-        if (book->rules[look][hand][action].tries > play->doubt) {
-            continue;
-        }
-        double risk = 0;
-        for (int other = 1; other <= book->count && !play->fixed_probes; other++) {
-            risk += ee_rule_is_deadly(&book->rules[other][0][action]) / (double)book->count;
-        }
-        if (risk < least) {
-            least = risk;
+        const bool safer = !play->fixed_probes && book->kills[action] < book->kills[best];
+        if (book->rules[look][hand][action].tries <= play->doubt && (!best || safer)) {
             best = action;
         }
     }
@@ -57,39 +49,42 @@ static bool probe_tools(ee_learner_play *play) {
     return ee_plan_fetch(&play->plan, tools);
 }
 
+/* It cannot free its hand for anything else until it has found how to put a thing down. */
+static bool probe_putting(ee_learner_play *play) {
+    const ee_learner_map *map = &play->map;
+    const int ahead = ee_map_ahead(map);
+    ee_aim aim = {EE_AIM_LOOK, .look = map->book->ground};
+    const bool there = map->squares[ahead].look == aim.look;
+    if (there) {
+        aim.action = (uint8_t)untried_action(play, aim.look, ee_map_hand(map, map->held, ahead));
+    }
+    return (aim.action || !there) && ee_plan_pursue(&play->plan, &aim);
+}
+
+/* Without ground nothing can be reached, and what is underfoot is the likeliest to be it. */
+static bool probe_ground(ee_learner_play *play) {
+    const ee_learner_map *map = &play->map;
+    for (int i = 0; i <= map->book->count; i++) {
+        const ee_aim aim = {EE_AIM_LOOK, .look = i ? i : map->squares[map->at].look,
+                            .action = EE_GO_FORWARD};
+        if (map->book->rules[aim.look][0][EE_GO_FORWARD].tries <= play->doubt &&
+            ee_plan_pursue(&play->plan, &aim)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool ee_probe_rules(ee_learner_play *play) {
     const ee_learner_map *map = &play->map;
     const ee_rulebook *book = map->book;
-    if (map->held && !book->put) {
-        const int hand = ee_map_hand(map, map->held, ee_map_ahead(map));
-        const ee_aim aim = {EE_AIM_SPARE,
-                            .action = (uint8_t)untried_action(play, book->ground, hand)};
-        const bool there = map->squares[ee_map_ahead(map)].look == book->ground;
-        const ee_aim ground = {EE_AIM_LOOK, .look = book->ground, .action = there ? aim.action : 0};
-        if ((aim.action || !there) && ee_plan_pursue(&play->plan, &ground)) {
-            return true;
-        }
+    bool planned = (map->held && !book->put && probe_putting(play)) ||
+                   (!book->ground && probe_ground(play)) ||
+                   probe_look(play, map->squares[ee_map_ahead(map)].look);
+    for (int look = 1; look <= book->count && !planned; look++) {
+        planned = probe_look(play, look);
     }
-    /* What is underfoot is the likeliest to be ground, without which nothing can be reached. */
-    if (!book->ground) {
-        for (int look = 0; look <= book->count; look++) {
-            const int next = look ? look : map->squares[map->at].look;
-            if (book->rules[next][0][EE_GO_FORWARD].tries <= play->doubt &&
-                ee_plan_pursue(&play->plan,
-                               &(ee_aim){EE_AIM_LOOK, .look = next, .action = EE_GO_FORWARD})) {
-                return true;
-            }
-        }
-    }
-    if (probe_look(play, map->squares[ee_map_ahead(map)].look)) {
-        return true;
-    }
-    for (int look = 1; look <= book->count; look++) {
-        if (probe_look(play, look)) {
-            return true;
-        }
-    }
-    return probe_tools(play);
+    return planned || probe_tools(play);
 }
 
 bool ee_verb_suits(const ee_learner_play *play, int verb, int thing) {

@@ -54,6 +54,7 @@ void ee_rulebook_derive(ee_rulebook *book) {
 
     book->ground = book->put = 0;
     book->working = 0;
+    memset(book->kills, 0, sizeof book->kills);
     for (int i = 1; i <= book->count; i++) {
         ee_look *look = &book->looks[i];
         const ee_act_rule *forward = &book->rules[i][0][EE_GO_FORWARD];
@@ -66,8 +67,10 @@ void ee_rulebook_derive(ee_rulebook *book) {
     for (int i = 1; i <= book->count; i++) {
         for (int hand = 0; hand < 2 * (book->count + 1); hand++) {
             for (int action = EE_GO_FORWARD; action < EE_LEARNER_ACTIONS; action++) {
-                if (book->rules[i][hand][action].works) {
-                    derive_from(book, &book->looks[i], hand, action, &book->rules[i][hand][action]);
+                const ee_act_rule *rule = &book->rules[i][hand][action];
+                book->kills[action] += !hand && ee_rule_is_deadly(rule);
+                if (rule->works) {
+                    derive_from(book, &book->looks[i], hand, action, rule);
                 }
             }
         }

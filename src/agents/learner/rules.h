@@ -42,6 +42,7 @@ typedef struct ee_rulebook {
     int count;
     uint8_t ground, put; /* the look of an empty hand, and the action that empties it */
     uint16_t working;    /* the actions that have ever worked */
+    uint8_t kills[EE_LEARNER_ACTIONS]; /* on how many looks each action is deadly */
     ee_look looks[EE_LOOKS];
     ee_act_rule rules[EE_LOOKS][EE_HANDS][EE_LEARNER_ACTIONS];
 } ee_rulebook;
