@@ -49,10 +49,14 @@ static bool is_built_in(const char *agent) {
 }
 
 /* How much a protocol has to lend. An arm with a memory, or a name of its own, is worth having on
- * any world. */
+ * any world. A world that is only its id is nothing to lend. */
 static int fitness(const json_t *protocol, const request *wanted) {
     const json_t *arm = json_object_get(json_object_get(protocol, "arms"), wanted->agent);
-    if (json_is_object(json_object_get(json_object_get(protocol, "worlds"), wanted->world))) {
+    const json_t *world = json_object_get(json_object_get(protocol, "worlds"), wanted->world);
+    const bool plain =
+        json_object_size(world) == 1 && strcmp(ee_json_text(world, "id", ""), wanted->world) == 0;
+    if (json_is_object(world) &&
+        (!plain || (wanted->given && wanted->given->resolved == protocol))) {
         return arm ? 3 : 2;
     }
     return arm && (json_object_get(arm, "memory") || !is_built_in(wanted->agent));
