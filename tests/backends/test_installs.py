@@ -49,7 +49,7 @@ def use(home, program, *arguments, path):
 def first_steps(home, path):
     use(home, "echoexam", "init", "exam", path=path)
     use(home, "echoexam", "validate", "exam/protocol.json", path=path)
-    for protocol, out in (("exam/protocol.json", "1"), ("memoria-x", "2")):
+    for protocol, out in (("exam/protocol.json", "1"), ("memoria-x", "2"), ("life-small", "life")):
         assert "Verdict: green" in use(home, "echoexam", "run", protocol, "--out", out, path=path)
         assert "is sound" in use(home, "echoexam", "audit", out, "--rerun", path=path)
     # Only the new environment has Gymnasium.
