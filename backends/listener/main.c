@@ -1,27 +1,12 @@
 /* Usage: listener PORT COMMAND...
  * Runs first in a sandbox. It sends echoexam a socket that listens on the sandbox's own loopback,
  * keeps no copy, and becomes the command. So the sandbox gains one service and no network. */
+#include "process/descriptors.h"
+
 #include <arpa/inet.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
-
-static int send_descriptor(int descriptor) {
-    union {
-        char bytes[CMSG_SPACE(sizeof descriptor)];
-        struct cmsghdr header;
-    } control = {{0}};
-    control.header = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof descriptor), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(control.bytes + CMSG_LEN(0), &descriptor, sizeof descriptor);
-    const struct msghdr message = {.msg_iov = &(struct iovec){"", 1},
-                                   .msg_iovlen = 1,
-                                   .msg_control = &control,
-                                   .msg_controllen = sizeof control};
-    return sendmsg(STDOUT_FILENO, &message, 0) == 1 ? 0 : -1;
-}
 
 int main(int count, char **arguments) {
     if (count < 3) {
@@ -32,7 +17,7 @@ int main(int count, char **arguments) {
                                         .sin_addr = {htonl(INADDR_LOOPBACK)}};
     const int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (listener < 0 || bind(listener, (const struct sockaddr *)&address, sizeof address) != 0 ||
-        listen(listener, SOMAXCONN) != 0 || send_descriptor(listener) != 0) {
+        listen(listener, SOMAXCONN) != 0 || !ee_descriptors_send(STDOUT_FILENO, "!", &listener, 1)) {
         perror("cannot listen on the sandbox's loopback");
         return 125;
     }

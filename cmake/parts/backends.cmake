@@ -1,15 +1,16 @@
-# The MuJoCo backend, the isolation probe and the listener need only the C library. The
-# core carries their bytes (src/process/programs.h) and writes them into a sandbox, so no kind of
+# The MuJoCo backend, the isolation probe, the listener and the holder need only the C library.
+# The core carries their bytes (src/process/programs.h) and writes them into a sandbox, so no kind of
 # install has to find them.
 add_executable(mujoco_program backends/mujoco/main.c backends/service.c)
-target_include_directories(mujoco_program PRIVATE backends src)
 target_link_libraries(mujoco_program PRIVATE m ${CMAKE_DL_LIBS})
 add_executable(listener_program backends/listener/main.c)
+add_executable(holder_program backends/holder/main.c)
 add_executable(probe_program backends/probe/main.c)
 
 set(text "#include \"process/programs.h\"\n")
 set(program_paths "")
-foreach(name listener_program mujoco_program probe_program)
+foreach(name holder_program listener_program mujoco_program probe_program)
+  target_include_directories(${name} PRIVATE backends src)
   # A sanitizer cannot start under the sandbox's limit on address space.
   target_compile_options(${name} PRIVATE -fno-sanitize=all)
   target_link_options(${name} PRIVATE -fno-sanitize=all -s)
@@ -29,4 +30,4 @@ set_source_files_properties(${PROJECT_BINARY_DIR}/generated/programs.c
                             PROPERTIES OBJECT_DEPENDS "${program_paths}")
 target_sources(echoexam_core PRIVATE ${PROJECT_BINARY_DIR}/generated/programs.c)
 target_link_libraries(echoexam_core PUBLIC ${CMAKE_DL_LIBS})
-add_dependencies(echoexam_core listener_program mujoco_program probe_program)
+add_dependencies(echoexam_core holder_program listener_program mujoco_program probe_program)

@@ -2,6 +2,7 @@
 
 #include "evidence/receipts.h"
 #include "evidence/seal.h"
+#include "process/fork_server.h"
 
 #include <stdlib.h>
 
@@ -42,6 +43,7 @@ ee_status ee_venue_open(ee_venue **out, const ee_protocol *protocol,
                             .memo = &venue->memo,
                             .warnings = &venue->warnings,
                             .format = protocol->format};
+    EE_TRY(ee_fork_servers_open(&venue->host.fork_servers));
     EE_NEW(venue->trained, protocol->training_count * protocol->blocks);
     EE_NEW(venue->loaded, protocol->player_count);
     EE_NEW(venue->starts, protocol->player_count);
@@ -78,6 +80,7 @@ void ee_venue_close(ee_venue **venue) {
         }
     }
     free(self->bindings);
+    ee_fork_servers_close(&self->host.fork_servers);
     ee_memo_free(&self->memo);
     ee_warnings_free(&self->warnings);
     free(self->trained);

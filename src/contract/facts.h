@@ -48,6 +48,7 @@ typedef struct ee_host {
     const _Atomic bool *stop; /* once set, a long wait should end with EE_INTERRUPTED; or NULL */
     ee_memo *memo;            /* lasts as long as the run; or NULL, which is slower */
     ee_warnings *warnings;    /* or NULL */
+    struct ee_fork_servers *fork_servers; /* last as long as the run; or NULL, which is slower */
     ee_result_format format;
     uint32_t step_limit; /* the loop truncates an episode at this step; 0 if there is no loop */
     bool pictures;       /* the world will be drawn. One that must prepare for that, and cannot,

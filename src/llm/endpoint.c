@@ -307,8 +307,7 @@ ee_status ee_endpoint_open(ee_endpoint **out, ee_child *child, ee_service *servi
     EE_NEW(*out, 1);
     ee_endpoint *self = *out;
     self->service = service;
-    int listener = -1;
-    EE_TRY(ee_child_take_listener(child, &listener));
+    int listener = ee_child_take_listener(child);
     self->daemon =
         ee_mhd.start_daemon(MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_THREAD_PER_CONNECTION |
                                 MHD_USE_POLL | MHD_USE_ITC,

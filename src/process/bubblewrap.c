@@ -4,6 +4,7 @@
 #include "process/cgroup.h"
 #include "process/cure.h"
 #include "process/filter.h"
+#include "process/fork_server.h"
 #include "process/monitor.h"
 #include "process/plan.h"
 
@@ -72,6 +73,10 @@ static void execute(const void *context, pid_t parent) {
     const int program = open(self->bubblewrap.text, O_PATH | O_CLOEXEC);
     umask(022);
     ee_identity_assume(&plan->identity, plan->stages, plan->stage_count);
+    if (plan->whole.fork && setns(EE_PLAN_SERVER, CLONE_NEWUSER) != 0) {
+        ee_launch_fail("enter", "the fork server's user namespace");
+    }
+    close(EE_PLAN_SERVER);
     ee_launch_follow(parent);
     fexecve(program, plan->arguments, (char *[]){NULL});
     ee_launch_fail("run", self->bubblewrap.text);
@@ -185,7 +190,7 @@ static ee_status make_cgroup(ee_child *child, launch *self) {
         const ee_limits *limits = &sandbox->limits;
         const uint64_t mib = limits->memory_mib + limits->scratch_mib + LAUNCHER_MIB;
         EE_TRY(ee_cgroup_create(&child->cgroup, parent.text, (mib << 20) + sandbox->copied_bytes,
-                                ee_limits_tasks(limits) + 1));
+                                ee_limits_tasks(limits) + 1 + (sandbox->fork != NULL)));
         self->cgroup_members = ee_path_join(child->cgroup.text, "cgroup.procs");
     }
     return EE_OK;
@@ -216,7 +221,7 @@ static ee_status prepare(launch *self, const ee_sandbox *sandbox, const char *co
             name);
     }
     EE_TRY(ee_plan_make(&self->plan, sandbox, command));
-    EE_TRY(ee_filter_open(&self->filter, sandbox->limits.processes > 1, sandbox->gpu));
+    EE_TRY(ee_filter_open(&self->filter, sandbox));
     if (pipe2(self->status, O_CLOEXEC) != 0 || pipe2(self->gate, O_CLOEXEC) != 0) {
         return ee_fail_errno("open", "a pipe");
     }
@@ -238,15 +243,23 @@ ee_status ee_sandbox_start(ee_child **out, const ee_sandbox *sandbox, const char
     EE_TRY(make_cgroup(child, &self));
     const int mapping = self.plan.identity.mapping;
     const ee_launch how = {
-        .extra = {self.status[1], self.gate[0], self.filter, mapping < 0 ? self.filter : mapping},
-        .extra_count = 4,
+        .extra = {self.status[1], self.gate[0], self.filter, mapping < 0 ? self.filter : mapping, sandbox->fork ? sandbox->fork->user_namespace : self.filter},
+        .extra_count = 5,
         .execute = execute,
         .context = &self};
     EE_TRY(ee_guard_start(&child->guard, self.gate[1]));
     EE_TRY(ee_monitor_start(child, &how));
     EE_TRY(await_sandbox(child, &self));
+    if (sandbox->port) {
+        EE_TRY(ee_child_receive_control(child, &child->listener, sizeof(int), SETUP_SECONDS));
+    }
+    if (sandbox->fork) {
+        EE_TRY(ee_fork_enter(child, sandbox->fork, self.filter));
+    }
     bool watched = false;
-    EE_TRY(start_watch(child, &self, &watched));
+    if (!sandbox->serves_forks) {
+        EE_TRY(start_watch(child, &self, &watched));
+    }
     EE_TRY(give_account(child, &self, watched));
     *out = child;
     child = NULL;

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "process/cgroup.h"
+#include "process/descriptors.h"
 #include "process/monitor.h"
 
 #include <errno.h>
@@ -15,7 +16,6 @@
 
 enum {
     TAIL_SIZE = 2000,
-    LISTENER_SECONDS = 300,
     STACK_MILLISECONDS = 200,
     SUSPENDED_MILLISECONDS = 500,
     READ_SIZE = 1 << 16
@@ -40,6 +40,7 @@ ee_child *ee_child_new(const _Atomic bool *stop) {
     ee_child *child = ee_alloc(1, sizeof *child);
     if (child) {
         child->input = child->output = child->errors = child->launcher_status = -1;
+        child->listener = -1;
         child->watch = (ee_watch){-1, -1};
         child->guard = EE_GUARD_NONE;
         child->stop = stop;
@@ -63,6 +64,7 @@ void ee_child_close(ee_child **child) {
     ee_close(&self->output);
     ee_close(&self->errors);
     ee_close(&self->launcher_status);
+    ee_close(&self->listener);
     ee_watch_close(&self->watch);
     ee_guard_close(&self->guard);
     ee_cgroup_remove(&self->cgroup);
@@ -290,25 +292,34 @@ ee_status ee_child_write(ee_child *child, const void *bytes, size_t size, double
     }
 }
 
-/* backends/listener sends it before any outside code runs, so a failure here is ours. */
-ee_status ee_child_take_listener(ee_child *child, int *out) {
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *out)];
+ee_status ee_child_receive_control(ee_child *child, void *out, size_t size, double seconds) {
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(EE_DESCRIPTOR_LIMIT * sizeof(int))];
     struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1}, .msg_iovlen = 1};
-    patience time = {ee_seconds() + LISTENER_SECONDS, ee_seconds()};
-    for (ssize_t size = -1; size != 1;) {
+    patience time = {ee_seconds() + seconds, ee_seconds()};
+    for (;;) {
         message.msg_control = control;
         message.msg_controllen = sizeof control;
-        size = recvmsg(child->output, &message, MSG_CMSG_CLOEXEC);
-        const bool ended = size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR);
+        const ssize_t count = recvmsg(child->output, &message, MSG_CMSG_CLOEXEC);
+        if (count == 1) {
+            break;
+        }
+        const bool ended = count == 0 || (errno != EAGAIN && errno != EINTR);
         EE_TRY(ee_child_blame(ended ? fail_ended(child) : check_time(child, &time), "sandbox",
                               EE_LACKING));
     }
-    if (!CMSG_FIRSTHDR(&message)) {
+    const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    if (!header || header->cmsg_len != CMSG_LEN(size)) {
         return ee_fail(EE_LACKING, "process_unavailable",
                        "too many files are open; use fewer --jobs");
     }
-    memcpy(out, control + CMSG_LEN(0), sizeof *out);
+    memcpy(out, control + CMSG_LEN(0), size);
     return EE_OK;
+}
+
+int ee_child_take_listener(ee_child *child) {
+    const int listener = child->listener;
+    child->listener = -1;
+    return listener;
 }
 
 /* Waits for one tick at most. */

@@ -33,8 +33,8 @@ void ee_child_close(ee_child **child);
 double ee_child_time(const ee_child *child);
 void ee_child_excuse(ee_child *child, ee_stopwatch *excused);
 
-/* Before any read: the socket that listens on the "port" of the child's sandbox. */
-ee_status ee_child_take_listener(ee_child *child, int *out);
+/* The socket that listens on the "port" of the child's sandbox, which the caller then owns. */
+int ee_child_take_listener(ee_child *child);
 
 /* Deadlines are in the child's time. A child that fails in one of these calls is ended. */
 ee_status ee_child_write(ee_child *child, const void *bytes, size_t size, double deadline);

@@ -12,11 +12,13 @@ static const char *const DENIED[] = {
     /* Memory that outlasts its mapping, and so escapes the limit on address space. */
     "memfd_secret", "msgget", "semget", "mq_open", "io_uring_setup", "vmsplice",
     /* Other namespaces and mounts. */
-    "unshare", "setns", "mount", "umount2", "pivot_root", "chroot", "fsopen", "fspick", "fsmount",
+    "umount2", "pivot_root", "chroot", "fsopen", "fspick", "fsmount",
     "open_tree", "move_mount", "open_by_handle_at",
     /* What no namespace divides, and parts of the kernel that no agent needs. */
     "add_key", "request_key", "keyctl", "syslog", "bpf", "perf_event_open", "userfaultfd", "ptrace",
     "process_vm_readv", "process_vm_writev", "pidfd_getfd", "fanotify_init"};
+
+static const char *const ENTERING[] = {"unshare", "setns", "mount"};
 
 static int deny(scmp_filter_ctx filter, const char *name, unsigned error,
                 const struct scmp_arg_cmp *condition) {
@@ -39,17 +41,20 @@ static int deny_socket_families(scmp_filter_ctx filter) {
     return failed;
 }
 
-static int add_rules(scmp_filter_ctx filter, bool forks, bool shared_memory) {
+static int add_rules(scmp_filter_ctx filter, const ee_sandbox *sandbox) {
     /* The flags of clone3 lie behind a pointer. ENOSYS makes the C library use clone. */
     int failed = deny(filter, "clone3", ENOSYS, NULL) | deny_socket_families(filter);
     for (size_t i = 0; i < EE_COUNT(DENIED); i++) {
         failed |= deny(filter, DENIED[i], EPERM, NULL);
     }
-    if (!forks) {
+    for (size_t i = 0; i < EE_COUNT(ENTERING) && !sandbox->serves_forks; i++) {
+        failed |= deny(filter, ENTERING[i], EPERM, NULL);
+    }
+    if (sandbox->limits.processes <= 1) {
         failed |= deny(filter, "fork", EPERM, NULL) | deny(filter, "vfork", EPERM, NULL) |
                   deny(filter, "clone", EPERM, &SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0));
     }
-    if (!shared_memory) {
+    if (!sandbox->gpu) {
         const unsigned shared = MAP_SHARED | MAP_ANONYMOUS;
         failed |= deny(filter, "memfd_create", EPERM, NULL) | deny(filter, "shmget", EPERM, NULL) |
                   deny(filter, "mmap", EPERM, &SCMP_A3(SCMP_CMP_MASKED_EQ, shared, shared));
@@ -57,10 +62,10 @@ static int add_rules(scmp_filter_ctx filter, bool forks, bool shared_memory) {
     return failed;
 }
 
-ee_status ee_filter_open(int *out, bool forks, bool shared_memory) {
+ee_status ee_filter_open(int *out, const ee_sandbox *sandbox) {
     *out = memfd_create("filter", MFD_CLOEXEC);
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    const bool made = *out >= 0 && filter && add_rules(filter, forks, shared_memory) == 0 &&
+    const bool made = *out >= 0 && filter && add_rules(filter, sandbox) == 0 &&
                       seccomp_export_bpf(filter, *out) == 0 && lseek(*out, 0, SEEK_SET) == 0;
     const int error = errno;
     seccomp_release(filter);

@@ -11,7 +11,7 @@
 
 enum {
     EE_TICK_MILLISECONDS = 20, /* between two looks at limits, deadlines and the stop flag */
-    EE_LAUNCH_EXTRA_LIMIT = 4
+    EE_LAUNCH_EXTRA_LIMIT = 5
 };
 
 typedef struct ee_launch {
@@ -25,7 +25,7 @@ typedef struct ee_launch {
 
 struct ee_child {
     /* Only the user's thread touches these. */
-    int input, output, launcher_status;
+    int input, output, launcher_status, listener;
     const _Atomic bool *stop;
     ee_stopwatch *excused; /* or NULL */
     ee_buffer received;
@@ -59,6 +59,10 @@ struct ee_child {
 
 /* A child that has not started, or NULL with the error set. */
 ee_child *ee_child_new(const _Atomic bool *stop);
+
+/* Before any read: takes one byte, and the `size` bytes of descriptors or credentials that come
+ * with it. These are sent before any outside code runs, so a failure is ours. */
+ee_status ee_child_receive_control(ee_child *child, void *out, size_t size, double seconds);
 
 /* Starts the monitor, and returns once it has forked. */
 ee_status ee_monitor_start(ee_child *child, const ee_launch *launch);

@@ -31,8 +31,8 @@ static const char PASSWD[] = "sandbox:x:1000:1000::/tmp:/bin/sh\n";
 /* A shared mapping of /dev/zero escapes the limit on address space. /dev/full reads the same and
  * cannot be mapped. */
 static const char FIXED[] =
-    "bwrap --unshare-user --unshare-ipc --unshare-pid --unshare-net --unshare-uts --unshare-cgroup "
-    "--disable-userns --cap-drop ALL --uid 1000 --gid 1000 --hostname sandbox --as-pid-1 "
+    "bwrap --unshare-user --unshare-ipc --unshare-net --unshare-uts --unshare-cgroup "
+    "--cap-drop ALL --uid 1000 --gid 1000 --hostname sandbox "
     "--die-with-parent --new-session --clearenv --proc /proc --dev-bind /dev/null /dev/null "
     "--dev-bind /dev/full /dev/full --dev-bind /dev/random /dev/random "
     "--dev-bind /dev/urandom /dev/urandom --symlink /proc/self/fd /dev/fd "
@@ -186,10 +186,11 @@ static ee_status add_limiter(ee_plan *plan) {
                        "there is no " LIMITER "; install util-linux");
     }
     const ee_limits *limits = &plan->whole.limits;
+    const uint64_t holders = plan->whole.fork != NULL;
     add_words(plan,
-              "-- " LIMITER " --core=0 --nofile=%" PRIu64 " --cpu=%" PRIu64 " --nproc=%" PRIu64,
+              LIMITER " --core=0 --nofile=%" PRIu64 " --cpu=%" PRIu64 " --nproc=%" PRIu64,
               within_our_own(RLIMIT_NOFILE, 1024, 1), limits->cpu_seconds,
-              within_our_own(RLIMIT_NPROC, kernel_tasks(limits), 1));
+              within_our_own(RLIMIT_NPROC, kernel_tasks(limits) + holders, 1));
     if (ee_sandbox_bounds_address_space(&plan->whole)) {
         add_words(plan, "--as=%" PRIu64, limits->memory_mib << 20);
     }
@@ -231,6 +232,9 @@ static ee_status list_arguments(ee_plan *plan) {
 ee_status ee_plan_make(ee_plan *plan, const ee_sandbox *sandbox, const char *const *command) {
     EE_TRY(complete_description(&plan->whole, sandbox));
     add_words(plan, "%s", FIXED);
+    if (!sandbox->serves_forks) {
+        add_words(plan, "--unshare-pid --as-pid-1 --disable-userns");
+    }
     add_words(plan, "--json-status-fd %d --block-fd %d --seccomp %d", EE_PLAN_STATUS, EE_PLAN_GATE,
               EE_PLAN_FILTER);
     add_words(plan, "--size %" PRIu64 " --tmpfs /tmp", sandbox->limits.scratch_mib << 20);
@@ -239,7 +243,10 @@ ee_status ee_plan_make(ee_plan *plan, const ee_sandbox *sandbox, const char *con
     add_files(plan);
     add_words(plan, "--remount-ro /");
     add_words(plan, "%s", VARIABLES);
-    EE_TRY(add_limiter(plan));
+    add_word(plan, "--");
+    if (!sandbox->serves_forks) {
+        EE_TRY(add_limiter(plan));
+    }
     if (sandbox->port) {
         add_words(plan, LISTENER " %s", sandbox->port);
     }

@@ -10,7 +10,8 @@ enum {
     EE_PLAN_STATUS = 3,
     EE_PLAN_GATE = 4,
     EE_PLAN_FILTER = 5,
-    EE_PLAN_FIRST_FILE = EE_IDENTITY_DESCRIPTOR + 1 /* the others follow in their order */
+    EE_PLAN_SERVER = EE_IDENTITY_DESCRIPTOR + 1, /* a fork server's user namespace, or any file */
+    EE_PLAN_FIRST_FILE /* the others follow in their order */
 };
 
 typedef struct ee_plan {

@@ -8,6 +8,7 @@ typedef struct ee_program {
     const char *start, *end;
 } ee_program;
 
+extern const ee_program ee_holder_program;
 extern const ee_program ee_listener_program;
 extern const ee_program ee_mujoco_program;
 extern const ee_program ee_probe_program;

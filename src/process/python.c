@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/embedded.h"
+#include "process/fork_server.h"
+#include "process/imports.h"
 #include "process/wire.h"
 
 #include <stdlib.h>
@@ -135,18 +137,64 @@ ee_status ee_python_start_alone(ee_child **out, ee_sandbox *sandbox, const char 
     return ee_sandbox_start(out, sandbox, command);
 }
 
+/* The working folder leaves the path, so that no file of the user's shadows a host's import. */
+static ee_path start_of(const char *script) {
+    return ee_path_of(
+        "import sys; sys.path[0] = '" INSIDE "'; from echoexam_hosts.%s import main; main()", script);
+}
+
 ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
                           const char *script) {
     json_auto_t *needs = NULL;
     EE_TRY(add_interpreter(&needs, sandbox, interpreter));
     EE_TRY(add_hosts(sandbox));
-    /* The working folder leaves the path, so that no file of the user's shadows a host's import. */
-    const ee_path start = ee_path_of("import sys; sys.path[0] = '" INSIDE
-                                     "'; from echoexam_hosts.%s import main; main()",
-                                     script);
+    const ee_path start = start_of(script);
     const char *const command[] = {ee_json_text(needs, "executable", ""), "-B", "-c", start.text,
                                    NULL};
     return ee_sandbox_start(out, sandbox, command);
+}
+
+static ee_status fork_host(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
+                           const char *script, const json_t *modules) {
+    json_auto_t *needs = NULL;
+    EE_TRY(add_interpreter(&needs, sandbox, interpreter));
+    EE_TRY(add_hosts(sandbox));
+    EE_AUTO(ee_sandbox_free)
+    ee_sandbox own = {.host = sandbox->host,
+                      .limits = ee_default_limits,
+                      .serves_forks = true,
+                      .variables = json_incref(sandbox->variables)};
+    own.limits.startup_seconds = sandbox->limits.startup_seconds;
+    EE_TRY(add_environment(&own, needs));
+    EE_TRY(add_hosts(&own));
+    const ee_path start = start_of("fork_server");
+    const char *const first[] = {ee_json_text(needs, "executable", ""), "-B", "-c", start.text};
+    EE_AUTO_FREE const char **command = NULL;
+    EE_NEW(command, EE_COUNT(first) + json_array_size(modules) + 1);
+    memcpy(command, first, sizeof first);
+    for (size_t i = 0; i < json_array_size(modules); i++) {
+        command[EE_COUNT(first) + i] = json_string_value(json_array_get(modules, i));
+    }
+    return ee_fork_start(out, sandbox, script, &own, command);
+}
+
+/* A driver does not survive a fork. An entry's variables could have the server run any code, and
+ * pictures need one set before the imports. A bound on address space holds for the imports too. */
+static bool may_fork(const ee_sandbox *sandbox, const json_t *entry) {
+    return sandbox->host->fork_servers && !sandbox->gpu && !sandbox->host->pictures &&
+           !ee_sandbox_bounds_address_space(sandbox) && !json_object_get(entry, "variables") &&
+           !json_object_get(entry, "library_paths");
+}
+
+ee_status ee_python_start_entry(ee_child **out, ee_sandbox *sandbox, const json_t *entry,
+                                const char *script, const char *reference) {
+    const char *interpreter = ee_json_text(entry, "interpreter", NULL);
+    if (may_fork(sandbox, entry)) {
+        json_auto_t *modules = NULL;
+        EE_TRY(ee_imports_find(&modules, reference, sandbox->host));
+        EE_TRY(fork_host(out, sandbox, interpreter, script, modules));
+    }
+    return *out ? EE_OK : ee_python_start(out, sandbox, interpreter, script);
 }
 
 static ee_status hash_packages(json_t **out, const void *context) {

@@ -14,7 +14,12 @@
 ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
                           const char *script);
 
-/* The same for a script that imports only the standard library, which is all that it can then
+/* The same for the host "agent" or "world" of an entry whose code is `reference`. Where it is safe,
+ * this forks a process that has imported that code's packages already. *out starts as NULL. */
+ee_status ee_python_start_entry(ee_child **out, ee_sandbox *sandbox, const json_t *entry,
+                                const char *script, const char *reference);
+
+/* As ee_python_start, for a script that imports only the standard library, which is all that it can then
  * import. It runs as __main__, and starts in about half the time. */
 ee_status ee_python_start_alone(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
                                 const char *script);

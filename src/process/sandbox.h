@@ -24,6 +24,12 @@ enum {
     EE_SANDBOX_COPY_MIB = 2048
 };
 
+/* The fork that takes the command's place. See process/fork_server.h. */
+typedef struct ee_fork_request {
+    int channel, user_namespace; /* the server's */
+    char host;                   /* the first letter of the script that it runs */
+} ee_fork_request;
+
 /* A description, from which any number of children can be started. */
 typedef struct ee_sandbox {
     const ee_host *host; /* outlives the children */
@@ -32,6 +38,10 @@ typedef struct ee_sandbox {
     const char *bubblewrap; /* its name or path; NULL for the usual one */
     int stack_signal;       /* or 0: sent at a time-out, for the command to print where it hangs */
     const char *port;       /* or NULL: one on its loopback, for ee_child_take_listener */
+    const ee_fork_request *fork; /* or NULL */
+    /* For a fork server, which runs no outside code. It sees the machine's processes, may enter the
+     * namespaces below its own, and has no limits. */
+    bool serves_forks;
 
     /* The functions below fill these. */
     json_t *mounts, *links, *files, *variables;

@@ -44,9 +44,10 @@ ee_status ee_remote_start(ee_child **out, ee_sandbox *sandbox, const json_t *ent
     if (json_object_get(entry, "model")) {
         EE_TRY(ee_endpoint_announce(sandbox));
     }
-    return command
-               ? start_command(out, sandbox, command)
-               : ee_python_start(out, sandbox, ee_json_text(entry, "interpreter", NULL), "agent");
+    if (command) {
+        return start_command(out, sandbox, command);
+    }
+    return ee_python_start_entry(out, sandbox, entry, "agent", ee_json_text(entry, "python", ""));
 }
 
 static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_setup *setup) {
