@@ -48,7 +48,11 @@ PONG = {
 CHECKPOINTS = {
     "worlds": ["CartPole-v1", "Acrobot-v1", "Pendulum-v1", "MountainCar-v0"],
     "arms": {
-        name: {"sb3": name.upper(), "checkpoint": name + "/{world}/{replicate}.zip", "replicates": 5}
+        name: {
+            "sb3": name.upper(),
+            "checkpoint": name + "/{world}/{replicate}.zip",
+            "replicates": 5,
+        }
         for name in ("ppo", "a2c")
     },
     "blocks": 1,

@@ -17,7 +17,8 @@ int main(int count, char **arguments) {
                                         .sin_addr = {htonl(INADDR_LOOPBACK)}};
     const int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (listener < 0 || bind(listener, (const struct sockaddr *)&address, sizeof address) != 0 ||
-        listen(listener, SOMAXCONN) != 0 || !ee_descriptors_send(STDOUT_FILENO, "!", &listener, 1)) {
+        listen(listener, SOMAXCONN) != 0 ||
+        !ee_descriptors_send(STDOUT_FILENO, "!", &listener, 1)) {
         perror("cannot listen on the sandbox's loopback");
         return 125;
     }

@@ -242,11 +242,12 @@ ee_status ee_sandbox_start(ee_child **out, const ee_sandbox *sandbox, const char
     child->stack_signal = sandbox->stack_signal;
     EE_TRY(make_cgroup(child, &self));
     const int mapping = self.plan.identity.mapping;
-    const ee_launch how = {
-        .extra = {self.status[1], self.gate[0], self.filter, mapping < 0 ? self.filter : mapping, sandbox->fork ? sandbox->fork->user_namespace : self.filter},
-        .extra_count = 5,
-        .execute = execute,
-        .context = &self};
+    const ee_launch how = {.extra = {self.status[1], self.gate[0], self.filter,
+                                     mapping < 0 ? self.filter : mapping,
+                                     sandbox->fork ? sandbox->fork->user_namespace : self.filter},
+                           .extra_count = 5,
+                           .execute = execute,
+                           .context = &self};
     EE_TRY(ee_guard_start(&child->guard, self.gate[1]));
     EE_TRY(ee_monitor_start(child, &how));
     EE_TRY(await_sandbox(child, &self));

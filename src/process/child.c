@@ -37,10 +37,11 @@ bool ee_program_find(ee_path *out, const char *name) {
 }
 
 ee_child *ee_child_new(const _Atomic bool *stop) {
+    ee_core_give_back();
     ee_child *child = ee_alloc(1, sizeof *child);
     if (child) {
         child->input = child->output = child->errors = child->launcher_status = -1;
-        child->listener = -1;
+        child->listener = child->core = -1;
         child->watch = (ee_watch){-1, -1};
         child->guard = EE_GUARD_NONE;
         child->stop = stop;
@@ -59,6 +60,7 @@ void ee_child_close(ee_child **child) {
         return;
     }
     ee_child_unpin(self);
+    ee_core_give_back();
     ee_monitor_end(self);
     ee_close(&self->input);
     ee_close(&self->output);
@@ -379,6 +381,29 @@ ee_status ee_child_read_line(ee_child *child, char **line, size_t *size, size_t 
             return fail_ended(child);
         }
     }
+}
+
+ee_status ee_child_peek(ee_child *child, const char **bytes, size_t size, double deadline) {
+    drop_consumed(child);
+    if (child->received.size < size) {
+        patience time = {deadline, ee_child_time(child)};
+        for (bool waited = false; child->received.size < size; waited = true) {
+            if (waited) {
+                EE_TRY(check_time(child, &time));
+            }
+            bool closed = false;
+            EE_TRY(receive(child, &closed));
+            if (closed) {
+                return fail_ended(child);
+            }
+        }
+    }
+    *bytes = child->received.data;
+    return EE_OK;
+}
+
+void ee_child_skip(ee_child *child, size_t size) {
+    child->consumed = size;
 }
 
 ee_status ee_child_finish(ee_child *child, ee_buffer *rest, size_t limit, double deadline) {

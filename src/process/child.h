@@ -43,6 +43,10 @@ ee_status ee_child_write(ee_child *child, const void *bytes, size_t size, double
 ee_status ee_child_read_line(ee_child *child, char **line, size_t *size, size_t limit,
                              double deadline);
 
+/* The next `size` bytes, which last until the next read. They stay unread until ee_child_skip. */
+ee_status ee_child_peek(ee_child *child, const char **bytes, size_t size, double deadline);
+void ee_child_skip(ee_child *child, size_t size);
+
 /* Closes the child's input and waits for its end, which fails unless the status is 0. Unless it is
  * NULL, `rest` gains what remained of its standard output, up to `limit` bytes. */
 ee_status ee_child_finish(ee_child *child, ee_buffer *rest, size_t limit, double deadline);
@@ -80,6 +84,11 @@ int ee_child_pid(const ee_child *child);
  */
 void ee_child_pin(ee_child *child);
 void ee_child_unpin(ee_child *child);
+
+/* The same for outside code, which may want the other cores. Call it before each exchange. While
+ * those are quick and the sandbox has only ever had one thread, it shares this thread's core, which
+ * no other run on the machine gets. Starting or closing any child frees the thread. */
+void ee_child_keep_near(ee_child *child);
 
 /* Finds an executable file as a shell would. False if there is none. */
 bool ee_program_find(ee_path *out, const char *name);

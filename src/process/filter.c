@@ -12,8 +12,8 @@ static const char *const DENIED[] = {
     /* Memory that outlasts its mapping, and so escapes the limit on address space. */
     "memfd_secret", "msgget", "semget", "mq_open", "io_uring_setup", "vmsplice",
     /* Other namespaces and mounts. */
-    "umount2", "pivot_root", "chroot", "fsopen", "fspick", "fsmount",
-    "open_tree", "move_mount", "open_by_handle_at",
+    "umount2", "pivot_root", "chroot", "fsopen", "fspick", "fsmount", "open_tree", "move_mount",
+    "open_by_handle_at",
     /* What no namespace divides, and parts of the kernel that no agent needs. */
     "add_key", "request_key", "keyctl", "syslog", "bpf", "perf_event_open", "userfaultfd", "ptrace",
     "process_vm_readv", "process_vm_writev", "pidfd_getfd", "fanotify_init"};

@@ -77,10 +77,9 @@ static void start_once(server *self, const ee_sandbox *own, const char *const *c
     pthread_mutex_lock(&self->starting);
     if (!self->tried) {
         self->tried = true;
-        self->serves =
-            ee_sandbox_start(&self->child, own, command) == EE_OK &&
-            ee_child_receive_control(self->child, &self->user_namespace, sizeof(int),
-                                     own->limits.startup_seconds) == EE_OK;
+        self->serves = ee_sandbox_start(&self->child, own, command) == EE_OK &&
+                       ee_child_receive_control(self->child, &self->user_namespace, sizeof(int),
+                                                own->limits.startup_seconds) == EE_OK;
         if (!self->serves) {
             ee_child_close(&self->child);
         }
@@ -119,9 +118,10 @@ static ee_status request_fork(ee_child *child, const ee_fork_request *request, i
     int descriptors[EE_HOLDER_DESCRIPTORS + 1] = {[EE_HOLDER_DESCRIPTORS] = filter};
     EE_TRY(ee_child_receive_control(child, descriptors, EE_HOLDER_DESCRIPTORS * sizeof(int),
                                     ENTER_SECONDS));
-    const bool sent = setsockopt(child->output, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0 &&
-                      ee_descriptors_send(request->channel, (char[]){request->host, '\0'},
-                                          descriptors, EE_COUNT(descriptors));
+    const bool sent =
+        setsockopt(child->output, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0 &&
+        ee_descriptors_send(request->channel, (char[]){request->host, '\0'}, descriptors,
+                            EE_COUNT(descriptors));
     for (size_t i = 0; i < EE_HOLDER_DESCRIPTORS; i++) {
         ee_close(&descriptors[i]);
     }
@@ -138,7 +138,8 @@ ee_status ee_fork_enter(ee_child *child, const ee_fork_request *request, int fil
     child->command = sender.pid > 1 ? sender.pid : child->command;
     pthread_mutex_unlock(&child->lock);
     const ee_path members = ee_path_join(child->cgroup.text, "cgroup.procs");
-    if (child->cgroup.text[0] && !ee_kernel_write(members.text, ee_path_of("%d", sender.pid).text)) {
+    if (child->cgroup.text[0] &&
+        !ee_kernel_write(members.text, ee_path_of("%d", sender.pid).text)) {
         return ee_fail_errno("join", members.text);
     }
     return EE_OK;

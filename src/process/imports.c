@@ -53,7 +53,8 @@ static bool lies_in(const char *folder, const char *name) {
 /* A module of the user's may do anything, such as set a variable that a later import reads. */
 static ee_status add_module(search *self, const char *module) {
     const ee_path top = ee_path_of("%.*s", (int)strcspn(module, "."), module);
-    self->over = self->over || lies_in(self->base, top.text) || lies_in(self->folder.text, top.text);
+    self->over =
+        self->over || lies_in(self->base, top.text) || lies_in(self->folder.text, top.text);
     if (self->over) {
         return EE_OK;
     }
@@ -120,8 +121,8 @@ ee_status ee_imports_find(json_t **out, const char *reference, const ee_host *ho
     EE_TRY(add_once(*out, "gymnasium"));
     search self = {*out, host->base, ee_path_of("%s", host->base)};
     const char *colon = strrchr(reference, ':');
-    const ee_path module =
-        ee_path_of("%.*s", (int)(colon ? (size_t)(colon - reference) : strlen(reference)), reference);
+    const ee_path module = ee_path_of(
+        "%.*s", (int)(colon ? (size_t)(colon - reference) : strlen(reference)), reference);
     if (colon && ee_path_has_extension(module.text, "py")) {
         return read_file(&self, ee_path_join(host->base, module.text).text);
     }

@@ -193,6 +193,9 @@ static void watch_until_ended(ee_child *child) {
             note_ticks(child);
             note_breach(child, ee_watch_check(&child->watch, &child->limits));
         }
+        if (child->watch.most_threads > 1) {
+            ee_monitor_spread(child);
+        }
         ended = reap(child);
         pthread_mutex_unlock(&child->lock);
     }

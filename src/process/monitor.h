@@ -33,7 +33,9 @@ struct ee_child {
     json_t *account;
     pid_t pinned_thread; /* or 0 */
     cpu_set_t cores;     /* which it had before */
-    bool monitored;      /* the monitor thread is yet to be joined */
+    unsigned exchanges;  /* since `looked_at`, when ee_child_keep_near last decided */
+    double looked_at;
+    bool monitored; /* the monitor thread is yet to be joined */
 
     /* These are fixed before the monitor starts. */
     bool sandboxed, bounds_address_space;
@@ -51,8 +53,10 @@ struct ee_child {
     ee_guard guard;
     ee_buffer error_text;
     ee_breach breach;
-    bool killed;    /* by its user, for no breach */
-    bool signalled; /* what we forked died of a signal, and did not just report one */
+    int core;              /* to which ee_child_keep_near holds it, or -1 */
+    cpu_set_t spread_over; /* the cores that it gets back */
+    bool killed;           /* by its user, for no breach */
+    bool signalled;        /* what we forked died of a signal, and did not just report one */
     ee_child_usage usage;
     double ticked_seconds; /* the command's processor time at the last look */
 };
@@ -76,6 +80,12 @@ void ee_monitor_end(ee_child *child);
 /* With the lock held: take in standard error, and note the peak of memory. */
 void ee_monitor_drain(ee_child *child);
 void ee_monitor_measure(ee_child *child);
+
+/* With the lock held: lets all of a child's threads and processes leave its `core`. */
+void ee_monitor_spread(ee_child *child);
+
+/* Frees this thread from the core of ee_child_keep_near. */
+void ee_core_give_back(void);
 
 /* For ee_launch.execute: prints "cannot WHAT: errno" and exits with 125. */
 _Noreturn void ee_launch_fail(const char *what, const char *path);

@@ -187,8 +187,7 @@ static ee_status add_limiter(ee_plan *plan) {
     }
     const ee_limits *limits = &plan->whole.limits;
     const uint64_t holders = plan->whole.fork != NULL;
-    add_words(plan,
-              LIMITER " --core=0 --nofile=%" PRIu64 " --cpu=%" PRIu64 " --nproc=%" PRIu64,
+    add_words(plan, LIMITER " --core=0 --nofile=%" PRIu64 " --cpu=%" PRIu64 " --nproc=%" PRIu64,
               within_our_own(RLIMIT_NOFILE, 1024, 1), limits->cpu_seconds,
               within_our_own(RLIMIT_NPROC, kernel_tasks(limits) + holders, 1));
     if (ee_sandbox_bounds_address_space(&plan->whole)) {

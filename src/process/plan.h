@@ -11,7 +11,7 @@ enum {
     EE_PLAN_GATE = 4,
     EE_PLAN_FILTER = 5,
     EE_PLAN_SERVER = EE_IDENTITY_DESCRIPTOR + 1, /* a fork server's user namespace, or any file */
-    EE_PLAN_FIRST_FILE /* the others follow in their order */
+    EE_PLAN_FIRST_FILE                           /* the others follow in their order */
 };
 
 typedef struct ee_plan {

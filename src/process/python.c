@@ -139,8 +139,9 @@ ee_status ee_python_start_alone(ee_child **out, ee_sandbox *sandbox, const char 
 
 /* The working folder leaves the path, so that no file of the user's shadows a host's import. */
 static ee_path start_of(const char *script) {
-    return ee_path_of(
-        "import sys; sys.path[0] = '" INSIDE "'; from echoexam_hosts.%s import main; main()", script);
+    return ee_path_of("import sys; sys.path[0] = '" INSIDE
+                      "'; from echoexam_hosts.%s import main; main()",
+                      script);
 }
 
 ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,

@@ -19,8 +19,8 @@ ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *inter
 ee_status ee_python_start_entry(ee_child **out, ee_sandbox *sandbox, const json_t *entry,
                                 const char *script, const char *reference);
 
-/* As ee_python_start, for a script that imports only the standard library, which is all that it can then
- * import. It runs as __main__, and starts in about half the time. */
+/* As ee_python_start, for a script that imports only the standard library, which is all that it can
+ * then import. It runs as __main__, and starts in about half the time. */
 ee_status ee_python_start_alone(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
                                 const char *script);
 

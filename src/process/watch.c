@@ -125,6 +125,7 @@ static census count_all(int processes, bool proportional) {
 static ee_breach check_processes(ee_watch *watch, const ee_limits *limits) {
     const census sum = count_all(watch->processes, false);
     const uint64_t allowed_kib = limits->memory_mib * 1024;
+    watch->most_threads = sum.threads > watch->most_threads ? sum.threads : watch->most_threads;
     if (sum.processes > limits->processes) {
         return EE_BREACH_PROCESSES;
     }

@@ -22,6 +22,7 @@ typedef enum ee_breach {
 /* The sandbox's own /proc and /tmp, or -1 for one that is not watched. */
 typedef struct ee_watch {
     int processes, scratch;
+    uint64_t most_threads;   /* that any look has found */
     double within_memory_at; /* the last look that found the sum within the limit */
 } ee_watch;
 

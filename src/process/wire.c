@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <stddef.h>
+
 enum {
     QUOTED_SIZE = 200,
     REPORT_SIZE = 4000
@@ -13,12 +15,23 @@ void ee_wire_close(ee_wire *wire) {
     ee_buffer_free(&wire->scratch);
 }
 
-ee_buffer *ee_wire_begin(ee_wire *wire) {
-    if (wire->message.size) {
-        ee_buffer_resize(&wire->message, 0);
-    }
+static ee_buffer *begin_line(ee_wire *wire) {
+    ee_buffer_resize(&wire->message, 0);
     ee_buffer_text(&wire->message, "{\"v\":1,\"seq\":");
     ee_text_u64(&wire->message, wire->sent);
+    return &wire->message;
+}
+
+ee_buffer *ee_wire_begin(ee_wire *wire) {
+    wire->frame_count = 0;
+    return begin_line(wire);
+}
+
+ee_buffer *ee_wire_begin_frame(ee_wire *wire, size_t count) {
+    wire->frame_count = (uint32_t)count;
+    const ee_frame_header header = {EE_FRAME_VERSION, (uint32_t)wire->sent, wire->frame_count};
+    ee_buffer_resize(&wire->message, 0);
+    ee_buffer_add(&wire->message, &header, sizeof header);
     return &wire->message;
 }
 
@@ -33,8 +46,12 @@ ee_status ee_wire_send_line(ee_wire *wire, const char *line, size_t size) {
 }
 
 ee_status ee_wire_send(ee_wire *wire) {
-    ee_buffer_text(&wire->message, "}\n");
+    ee_buffer_text(&wire->message, wire->frame_count ? "" : "}\n");
     EE_TRY(ee_buffer_status(&wire->message));
+    if (wire->frame_count) {
+        const uint32_t size = (uint32_t)(wire->message.size - sizeof(ee_frame_header));
+        memcpy(wire->message.data + offsetof(ee_frame_header, size), &size, sizeof size);
+    }
     return ee_wire_send_line(wire, wire->message.data, wire->message.size);
 }
 
@@ -43,7 +60,7 @@ static ee_status spell(ee_wire *wire, const json_t *members) {
     if (!members) {
         return ee_fail_memory();
     }
-    ee_buffer *message = ee_wire_begin(wire);
+    ee_buffer *message = begin_line(wire);
     const size_t brace = message->size;
     if (json_object_size(members)) {
         ee_json_write(message, members, 0);
@@ -56,6 +73,7 @@ static ee_status spell(ee_wire *wire, const json_t *members) {
 
 ee_status ee_wire_ask(ee_wire *wire, json_t **answer, json_t *members) {
     json_auto_t *held = members;
+    wire->frame_count = 0;
     EE_TRY(spell(wire, held));
     EE_TRY(ee_wire_send_line(wire, wire->message.data, wire->message.size));
     return ee_wire_receive(wire, answer);
@@ -117,8 +135,33 @@ static ee_status receive_one(ee_wire *wire, json_t **answer) {
     return ee_json_text(*answer, "error", NULL) ? fail_reported(wire, *answer) : EE_OK;
 }
 
+static ee_status receive_frame(ee_wire *wire) {
+    const char *bytes = NULL;
+    ee_frame_header header;
+    EE_TRY(ee_child_peek(wire->child, &bytes, sizeof header, wire->deadline));
+    memcpy(&header, bytes, sizeof header);
+    const uint32_t sequence = (uint32_t)(wire->sent - 1);
+    if (header.version != EE_FRAME_VERSION || header.sequence != sequence ||
+        header.count != wire->frame_count || header.size > wire->line_limit) {
+        return ee_child_fail(wire->child, "child_bad_answer",
+                             "its frame starts with %u, %u, %u and %u, where %d, %u, %u and a size "
+                             "of at most %zu were due",
+                             header.version, header.sequence, header.count, header.size,
+                             EE_FRAME_VERSION, sequence, wire->frame_count, wire->line_limit);
+    }
+    EE_TRY(ee_child_peek(wire->child, &bytes, sizeof header + header.size, wire->deadline));
+    ee_child_skip(wire->child, sizeof header + header.size);
+    wire->frame = (ee_frame_body){bytes + sizeof header, header.size};
+    return EE_OK;
+}
+
 ee_status ee_wire_receive(ee_wire *wire, json_t **answer) {
     for (;;) {
+        const char *first = NULL;
+        EE_TRY(ee_child_peek(wire->child, &first, 1, wire->deadline));
+        if (wire->frame_count && *first == EE_FRAME_VERSION) {
+            return receive_frame(wire);
+        }
         json_auto_t *received = NULL;
         json_auto_t *reply = NULL;
         EE_TRY(receive_one(wire, &received));

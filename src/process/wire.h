@@ -11,6 +11,7 @@
 #define EE_PROCESS_WIRE_H
 
 #include "process/child.h"
+#include "process/frames.h"
 
 /* Sees each answer first. If that is a request, such as "complete", it sets *reply to a new object.
  * The wire sends its members as the next message, and waits for the answer to that instead. Time
@@ -28,6 +29,8 @@ typedef struct ee_wire {
     uint64_t sent; /* messages so far, which is the next one's "seq" */
     double deadline;
     ee_buffer message, scratch;
+    uint32_t frame_count; /* of the message under way, if that is a frame; else 0 */
+    ee_frame_body frame;  /* the last answer, if that was a frame; it lasts until the next one */
 } ee_wire;
 
 void ee_wire_close(ee_wire *wire);
@@ -39,13 +42,16 @@ ee_status ee_wire_ask(ee_wire *wire, json_t **answer, json_t *members);
 /* The same in parts, with no JSON tree for the message. The buffer holds {"v":1,"seq":n and the
  * caller adds each member as ,"key":value before it sends. */
 ee_buffer *ee_wire_begin(ee_wire *wire);
+/* Or it holds a frame's header, and the caller adds columns of `count` values, at least one. */
+ee_buffer *ee_wire_begin_frame(ee_wire *wire, size_t count);
 ee_status ee_wire_send(ee_wire *wire);
 
 /* Sends a whole message as the caller spelled it, line feed included. Its "seq" is wire->sent. */
 ee_status ee_wire_send_line(ee_wire *wire, const char *line, size_t size);
 
 /* The answer to the last message: a new object, with "v" and "ack" checked and left in it. Other
- * keys are the caller's to check. `answer` may be NULL. */
+ * keys are the caller's to check. `answer` may be NULL. A frame may be answered by a frame, which
+ * leaves *answer NULL. */
 ee_status ee_wire_receive(ee_wire *wire, json_t **answer);
 
 /* Parses a line as ee_json_parse does, but passes over long base64 at the speed of memcpy. */

@@ -4,6 +4,7 @@ import inspect
 import json
 import os
 import random
+import struct
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from threading import Lock, get_ident
@@ -11,8 +12,8 @@ from typing import Any
 
 from .loading import imported_packages, load
 from .spaces import space_of
-from .values import Misfit, codec_of, numpy, read_info
-from .wire import Message, Refusal, Wire
+from .values import Misfit, codec_of, numpy, padded, read_info
+from .wire import Answer, Message, Refusal, Wire
 
 CALLS = {
     "__init__": ("observation_space", "action_space", "seed"),
@@ -21,6 +22,7 @@ CALLS = {
     "reset": ("seed", "lane"),
     "end": ("observation", "reward", "terminated", "truncated", "lane"),
 }
+TURN = struct.Struct("<qdq")  # a lane, its reward, and the seed of an episode that starts or -1
 
 
 def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
@@ -174,9 +176,37 @@ class Host:
         else:
             observation = self.observations.split(message["observations"])[0]
             chosen = self.choose(observation, float(rewards[0]), info=infos[0])
+        return self.spell(chosen, len(lanes))
+
+    def act_on_frame(self, columns: bytearray, count: int) -> Answer:
+        """A world that has `info` sends no frames."""
+        at = padded(TURN.size * count)
+        if self.batched:
+            turns = numpy.ndarray((count, 3), "int64", columns)
+            if self.reset:
+                for lane, _, seed in turns[turns[:, 2] >= 0].tolist():
+                    self.reset(seed, lane)
+            observations = self.observations.unpack(columns, at, count)[0]
+            rewards, lanes = turns[:, 1].copy().view("float64"), turns[:, 0].copy()
+            infos = self.choose.info_name and [{} for _ in range(count)]
+            chosen = self.choose(observations, rewards, lanes, info=infos)
+        else:
+            lane, reward, seed = TURN.unpack_from(columns)
+            if seed >= 0 and self.reset:
+                self.reset(seed, lane)
+            observation = self.observations.unpack_each(columns, at, 1)[0][0]
+            chosen = self.choose(observation, reward, info={})
+        try:
+            if self.batched:
+                return self.actions.pack(chosen, count)
+            return self.actions.pack_each([chosen])
+        except Misfit:
+            return self.spell(chosen, count)
+
+    def spell(self, chosen: Any, count: int) -> Message | str:
         try:
             batch = chosen if self.batched else self.actions.join([chosen])
-            return ',"actions":' + self.actions.write(batch, len(lanes))
+            return ',"actions":' + self.actions.write(batch, count)
         except Misfit as misfit:
             return {"illegal": ascii(str(misfit))[1:-1][:300]}
 
@@ -193,7 +223,7 @@ def main() -> None:
     wire = Wire()
     hosts: list[Host] = []
 
-    def handle(message: Message) -> Message | str | None:
+    def handle(message: Message) -> Answer:
         if message["op"] == "act":
             return hosts[0].act(message)
         if message["op"] == "end":
@@ -201,6 +231,6 @@ def main() -> None:
             return None
         hosts.append(Host(wire, message))
         wishes = {"end": hosts[0].end is not None, "info": bool(hosts[0].choose.info_name)}
-        return {**wishes, "packages": imported_packages()}
+        return {**wishes, "frames": bool(numpy), "packages": imported_packages()}
 
-    wire.serve(handle)
+    wire.serve(handle, lambda columns, count: hosts[0].act_on_frame(columns, count))

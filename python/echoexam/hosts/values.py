@@ -7,7 +7,7 @@ import json
 import math
 import reprlib
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 numpy: Any = importlib.import_module("numpy") if importlib.util.find_spec("numpy") else None
@@ -16,6 +16,7 @@ STRUCT_CODES = {
     **{"bool": "?", "int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i"},
     **{"uint32": "I", "int64": "q", "uint64": "Q", "float16": "e", "float32": "f", "float64": "d"},
 }
+ONE_NUMBER = struct.Struct("<q8x")
 
 
 class Misfit(ValueError):
@@ -41,6 +42,15 @@ def write_array(array: Any) -> dict[str, Any]:
     """A NumPy array as members for Wire.answer."""
     text = binascii.b2a_base64(array.tobytes(), newline=False).decode()
     return {"dtype": array.dtype.name, "shape": list(array.shape), "base64": text}
+
+
+def padded(size: int) -> int:
+    """The room that a frame's column of so many bytes takes."""
+    return (size + 15) & -16
+
+
+def column(data: bytes) -> bytes:
+    return data + bytes(-len(data) & 15)
 
 
 def plain(value: Any) -> Any:
@@ -153,6 +163,21 @@ class Codec:
         """JSON for a batch of so many values."""
         raise NotImplementedError
 
+    def unpack(self, columns: bytearray, at: int, count: int) -> tuple[Any, int]:
+        """As `read`, from a place in a frame. It also gives the place that follows."""
+        raise NotImplementedError
+
+    def unpack_each(self, columns: bytearray, at: int, count: int) -> tuple[Sequence[Any], int]:
+        """Likewise, as `split`."""
+        return self.unpack(columns, at, count)
+
+    def pack(self, batch: Any, count: int) -> bytes:
+        """Columns for a frame. What is a Misfit here is left for `write` to take or explain."""
+        raise NotImplementedError
+
+    def pack_each(self, values: Sequence[Any]) -> bytes:
+        return self.pack(self.join(values), len(values))
+
 
 class DiscreteCodec(Codec):
     def read(self, wired: Any) -> Any:
@@ -164,6 +189,30 @@ class DiscreteCodec(Codec):
             for v in self.listed(batch, count)
         ]
         return f"[{','.join(numbers)}]"
+
+    def unpack(self, columns: bytearray, at: int, count: int) -> tuple[Any, int]:
+        return numpy.ndarray(count, "int64", columns, at), at + padded(8 * count)
+
+    def unpack_each(self, columns: bytearray, at: int, count: int) -> tuple[Sequence[Any], int]:
+        if count == 1:
+            return ONE_NUMBER.unpack_from(columns, at), at + 16
+        return struct.unpack_from(f"<{count}q", columns, at), at + padded(8 * count)
+
+    def pack(self, batch: Any, count: int) -> bytes:
+        whole = type(batch) is numpy.ndarray and batch.dtype.kind == "i"
+        if whole and batch.shape == (count,) and batch.min() > -(1 << 63):
+            return column(batch.astype("int64").tobytes())
+        numbers = [plain(value) for value in self.listed(batch, count)]
+        if not all(type(number) is int and abs(number) < 1 << 63 for number in numbers):
+            raise Misfit
+        return column(struct.pack(f"<{count}q", *numbers))
+
+    def pack_each(self, values: Sequence[Any]) -> bytes:
+        if len(values) == 1:
+            number = values[0] if type(values[0]) is int else plain(values[0])
+            if type(number) is int and abs(number) < 1 << 63:
+                return ONE_NUMBER.pack(number)
+        return self.pack(values, len(values))
 
     def spell(self, value: Any) -> str:
         number = plain(value)
@@ -178,6 +227,7 @@ class TextCodec(Codec):
     def __init__(self, name: str, longest: int) -> None:
         super().__init__(name, f"text of at most {longest} characters")
         self.longest = longest
+        self.last: tuple[bytearray, tuple[str, ...]] = (bytearray(), ())
 
     def read(self, wired: Any) -> Any:
         return tuple(wired)
@@ -188,6 +238,20 @@ class TextCodec(Codec):
             for v in self.listed(batch, count)
         ]
         return f"[{','.join(texts)}]"
+
+    def unpack(self, columns: bytearray, at: int, count: int) -> tuple[Any, int]:
+        size = int.from_bytes(columns[at : at + 8], "little")
+        data = columns[at + 8 : at + 8 + size]
+        if data != self.last[0]:  # a mission lasts for a whole episode
+            self.last = data, tuple(data.decode().split("\0")[:-1])
+        return self.last[1], at + padded(8 + size)
+
+    def pack(self, batch: Any, count: int) -> bytes:
+        texts = self.listed(batch, count)
+        if not all(map(self.travels, texts)):
+            raise Misfit
+        data = "\0".join([*texts, ""]).encode()
+        return column(len(data).to_bytes(8, "little") + data)
 
     def travels(self, value: Any) -> bool:
         if isinstance(value, str) and len(value) > self.longest:
@@ -202,6 +266,8 @@ class ArrayCodec(Codec):
         super().__init__(name, f"an array of {dtype} with the shape {tuple(shape)}")
         self.dtype = dtype
         self.shape = tuple(shape)
+        self.type = numpy and numpy.dtype(dtype)
+        self.size = math.prod(shape) * struct.calcsize("<" + STRUCT_CODES[dtype])
         self.form = f'{{"dtype":"{dtype}","shape":[%d{"".join(f",{side}" for side in shape)}]'
 
     def read(self, wired: Any) -> Any:
@@ -212,13 +278,35 @@ class ArrayCodec(Codec):
         return [batch[i, ...] for i in range(len(batch))] if numpy else batch
 
     def write(self, batch: Any, count: int) -> str:
+        text = binascii.b2a_base64(self.bytes_of(batch, count), newline=False).decode()
+        return f'{self.form % count},"base64":"{text}"}}'
+
+    def unpack(self, columns: bytearray, at: int, count: int) -> tuple[Any, int]:
+        batch = numpy.ndarray((count, *self.shape), self.type, columns, at)
+        return batch, at + padded(count * self.size)
+
+    def unpack_each(self, columns: bytearray, at: int, count: int) -> tuple[Sequence[Any], int]:
+        if count == 1:
+            return [numpy.ndarray(self.shape, self.type, columns, at)], at + padded(self.size)
+        batch, at = self.unpack(columns, at, count)
+        return [batch[i, ...] for i in range(count)], at
+
+    def pack(self, batch: Any, count: int) -> bytes:
+        return column(self.bytes_of(batch, count))
+
+    def pack_each(self, values: Sequence[Any]) -> bytes:
+        first = values[0]
+        alone = len(values) == 1 and type(first) is numpy.ndarray
+        if alone and first.shape == self.shape and first.dtype == self.type:
+            return column(first.tobytes())
+        return super().pack_each(values)
+
+    def bytes_of(self, batch: Any, count: int) -> Any:
         shape = (count, *self.shape)
         try:
-            data = self.pack_array(batch, shape) if numpy else self.pack_lists(batch, shape)
+            return self.pack_array(batch, shape) if numpy else self.pack_lists(batch, shape)
         except (TypeError, ValueError, OverflowError, struct.error) as error:
             raise self.explain(batch, count, error) from None
-        text = binascii.b2a_base64(data, newline=False).decode()
-        return f'{self.form % count},"base64":"{text}"}}'
 
     def join(self, values: Sequence[Any]) -> Any:
         return [plain(value) if hasattr(value, "detach") else value for value in values]
@@ -244,7 +332,7 @@ class ArrayCodec(Codec):
             raise Misfit("it is not an array of numbers")
         if given.shape != shape:
             raise Misfit(f"the shape is not {shape[1:]}")
-        if given.dtype == self.dtype:
+        if given.dtype == self.type:
             return given.tobytes()
         with numpy.errstate(all="ignore"):
             array = given.astype(self.dtype)
@@ -259,6 +347,17 @@ class ArrayCodec(Codec):
                 raise Misfit(f"the shape is not {shape[1:]}")
             flat = [item for row in flat for item in row]
         return struct.pack(f"<{len(flat)}{STRUCT_CODES[self.dtype]}", *flat)
+
+
+def unpack_rows(
+    parts: Iterable[Codec], columns: bytearray, at: int, count: int
+) -> tuple[Sequence[Any], int]:
+    """For each value of a batch, a tuple of its parts."""
+    found = []
+    for part in parts:
+        values, at = part.unpack_each(columns, at, count)
+        found.append(values)
+    return list(zip(*found, strict=True)), at
 
 
 class DictCodec(Codec):
@@ -290,6 +389,20 @@ class DictCodec(Codec):
         ]
         return f"{{{','.join(members)}}}"
 
+    def unpack(self, columns: bytearray, at: int, count: int) -> tuple[Any, int]:
+        batch = {}
+        for name, part in self.parts.items():
+            batch[name], at = part.unpack(columns, at, count)
+        return batch, at
+
+    def unpack_each(self, columns: bytearray, at: int, count: int) -> tuple[Sequence[Any], int]:
+        rows, at = unpack_rows(self.parts.values(), columns, at, count)
+        return [dict(zip(self.parts, row, strict=True)) for row in rows], at
+
+    def pack(self, batch: Any, count: int) -> bytes:
+        columns = self.checked(batch)
+        return b"".join(part.pack(columns[name], count) for name, part in self.parts.items())
+
 
 class TupleCodec(Codec):
     def __init__(self, name: str, parts: Sequence[Codec]) -> None:
@@ -314,6 +427,20 @@ class TupleCodec(Codec):
     def write(self, batch: Any, count: int) -> str:
         columns = self.checked(batch)
         return f"[{','.join(part.write(columns[i], count) for i, part in enumerate(self.parts))}]"
+
+    def unpack(self, columns: bytearray, at: int, count: int) -> tuple[Any, int]:
+        batch = []
+        for part in self.parts:
+            values, at = part.unpack(columns, at, count)
+            batch.append(values)
+        return tuple(batch), at
+
+    def unpack_each(self, columns: bytearray, at: int, count: int) -> tuple[Sequence[Any], int]:
+        return unpack_rows(self.parts, columns, at, count)
+
+    def pack(self, batch: Any, count: int) -> bytes:
+        columns = self.checked(batch)
+        return b"".join(part.pack(columns[i], count) for i, part in enumerate(self.parts))
 
 
 def codec_of(space: Mapping[str, Any], name: str) -> Codec:

@@ -5,12 +5,17 @@ import faulthandler
 import json
 import os
 import signal
+import struct
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 Message = dict[str, Any]
+Answer = Message | str | bytes | None  # members, or members that are already JSON, or columns
+
+HEADER = struct.Struct("<IIII")
+FRAME_VERSION = 2
 
 
 class Refusal(Exception):
@@ -33,11 +38,13 @@ class Wire:
         self._decode = json.JSONDecoder().raw_decode
         self._encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
-    def __iter__(self) -> Iterator[Message]:
+    def __iter__(self) -> "Wire":
         return self
 
     def __next__(self) -> Message:
-        line = self._input.readline()
+        return self._parse(self._input.readline())
+
+    def _parse(self, line: bytes) -> Message:
         if not line:
             raise StopIteration
         message: Message = self._decode(line.decode())[0]
@@ -58,12 +65,29 @@ class Wire:
         self.answer(**members)
         return next(self)
 
-    def serve(self, handler: Callable[[Message], Message | str | None]) -> None:
-        """Answers each message with the handler's members, or reports its error and returns."""
-        for message in self:
+    def serve(
+        self,
+        handler: Callable[[Message], Answer],
+        frame_handler: Callable[[bytearray, int], Answer] = lambda columns, count: None,
+    ) -> None:
+        """Answers each message as its handler says, or reports its error and returns."""
+        source, sink = self._input, self._output
+        while head := source.read(HEADER.size):  # no line is shorter
+            version, sequence, count, size = HEADER.unpack(head)
             try:
-                members = handler(message)
-                if isinstance(members, str):
+                if version == FRAME_VERSION:
+                    self._sequence += 1
+                    columns = bytearray(size)
+                    source.readinto(columns)
+                    members = frame_handler(columns, count)
+                else:
+                    rest = b"" if head.endswith(b"\n") else source.readline()
+                    members = handler(self._parse(head + rest))
+                if isinstance(members, bytes):
+                    sequence = self._sequence & 0xFFFFFFFF
+                    sink.write(HEADER.pack(version, sequence, count, len(members)) + members)
+                    sink.flush()
+                elif isinstance(members, str):
                     self.answer_spelled(members)
                 else:
                     self.answer(**members or {})

@@ -3,6 +3,7 @@
 import importlib
 import json
 import math
+import struct
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -11,9 +12,10 @@ from . import pictures
 from .environments import Cut, make, seed_shared_generators
 from .loading import imported_packages
 from .spaces import describe
-from .values import Misfit, codec_of, numpy, snapshot, write_info
-from .wire import Message, Refusal, Wire, report
+from .values import Misfit, codec_of, column, numpy, snapshot, write_info
+from .wire import Answer, Message, Refusal, Wire, report
 
+ORDER = struct.Struct("<IIQ")  # a slot, whether it is reset, and the seed for that
 OLD_STEP = (
     "step must return (observation, reward, terminated, truncated, info), as in Gymnasium 0.26 and "
     "later, but it returned %s"
@@ -201,10 +203,10 @@ class Host:
             raise
         return render_mode
 
-    def play(self, slot: Slot, seed: str | None, action: Any) -> tuple[Any, list[Any] | str]:
+    def play(self, slot: Slot, seed: int | None, action: Any) -> tuple[Any, list[Any] | str]:
         """The outcome is a traceback if the world raised, and its entry lets the run go on."""
         try:
-            return slot.step(action) if seed is None else slot.reset(int(seed))
+            return slot.step(action) if seed is None else slot.reset(seed)
         except Exception as error:
             failure = report(error)
             if self.entry.get("on_error") != "fail" or failure["limit"]:
@@ -212,21 +214,40 @@ class Host:
             slot.stale = True
             return None, failure["error"]
 
-    def step(self, message: Message) -> str:
-        actions = iter(self.actions.split(message["actions"]) if "actions" in message else ())
+    def step(self, columns: bytearray, count: int) -> Answer:
+        at = ORDER.size * count
+        orders = list(ORDER.iter_unpack(columns[:at]))
+        steps = count
+        for _, resets, _ in orders:
+            steps -= resets
+        actions = iter(self.actions.unpack_each(columns, at, steps)[0] if steps else ())
         # The next lane's step may overwrite a buffer that all environments share.
-        copied = len(message["slots"]) > 1 and not self.opening["format_1"]
+        copied = count > 1 and not self.opening["format_1"]
         observations, outcomes, infos = [], [], []
-        for index, seed in zip(message["slots"], message["seeds"], strict=True):
+        for index, resets, seed in orders:
             while index >= len(self.slots):
                 self.slots.append(Slot(self.opening, self.render_mode))
             slot = self.slots[index]
-            observation, outcome = self.play(slot, seed, next(actions) if seed is None else None)
+            if resets:
+                observation, outcome = self.play(slot, seed, None)
+            else:
+                observation, outcome = self.play(slot, None, next(actions))
             outcomes.append(outcome)
             if not isinstance(outcome, str):
                 observations.append(snapshot(observation) if copied else observation)
                 if "info" in self.entry:
                     infos.append(slot.shared_info())
+        if len(observations) == count and not infos:
+            numbers = [math.nan if value is None else value for row in outcomes for value in row]
+            try:
+                packed = self.observations.pack_each(observations)
+                return column(struct.pack(f"<{len(numbers)}d", *numbers)) + packed
+            except Misfit:
+                pass
+        return self.spell(observations, outcomes, infos)
+
+    def spell(self, observations: list[Any], outcomes: list[Any], infos: list[Message]) -> str:
+        """A line can hold what a frame cannot: tracebacks, infos, and why a value does not fit."""
         answer = f',"outcomes":{json.dumps(outcomes)}'
         if infos:
             answer += f',"infos":{json.dumps(infos)}'
@@ -242,9 +263,7 @@ class Host:
 def main() -> None:
     hosts: list[Host] = []
 
-    def handle(message: Message) -> Message | str:
-        if message["op"] == "step":
-            return hosts[0].step(message)
+    def handle(message: Message) -> Answer:
         if message["op"] == "draw":
             slot = hosts[0].slots[message["slot"]]
             return pictures.draw(slot.environment, str(slot.render_mode))
@@ -252,4 +271,4 @@ def main() -> None:
         hosts.append(Host(message))
         return {**hosts[0].about, "packages": imported_packages()}
 
-    Wire().serve(handle)
+    Wire().serve(handle, lambda columns, count: hosts[0].step(columns, count))

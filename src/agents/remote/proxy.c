@@ -23,6 +23,7 @@ typedef struct proxy {
     ee_wire wire;
     ee_endpoint *endpoint; /* if the arm has a model */
     json_t *opened;        /* the answer to "open" */
+    bool takes_frames, takes_ends;
     ee_turn *const *turns; /* those of the message under way */
     size_t turn_count;
     ee_buffer scratch;
@@ -34,6 +35,7 @@ typedef struct proxy {
 static ee_status exchange(proxy *self, json_t **answer, const char *limit) {
     ee_wire *wire = &self->wire;
     ee_child_take_output(wire->child, NULL);
+    ee_child_keep_near(wire->child);
     ee_status status = ee_wire_send(wire);
     status = status == EE_OK ? ee_wire_receive(wire, answer) : status;
     status = ee_guest_name_timeout(status, limit, wire->timeout);
@@ -63,13 +65,37 @@ static ee_status serve_completion(void *context, json_t **reply, const json_t *a
     return *reply ? EE_OK : ee_fail_memory();
 }
 
-static ee_status begin_turns(proxy *self, const char *operation, ee_turn *const *turns,
-                             size_t count) {
+static ee_status begin_turns(proxy *self, ee_turn *const *turns, size_t count) {
     self->turns = turns;
     self->turn_count = count;
-    if (self->endpoint) {
-        EE_TRY(ee_endpoint_begin_turn(self->endpoint, turns, count));
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(turns[i]->reward)) {
+            return ee_fail(EE_BAD_INPUT, "bad_reward",
+                           "the world gave a reward that is not finite");
+        }
+        self->values[i] = (void *)turns[i]->observation;
     }
+    return self->endpoint ? ee_endpoint_begin_turn(self->endpoint, turns, count) : EE_OK;
+}
+
+static void write_frame(proxy *self, ee_turn *const *turns, size_t count) {
+    typedef struct {
+        int64_t lane;
+        double reward;
+        int64_t seed;
+    } row;
+    ee_buffer *message = ee_wire_begin_frame(&self->wire, count);
+    row *rows = ee_frame_add_column(message, count * sizeof *rows);
+    for (size_t i = 0; rows && i < count; i++) {
+        /* Adding zero drops the sign of -0, as a line does. */
+        rows[i] = (row){turns[i]->lane, turns[i]->reward + 0.0,
+                        turns[i]->first ? (int64_t)turns[i]->seed : -1};
+    }
+    ee_frame_write_values(message, self->setup.observation_space, (const void *const *)self->values,
+                          count);
+}
+
+static void write_line(proxy *self, const char *operation, ee_turn *const *turns, size_t count) {
     ee_buffer *message = ee_wire_begin(&self->wire);
     ee_buffer_text(message, operation);
     ee_buffer_text(message, ",\"lanes\":[");
@@ -79,13 +105,8 @@ static ee_status begin_turns(proxy *self, const char *operation, ee_turn *const 
     }
     ee_buffer_text(message, "],\"rewards\":[");
     for (size_t i = 0; i < count; i++) {
-        if (!isfinite(turns[i]->reward)) {
-            return ee_fail(EE_BAD_INPUT, "bad_reward",
-                           "the world gave a reward that is not finite");
-        }
         ee_buffer_add(message, ",", i > 0);
         ee_text_number(message, turns[i]->reward);
-        self->values[i] = (void *)turns[i]->observation;
     }
     ee_buffer_text(message, "],\"observations\":");
     ee_values_write(message, self->setup.observation_space, (const void *const *)self->values,
@@ -95,7 +116,6 @@ static ee_status begin_turns(proxy *self, const char *operation, ee_turn *const 
         ee_buffer_text(message, turns[i]->info->size ? turns[i]->info->data : "{}");
     }
     ee_buffer_add(message, "]", self->setup.informed);
-    return EE_OK;
 }
 
 static void add_starts(ee_buffer *message, ee_turn *const *turns, size_t count) {
@@ -138,18 +158,39 @@ static const char *reason_for_none(proxy *self, const json_t *answer, size_t ind
     return ee_buffer_string(reason);
 }
 
+static ee_status read_frame(proxy *self, ee_turn *const *turns, size_t count) {
+    if (!ee_frame_read_values(self->values, self->faults, count, self->setup.action_space,
+                              self->wire.frame)) {
+        const ee_status status =
+            ee_child_fail(self->wire.child, "child_bad_answer",
+                          "its frame does not hold a batch of %zu actions", count);
+        return ee_child_blame(status, "agent", EE_AGENT_FAILED);
+    }
+    for (size_t i = 0; i < count; i++) {
+        turns[i]->illegal = self->faults[i];
+    }
+    return EE_OK;
+}
+
 static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
     proxy *self = (proxy *)agent;
-    EE_TRY(begin_turns(self, ",\"op\":\"act\"", turns, count));
-    add_starts(&self->wire.message, turns, count);
+    EE_TRY(begin_turns(self, turns, count));
+    if (self->takes_frames) {
+        write_frame(self, turns, count);
+    } else {
+        write_line(self, ",\"op\":\"act\"", turns, count);
+        add_starts(&self->wire.message, turns, count);
+    }
     json_auto_t *answer = NULL;
     EE_TRY(exchange(self, &answer, "step_seconds"));
-    const json_t *actions = json_object_get(answer, "actions");
     for (size_t i = 0; i < count; i++) {
         self->values[i] = turns[i]->action;
     }
-    EE_TRY(ee_values_read(self->values, self->faults, count, self->setup.action_space, actions,
-                          &self->scratch));
+    if (!answer) {
+        return read_frame(self, turns, count);
+    }
+    EE_TRY(ee_values_read(self->values, self->faults, count, self->setup.action_space,
+                          json_object_get(answer, "actions"), &self->scratch));
     for (size_t i = 0; i < count; i++) {
         turns[i]->illegal = reason_for_none(self, answer, i);
     }
@@ -158,10 +199,11 @@ static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
 
 static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {
     proxy *self = (proxy *)agent;
-    if (!ee_json_bool(self->opened, "end", false)) {
+    if (!self->takes_ends) {
         return EE_OK;
     }
-    EE_TRY(begin_turns(self, ",\"op\":\"end\"", turns, count));
+    EE_TRY(begin_turns(self, turns, count));
+    write_line(self, ",\"op\":\"end\"", turns, count);
     ee_buffer *message = &self->wire.message;
     for (int truncated = 0; truncated < 2; truncated++) {
         ee_buffer_text(message, truncated ? ",\"truncated\":[" : ",\"terminated\":[");
@@ -235,6 +277,8 @@ static ee_status construct(proxy *self, const ee_limits *limits) {
     }
     EE_TRY(exchange(self, &self->opened, "startup_seconds"));
     wire->timeout = limits->step_seconds;
+    self->takes_ends = ee_json_bool(self->opened, "end", false);
+    self->takes_frames = ee_json_bool(self->opened, "frames", false) && !setup->informed;
     if (ee_json_bool(self->opened, "info", false) && !setup->informed) {
         return ee_warn(setup->host->warnings,
                        "%s has a parameter named info, which stays empty; list the keys that it "

@@ -97,7 +97,8 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {0};
     EE_TRY(ee_guest_sandbox(&sandbox, entry, inputs, host));
     ee_child *child = NULL;
-    EE_TRY(ee_python_start_entry(&child, &sandbox, entry, "world", ee_json_text(entry, "gymnasium", "")));
+    EE_TRY(ee_python_start_entry(&child, &sandbox, entry, "world",
+                                 ee_json_text(entry, "gymnasium", "")));
     const ee_world_proxy_setup setup = {.opening = opening,
                                         .metric_count = facts.metrics.count,
                                         .limits = sandbox.limits,

@@ -13,7 +13,8 @@ enum {
     LINE_ROOM = 1 << 20,
     LANE_ROOM = 64 << 10, /* for an outcome or a traceback */
     PICTURE_SIDE_LIMIT = 4096,
-    SPELLING_FACTOR = 8
+    SPELLING_FACTOR = 8,
+    OUTCOME_HEAD = 3
 };
 
 /* The child keeps one world for each slot. A state holds its slot while its episode lasts. */
@@ -45,6 +46,7 @@ typedef struct proxy {
 static ee_status exchange(proxy *self, json_t **answer, const char *limit) {
     ee_wire *wire = &self->wire;
     ee_child_take_output(wire->child, NULL);
+    ee_child_keep_near(wire->child);
     ee_status status = ee_wire_send(wire);
     status = status == EE_OK ? ee_wire_receive(wire, answer) : status;
     return ee_guest_name_timeout(status, limit, wire->timeout);
@@ -74,28 +76,20 @@ static ee_status step(ee_world *world, void *state, ee_step *out, const void *ac
 }
 
 static void write_orders(proxy *self, const order *orders, size_t count, const void **actions) {
-    ee_buffer *message = ee_wire_begin(&self->wire);
-    ee_buffer_text(message, ",\"op\":\"step\",\"slots\":[");
-    for (size_t i = 0; i < count; i++) {
-        ee_buffer_add(message, ",", i > 0);
-        ee_text_u64(message, orders[i].lane->slot - 1);
-    }
-    ee_buffer_text(message, "],\"seeds\":[");
+    typedef struct {
+        uint32_t slot, resets;
+        uint64_t seed;
+    } row;
+    ee_buffer *message = ee_wire_begin_frame(&self->wire, count);
+    row *rows = ee_frame_add_column(message, count * sizeof *rows);
     size_t steps = 0;
-    for (size_t i = 0; i < count; i++) {
-        ee_buffer_add(message, ",", i > 0);
+    for (size_t i = 0; rows && i < count; i++) {
+        rows[i] = (row){(uint32_t)orders[i].lane->slot - 1, !orders[i].action, orders[i].seed};
         if (orders[i].action) {
-            ee_buffer_text(message, "null");
             actions[steps++] = orders[i].action;
-        } else {
-            ee_buffer_printf(message, "\"%llu\"", (unsigned long long)orders[i].seed);
         }
     }
-    ee_buffer_text(message, "]");
-    if (steps) {
-        ee_buffer_text(message, ",\"actions\":");
-        ee_values_write(message, self->base.action_space, actions, steps, &self->scratch);
-    }
+    ee_frame_write_values(message, self->base.action_space, actions, steps);
 }
 
 static void release_slot(proxy *self, lane *own) {
@@ -103,34 +97,72 @@ static void release_slot(proxy *self, lane *own) {
     own->slot = 0;
 }
 
-/* An outcome is [reward, terminated, truncated, success, metric...], with null for no value. */
-static const char *read_outcome(proxy *self, const order *asked, const json_t *outcome) {
-    const size_t measures = 1 + self->setup.metric_count;
-    if (json_array_size(outcome) != 3 + measures || !json_is_number(json_array_get(outcome, 0))) {
-        return "an outcome is not a reward, two flags, success and the metrics";
-    }
-    for (size_t i = 0; i < measures; i++) {
-        const json_t *value = json_array_get(outcome, 3 + i);
-        asked->lane->measures[i] = json_is_number(value) ? json_number_value(value) : NAN;
-    }
+/* An outcome is a reward, terminated, truncated, success and the metrics. */
+static size_t outcome_length(const proxy *self) {
+    return OUTCOME_HEAD + 1 + self->setup.metric_count;
+}
+
+static void take_outcome(proxy *self, const order *asked, const double *outcome) {
+    memcpy(asked->lane->measures, outcome + OUTCOME_HEAD,
+           (outcome_length(self) - OUTCOME_HEAD) * sizeof *outcome);
     if (asked->action) {
-        asked->out->reward = json_number_value(json_array_get(outcome, 0));
-        asked->out->terminated = json_is_true(json_array_get(outcome, 1));
-        asked->out->truncated = json_is_true(json_array_get(outcome, 2));
+        asked->out->reward = outcome[0];
+        asked->out->terminated = outcome[1] == 1;
+        asked->out->truncated = outcome[2] == 1;
         if (asked->out->terminated || asked->out->truncated) {
             release_slot(self, asked->lane);
         }
     }
+}
+
+static const char *read_outcome(proxy *self, const order *asked, const json_t *listed) {
+    if (json_array_size(listed) != outcome_length(self) ||
+        !json_is_number(json_array_get(listed, 0))) {
+        return "an outcome is not a reward, two flags, success and the metrics";
+    }
+    double outcome[OUTCOME_HEAD + 1 + EE_METRIC_LIMIT] = {0};
+    for (size_t i = 0; i < outcome_length(self); i++) {
+        const json_t *value = json_array_get(listed, i);
+        outcome[i] = json_is_true(value) ? 1 : NAN;
+        outcome[i] = json_is_number(value) ? json_number_value(value) : outcome[i];
+    }
+    take_outcome(self, asked, outcome);
     return NULL;
 }
 
-/* An order whose outcome is a traceback has neither an observation nor an info. */
-static ee_status read_answer(proxy *self, const order *orders, size_t count, const json_t *answer,
-                             void **values) {
-    const char **faults = (const char **)ee_buffer_reserve(&self->faults, count * sizeof(char *));
-    if (!faults) {
-        return ee_fail_memory();
+/* `fault` is about the whole answer, and `faults` about each observation. */
+static ee_status check_fit(proxy *self, const char *fault, const char **faults, size_t count) {
+    for (size_t i = 0; i < count && !fault; i++) {
+        fault = faults[i];
     }
+    if (fault) {
+        EE_AUTO(ee_buffer_free) ee_buffer words = {0};
+        ee_text_printable(&words, fault, strlen(fault), false);
+        return ee_child_fail(self->wire.child, "child_bad_answer",
+                             "its observation or outcome does not fit: %s",
+                             ee_buffer_string(&words));
+    }
+    return ee_buffer_status(&self->free_slots);
+}
+
+static ee_status read_frame(proxy *self, const order *orders, size_t count, void **values,
+                            const char **faults) {
+    double outcome[OUTCOME_HEAD + 1 + EE_METRIC_LIMIT];
+    const size_t size = outcome_length(self) * sizeof *outcome;
+    ee_frame_body columns = self->wire.frame;
+    const char *outcomes = ee_frame_take_column(&columns, count * size);
+    for (size_t i = 0; outcomes && i < count; i++) {
+        take_outcome(self, &orders[i], memcpy(outcome, outcomes + i * size, size));
+        values[i] = orders[i].out->observation;
+    }
+    const bool whole = outcomes && ee_frame_read_values(values, faults, count,
+                                                        self->base.observation_space, columns);
+    return check_fit(self, whole ? NULL : "the frame has another size", faults, count);
+}
+
+/* An order whose outcome is a traceback has neither an observation nor an info. */
+static ee_status read_line(proxy *self, const order *orders, size_t count, const json_t *answer,
+                           void **values, const char **faults) {
     const json_t *outcomes = json_object_get(answer, "outcomes");
     const json_t *infos = json_object_get(answer, "infos");
     const char *fault = NULL;
@@ -154,22 +186,13 @@ static ee_status read_answer(proxy *self, const order *orders, size_t count, con
         EE_TRY(ee_values_read(values, faults, observed, self->base.observation_space,
                               json_object_get(answer, "observations"), &self->scratch));
     }
-    for (size_t i = 0; i < observed && !fault; i++) {
-        fault = faults[i];
-    }
-    if (fault) {
-        EE_AUTO(ee_buffer_free) ee_buffer words = {0};
-        ee_text_printable(&words, fault, strlen(fault), false);
-        return ee_child_fail(self->wire.child, "child_bad_answer",
-                             "its observation or outcome does not fit: %s",
-                             ee_buffer_string(&words));
-    }
-    return ee_buffer_status(&self->free_slots);
+    return check_fit(self, fault, faults, observed);
 }
 
 static ee_status carry_out(proxy *self, const order *orders, size_t count) {
     void **values = (void **)ee_buffer_reserve(&self->values, count * sizeof(void *));
-    if (!values) {
+    const char **faults = (const char **)ee_buffer_reserve(&self->faults, count * sizeof(char *));
+    if (!values || !faults) {
         return ee_fail_memory();
     }
     write_orders(self, orders, count, (const void **)values);
@@ -181,7 +204,8 @@ static ee_status carry_out(proxy *self, const order *orders, size_t count) {
     self->wire.timeout = starting ? limits->startup_seconds : limits->step_seconds;
     json_auto_t *answer = NULL;
     EE_TRY(exchange(self, &answer, starting ? "startup_seconds" : "step_seconds"));
-    return read_answer(self, orders, count, answer, values);
+    return answer ? read_line(self, orders, count, answer, values, faults)
+                  : read_frame(self, orders, count, values, faults);
 }
 
 static ee_status settle(ee_world *world) {

@@ -9,7 +9,7 @@ from harness import echoexam, episodes, refused, report
 from own_code import GRID, agent, bare_python, play, write_protocol
 from processes import running_with
 
-LIMITS = {"memory_mib": 256, "scratch_mib": 4, "output_kib": 128, "step_seconds": 120}
+LIMITS = {"scratch_mib": 4, "output_kib": 128, "step_seconds": 120}
 SHORT = {**GRID, "options": {"max_steps": 3}}
 
 # The process after a failure is a new one, in which the count starts again.
@@ -40,7 +40,12 @@ CASES = {
     "exits": ("os._exit(0)", {}, "agent_exited", "status 0"),
     "forks": (FORKS, {"processes": 1}, "agent_processes", "limits.processes is 1"),
     "forks too often": (FORKS, {"processes": 3}, "agent_processes", "limits.processes is 3"),
-    "eats memory": ("[bytes(1 << 24) + b'x' for _ in range(40)]", {}, "agent_memory", "is 256"),
+    "eats memory": (
+        "[bytes(1 << 24) + b'x' for _ in range(40)]",
+        {"memory_mib": 256},
+        "agent_memory",
+        "is 256",
+    ),
     "fills the disk": ("open('/tmp/x', 'wb').write(bytes(1 << 24))", {}, "agent_scratch", "is 4"),
     "floods": ("for _ in range(4000): print('x' * 1000)", {}, "agent_output", "is 128"),
     "answers NaN": ("return float('nan')", {}, "illegal_action", "not a number"),
@@ -62,6 +67,8 @@ def test_a_failure_is_named_and_the_run_goes_on(tmp_path, name):
     act = "if self.episode == 2:\n    " + deed.strip().replace("\n", "\n    ") + "\nreturn 0"
     # The interpreter's path is in the command line of each of the agent's processes.
     arm = {"limits": {**LIMITS, **limits}, "interpreter": bare_python(tmp_path / mark)}
+    if code == "illegal_action":
+        del arm["interpreter"]  # with NumPy, the host answers in frames where it can
     rows = play(tmp_path, agent(act, more=COUNT), arm, SHORT, episodes=3)
     assert [row["failure"] for row in rows] == ["", code, ""]
     assert rows[2]["steps"] == "3"
