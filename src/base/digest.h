@@ -28,6 +28,8 @@ void ee_hash_start(ee_hasher *hasher);
 /* Starts with a label and its zero byte, which keeps our recipes apart. */
 void ee_hash_start_labelled(ee_hasher *hasher, const char *label);
 void ee_hash_add(ee_hasher *hasher, const void *bytes, size_t size);
+/* Adds to two hashes, up to twice as fast if they have taken in as much as each other. */
+void ee_hash_add_pair(ee_hasher *const hashers[2], const void *const bytes[2], size_t size);
 void ee_hash_add_u32be(ee_hasher *hasher, uint32_t value);
 ee_digest ee_hash_finish(ee_hasher *hasher);
 

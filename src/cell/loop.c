@@ -72,18 +72,35 @@ static ee_status locate(const ee_loop *loop, const ee_lane *lane, ee_status stat
     return status;
 }
 
-/* Takes in what the world's last call has shown, or that it raised. */
-static void observe(const ee_loop *loop, ee_lane *lane) {
+static void note_error(ee_lane *lane) {
     if (lane->error.size) {
         fail_lane(lane, EE_WORLD_RAISED, ee_buffer_string(&lane->error));
-        return;
     }
-    if (loop->round->unrecorded) {
-        return;
-    }
-    ee_hash_add(&lane->observations, lane->step.observation, loop->world->observation_space->size);
+}
+
+static void hash_info(ee_lane *lane) {
     if (lane->info.size) {
         ee_hash_add(&lane->observations, lane->info.data, lane->info.size);
+    }
+}
+
+/* Hashes what the world's last call has shown, two lanes at a time. `waiting` holds the first of a
+ * pair, and a NULL lane ends the series. */
+static void hash_shown(const ee_loop *loop, ee_lane **waiting, ee_lane *lane) {
+    const size_t size = loop->world->observation_space->size;
+    ee_lane *first = *waiting;
+    if (loop->round->unrecorded || (lane && lane->error.size)) {
+        return;
+    }
+    *waiting = first ? NULL : lane;
+    if (first && lane) {
+        ee_hash_add_pair((ee_hasher *[]){&first->observations, &lane->observations},
+                         (const void *[]){first->step.observation, lane->step.observation}, size);
+        hash_info(first);
+        hash_info(lane);
+    } else if (first) {
+        ee_hash_add(&first->observations, first->step.observation, size);
+        hash_info(first);
     }
 }
 
@@ -141,14 +158,17 @@ static ee_status begin_round(ee_loop *loop) {
         EE_TRY(prepare_lane(loop, i));
     }
     EE_TRY(locate(loop, loop->active[0], ee_loop_settle(loop)));
+    ee_lane *waiting = NULL;
     for (size_t i = 0; i < loop->active_count; i++) {
         ee_lane *lane = loop->active[i];
         if (!loop->round->unrecorded) {
             lane->episode->start = ee_lane_start(loop, lane);
             ee_hash_start(&lane->observations);
         }
-        observe(loop, lane);
+        note_error(lane);
+        hash_shown(loop, &waiting, lane);
     }
+    hash_shown(loop, &waiting, NULL);
     EE_TRY(watch(loop));
     if (loop->round->without_agent) {
         ee_agent_close(&loop->agent);
@@ -241,7 +261,8 @@ static void follow_script(ee_loop *loop, ee_lane *lane) {
     memcpy(lane->turn.action, recorded, episode->action_size);
 }
 
-static ee_status take_action(ee_loop *loop, ee_lane *lane) {
+/* Sets `action` to what the world gets, unless the lane stops here. */
+static ee_status take_action(const void **action, ee_loop *loop, ee_lane *lane) {
     if (lane->script) {
         follow_script(loop, lane);
     } else if (!lane->stopped && lane->turn.resigned) {
@@ -253,13 +274,46 @@ static ee_status take_action(ee_loop *loop, ee_lane *lane) {
     if (lane->stopped) {
         return EE_OK;
     }
-    const void *action = admit(loop, lane);
-    if (!action) {
+    *action = admit(loop, lane);
+    if (!*action) {
         return refuse_action(loop, lane);
     }
     ee_lane_clear(lane);
-    return locate(loop, lane,
-                  loop->world->methods->step(loop->world, lane->state, &lane->step, action));
+    return EE_OK;
+}
+
+static ee_status step_each(ee_loop *loop, ee_lane *const *lanes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        ee_lane *lane = lanes[i];
+        const void *action = NULL;
+        EE_TRY(take_action(&action, loop, lane));
+        if (action) {
+            EE_TRY(
+                locate(loop, lane,
+                       loop->world->methods->step(loop->world, lane->state, &lane->step, action)));
+        }
+    }
+    return locate(loop, lanes[0], ee_loop_settle(loop));
+}
+
+static ee_status step_together(ee_loop *loop, ee_lane *const *lanes, size_t count) {
+    ee_step_order orders[EE_STEPS_AT_ONCE];
+    size_t ordered = 0;
+    for (size_t i = 0; i < count; i++) {
+        orders[ordered] = (ee_step_order){lanes[i]->state, &lanes[i]->step};
+        EE_TRY(take_action(&orders[ordered].action, loop, lanes[i]));
+        ordered += orders[ordered].action != NULL;
+        /* Each episode's record lies apart, and comes from memory while the world steps. */
+        const ee_episode *episode = lanes[i]->episode;
+        __builtin_prefetch(episode);
+        __builtin_prefetch(episode->values);
+        __builtin_prefetch(ee_buffer_string(&episode->actions) + episode->actions.size);
+        __builtin_prefetch(ee_buffer_string(&episode->rewards) + episode->rewards.size);
+    }
+    if (ordered) {
+        loop->world->methods->step_many(loop->world, orders, ordered);
+    }
+    return EE_OK;
 }
 
 static ee_status record_step(ee_loop *loop, ee_lane *lane) {
@@ -278,7 +332,7 @@ static ee_status record_step(ee_loop *loop, ee_lane *lane) {
     episode->ending = (lane->turn.terminated ? EE_ENDED_TERMINATED : 0) |
                       (lane->turn.truncated ? EE_ENDED_TRUNCATED : 0);
     lane->stopped = episode->ending != 0;
-    observe(loop, lane);
+    note_error(lane);
     loop->recorded_size += episode->action_size + sizeof step->reward;
     if (!isfinite(episode->values[EE_VALUE_RETURN])) {
         return ee_fail(
@@ -313,17 +367,33 @@ static ee_status retire_lanes(ee_loop *loop) {
     return EE_OK;
 }
 
+static ee_status record_steps(ee_loop *loop, ee_lane *const *lanes, size_t count) {
+    ee_lane *waiting = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!lanes[i]->stopped) {
+            EE_TRY(record_step(loop, lanes[i]));
+            hash_shown(loop, &waiting, lanes[i]);
+        }
+    }
+    hash_shown(loop, &waiting, NULL);
+    return EE_OK;
+}
+
 static ee_status play_step(ee_loop *loop) {
     if (atomic_load_explicit(&loop->venue->stop, memory_order_relaxed)) {
         return ee_venue_check_stop(loop->venue);
     }
     EE_TRY(ask_agent(loop));
-    for (size_t i = 0; i < loop->active_count; i++) {
-        EE_TRY(take_action(loop, loop->active[i]));
+    if (loop->active_count == 1 || !loop->world->methods->step_many) {
+        EE_TRY(step_each(loop, loop->active, loop->active_count));
+        EE_TRY(record_steps(loop, loop->active, loop->active_count));
+        return retire_lanes(loop);
     }
-    EE_TRY(locate(loop, loop->active[0], ee_loop_settle(loop)));
-    for (size_t i = 0; i < loop->active_count; i++) {
-        EE_TRY(loop->active[i]->stopped ? EE_OK : record_step(loop, loop->active[i]));
+    for (size_t first = 0; first < loop->active_count; first += EE_STEPS_AT_ONCE) {
+        const size_t left = loop->active_count - first;
+        const size_t count = left < EE_STEPS_AT_ONCE ? left : EE_STEPS_AT_ONCE;
+        EE_TRY(step_together(loop, loop->active + first, count));
+        EE_TRY(record_steps(loop, loop->active + first, count));
     }
     return retire_lanes(loop);
 }

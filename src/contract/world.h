@@ -42,6 +42,17 @@ typedef enum ee_illegal_rule {
 
 typedef struct ee_world ee_world;
 
+enum {
+    EE_STEPS_AT_ONCE = 64
+};
+
+/* The arguments of one call of `step`. */
+typedef struct ee_step_order {
+    void *state;
+    ee_step *out;
+    const void *action;
+} ee_step_order;
+
 /* A failure of any method is ours, not the agent's, and stops the run. */
 typedef struct ee_world_methods {
     ee_status (*reset)(ee_world *world, void *state, ee_step *out, uint64_t seed);
@@ -58,6 +69,8 @@ typedef struct ee_world_methods {
     /* A world in another process may only queue its resets and steps, keeping the pointers. This
      * carries them out in one exchange. The caller settles before it reads any ee_step. */
     ee_status (*settle)(ee_world *world);
+    /* A faster way to do what `step` would for each of up to EE_STEPS_AT_ONCE states. */
+    void (*step_many)(ee_world *world, const ee_step_order *orders, size_t count);
     /* NULL if the action is legal in this state, or a phrase that says why not. */
     const char *(*veto)(const ee_world *world, const void *state, const void *action);
     /* Hashes all that tells this start from another, hidden parts included, but not the state of

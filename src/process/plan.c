@@ -127,6 +127,30 @@ static ee_status add_devices(ee_plan *plan) {
     return EE_OK;
 }
 
+static void add_mount(ee_plan *plan, const char *source, const char *inside, bool folder) {
+    if (plan->identity.stages && !is_system(source)) {
+        ee_stage *stage = &plan->stages[plan->stage_count];
+        *stage = ee_stage_of(plan->stage_count++, source, folder);
+        source = stage->path;
+    }
+    add_option(plan, "--ro-bind", source, inside);
+}
+
+/* These then need no copy. The caller's description keeps their paths alive. */
+static void mount_large_files(ee_plan *plan) {
+    const char *inside;
+    json_t *file;
+    void *next;
+    json_object_foreach_safe (plan->whole.files, next, inside, file) {
+        const bool readable =
+            !plan->identity.drops || (plan->identity.stages && ee_json_bool(file, "public", false));
+        if (ee_json_bool(file, "large", false) && readable) {
+            add_mount(plan, ee_json_text(file, "path", ""), inside, false);
+            json_object_del(plan->whole.files, inside);
+        }
+    }
+}
+
 static ee_status add_mounts(ee_plan *plan) {
     const ee_sandbox *whole = &plan->whole;
     const char *path;
@@ -135,20 +159,17 @@ static ee_status add_mounts(ee_plan *plan) {
     json_object_foreach (whole->mounts, path, value) {
         any_own = any_own || !is_system(path);
     }
-    ee_identity_open(&plan->identity, any_own);
-    EE_NEW(plan->stages, json_object_size(whole->mounts));
-    json_object_foreach (whole->mounts, path, value) {
-        if (ee_sandbox_covers(whole, path)) {
-            continue;
-        }
-        const char *source = path;
-        if (plan->identity.stages && !is_system(path)) {
-            ee_stage *stage = &plan->stages[plan->stage_count];
-            *stage = ee_stage_of(plan->stage_count++, path, json_is_true(value));
-            source = stage->path;
-        }
-        add_option(plan, "--ro-bind", source, path);
+    json_object_foreach (whole->files, path, value) {
+        any_own = any_own || ee_json_bool(value, "large", false);
     }
+    ee_identity_open(&plan->identity, any_own);
+    EE_NEW(plan->stages, json_object_size(whole->mounts) + json_object_size(whole->files));
+    json_object_foreach (whole->mounts, path, value) {
+        if (!ee_sandbox_covers(whole, path)) {
+            add_mount(plan, path, path, json_is_true(value));
+        }
+    }
+    mount_large_files(plan);
     json_object_foreach (whole->links, path, value) {
         if (!ee_sandbox_covers(whole, path)) {
             add_option(plan, "--symlink", json_string_value(value), path);

@@ -3,6 +3,7 @@
 
 #include "process/declared.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -111,7 +112,13 @@ static ee_status copy_file(ee_sandbox *sandbox, const char *path, const char *in
                        "declare it by its absolute path, which is mounted instead",
                        path, EE_SANDBOX_COPY_FILES, EE_SANDBOX_COPY_MIB);
     }
-    return put(&sandbox->files, inside, json_pack("{so}", "path", json_string_nocheck(real.text)));
+    /* A program needs the mode that a copy gets. */
+    char magic[SELFMAG];
+    const bool large = facts.st_size > (off_t)EE_SANDBOX_LARGE_MIB << 20 &&
+                       read(file, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) != 0;
+    return put(&sandbox->files, inside,
+               json_pack("{sosbsb}", "path", json_string_nocheck(real.text), "large", large,
+                         "public", (facts.st_mode & S_IROTH) != 0));
 }
 
 typedef struct tree_copy {

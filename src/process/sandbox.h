@@ -21,7 +21,8 @@
 
 enum {
     EE_SANDBOX_COPY_FILES = 1500,
-    EE_SANDBOX_COPY_MIB = 2048
+    EE_SANDBOX_COPY_MIB = 2048,
+    EE_SANDBOX_LARGE_MIB = 64 /* no result stores a larger file */
 };
 
 /* The fork that takes the command's place. See process/fork_server.h. */
@@ -65,7 +66,8 @@ ee_status ee_sandbox_mount(ee_sandbox *sandbox, const char *path);
 bool ee_sandbox_covers(const ee_sandbox *sandbox, const char *path);
 
 /* Copies a file or folder to the absolute path `inside`, which leaves no trace of where it came
- * from. Each child has its own copy in memory, so past the bounds above it is inputs_too_large. */
+ * from. Each child has its own copy in memory, so past the bounds above it is inputs_too_large.
+ * A large file of data is mounted there instead, if the child could read it so. */
 ee_status ee_sandbox_copy(ee_sandbox *sandbox, const char *path, const char *inside);
 
 /* Makes a file of these bytes at the absolute path `inside`. */

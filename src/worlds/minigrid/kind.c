@@ -1,11 +1,14 @@
 #include "worlds/minigrid/kind.h"
 
-#include "worlds/minigrid/minigrid.h"
+#include "worlds/minigrid/kernels/kernels.h"
+
+_Static_assert((int)EE_STEPS_AT_ONCE <= EE_GRID_KERNEL_WORLDS, "one call of a kernel serves");
 
 typedef struct grid_world {
     ee_world base;
     ee_minigrid *model;
     const ee_space *direction, *image, *mission;
+    uint8_t *states, *images; /* for the kernels, which take these side by side */
 } grid_world;
 
 /* After the grid's own state come a byte for whether the last step was a success, and the mission
@@ -18,12 +21,25 @@ static size_t mission_offset(const grid_world *world) {
     return success_offset(world) + 1;
 }
 
-static void observe(const grid_world *world, const ee_minigrid_state *state, uint8_t *out) {
+/* All of an observation but its image. */
+static void observe_rest(const grid_world *world, const ee_minigrid_state *state, uint8_t *out) {
     const int64_t direction = state->heading;
     memcpy(out + world->direction->offset, &direction, sizeof direction);
-    ee_minigrid_observe(world->model, state, out + world->image->offset);
     memcpy(out + world->mission->offset, (const uint8_t *)state + mission_offset(world),
            world->mission->size);
+}
+
+static void observe(const grid_world *world, const ee_minigrid_state *state, uint8_t *out) {
+    ee_minigrid_observe(world->model, state, out + world->image->offset);
+    observe_rest(world, state, out);
+}
+
+static void report(const grid_world *world, void *state, ee_step *out,
+                   ee_minigrid_outcome outcome) {
+    ((uint8_t *)state)[success_offset(world)] = outcome.reward > 0;
+    out->reward = outcome.reward;
+    out->terminated = outcome.terminated;
+    out->truncated = outcome.truncated;
 }
 
 static ee_status reset(ee_world *base, void *state, ee_step *out, uint64_t seed) {
@@ -42,13 +58,34 @@ static ee_status step(ee_world *base, void *state, ee_step *out, const void *act
     const grid_world *world = (grid_world *)base;
     int64_t number;
     memcpy(&number, action, sizeof number);
-    const ee_minigrid_outcome outcome = ee_minigrid_step(world->model, state, (unsigned)number);
-    ((uint8_t *)state)[success_offset(world)] = outcome.reward > 0;
-    out->reward = outcome.reward;
-    out->terminated = outcome.terminated;
-    out->truncated = outcome.truncated;
+    report(world, state, out, ee_minigrid_step(world->model, state, (unsigned)number));
     observe(world, state, out->observation);
     return EE_OK;
+}
+
+static void step_many(ee_world *base, const ee_step_order *orders, size_t count) {
+    const grid_world *world = (grid_world *)base;
+    const ee_minigrid *model = world->model;
+    const size_t size = model->state_size;
+    int64_t actions[EE_STEPS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        memcpy(world->states + i * size, orders[i].state, size);
+        memcpy(&actions[i], orders[i].action, sizeof *actions);
+    }
+    ee_grid_steps steps;
+    steps.idle = steps.ending = 0;
+    model->step(model, (void *)world->states, count, actions, &steps);
+    model->observe(model, (void *)world->states, count, world->images);
+    for (size_t i = 0; i < count; i++) {
+        uint8_t *observation = orders[i].out->observation;
+        memcpy(orders[i].state, world->states + i * size, size);
+        memcpy(observation + world->image->offset, world->images + i * world->image->size,
+               world->image->size);
+        observe_rest(world, orders[i].state, observation);
+        if (steps.ending >> i & 1) {
+            report(world, orders[i].state, orders[i].out, steps.outcomes[i]);
+        }
+    }
 }
 
 static void measure(const ee_world *base, const void *state, double *out) {
@@ -58,6 +95,8 @@ static void measure(const ee_world *base, const void *state, double *out) {
 static void release(ee_world *base) {
     grid_world *world = (grid_world *)base;
     ee_minigrid_free(&world->model);
+    free(world->states);
+    free(world->images);
 }
 
 static void hash_start(const ee_world *base, const void *state, ee_hasher *hasher) {
@@ -78,6 +117,7 @@ static const ee_world_methods methods = {.reset = reset,
                                          .step = step,
                                          .measure = measure,
                                          .release = release,
+                                         .step_many = step_many,
                                          .hash_start = hash_start,
                                          .draw_text = draw_text,
                                          .draw_rgb = draw_rgb};
@@ -121,6 +161,8 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
     *out = &world->base;
     EE_TRY(open_model(&world->model, entry));
     EE_TRY(make_spaces(world));
+    EE_NEW(world->states, EE_STEPS_AT_ONCE * world->model->state_size);
+    EE_NEW(world->images, EE_STEPS_AT_ONCE * world->image->size);
     world->base.state_size = mission_offset(world) + world->mission->size;
     return EE_OK;
 }

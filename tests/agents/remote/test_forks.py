@@ -184,3 +184,15 @@ def test_what_the_user_does_before_an_import_still_comes_first(tmp_path, first):
     tell = agent("sys.exit(json.dumps(torch.SETTING))", top=f"{first}\nimport json, torch")
     arm = with_torch(tmp_path / "venv", "") | {"files": ["settings.py"]}
     assert last_words(tmp_path / "exam", tell, arm, {"settings.py": f"import os; {SETS}"}) == "mine"
+
+
+@pytest.mark.parametrize(("size", "mounted"), [(1 << 20, False), ((64 << 20) + 1, True)])
+def test_a_large_checkpoint_is_not_copied_for_each_start(tmp_path, size, mounted):
+    with (tmp_path / "model.pt").open("wb") as checkpoint:
+        checkpoint.truncate(size)
+    (tmp_path / "model.pt").chmod(0o666)
+    facts = "os.path.getsize('model.pt'), os.access('model.pt', os.W_OK), os.listdir()"
+    tell = f"sys.exit(json.dumps([{facts}, 'model.pt' in open('/proc/self/mountinfo').read()]))"
+    said = last_words(tmp_path, agent(tell, top="import json"), {"files": ["model.pt"]})
+    assert said[:2] == [size, False] and sorted(said[2]) == ["agent.py", "model.pt"]
+    assert said[3] == mounted

@@ -1,6 +1,7 @@
 """The binary form of the wire, from a program and from the Python hosts."""
 
 import pytest
+import zstandard
 from harness import echoexam, episodes, report
 from own_code import GRID, gymnasium_world, write_protocol
 
@@ -82,3 +83,35 @@ def test_frames_carry_every_space_as_lines_do(tmp_path):
         assert report(tmp_path / name / "out")["failures"] == []
         rows.append(episodes(tmp_path / name / "out"))
     assert rows[0] == rows[1] and len({row["return"] for row in rows[0]}) == 4
+
+
+WALKER = """
+import numpy
+class Agent:
+    def __init__(self, observation_space, action_space, seed): self.steps = 0
+    def reset(self): self.steps = 0
+    def act_batch(self, observations, rewards):
+        self.steps += 1
+        letters = numpy.array(list(map(len, observations["mission"])))
+        seen = observations["image"].sum((1, 2, 3)).astype(int) + observations["direction"] + letters
+        return numpy.array([2, 2, 1, 2, 0, 2, 2])[(seen + self.steps // 3) % 7]
+"""
+
+
+@pytest.mark.parametrize("name", ["MiniGrid-Dynamic-Obstacles-6x6-v0", "BabyAI-GoToLocal-v0"])
+def test_the_batch_kernels_give_the_episodes_that_single_steps_do(tmp_path, name):
+    """A trace holds the hash of each episode's observations, and not the width of its batch."""
+    records = []
+    for width in (1, 70):
+        arms = {"a": {"python": "agent.py:Agent", "batch": width}}
+        world = {"id": name, "options": {"max_steps": 20}}
+        protocol = write_protocol(
+            tmp_path / str(width), arms, world, {"agent.py": WALKER}, episodes=70
+        )
+        out = protocol.with_name("out")
+        echoexam("run", protocol, "--out", out)
+        with zstandard.open(out / "traces/000000.zst") as trace:
+            records.append(trace.read())
+    assert records[0] == records[1]
+    assert len({row["steps"] for row in episodes(out)}) > 3 and report(out)["failures"] == []
+    echoexam("audit", out)
