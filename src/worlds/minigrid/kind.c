@@ -67,7 +67,7 @@ static void step_many(ee_world *base, const ee_step_order *orders, size_t count)
     const grid_world *world = (grid_world *)base;
     const ee_minigrid *model = world->model;
     const size_t size = model->state_size;
-    int64_t actions[EE_STEPS_AT_ONCE];
+    int64_t actions[EE_STEPS_AT_ONCE] = {0};
     for (size_t i = 0; i < count; i++) {
         memcpy(world->states + i * size, orders[i].state, size);
         memcpy(&actions[i], orders[i].action, sizeof *actions);

@@ -34,7 +34,7 @@ ANSWERS = {
     FRAME % "2, seq, 1, 32" + " * 2": "agent_bad_answer",
     FRAME % "2, seq, 1, 2**32 - 1": "agent_bad_answer",
     FRAME % "2, seq, 1, 32" + "); sys.exit(": "agent_exited",
-    'struct.pack("<4Iq8x", 2, seq, 1, 16, 7)': "illegal_action",
+    'struct.pack("<4Iq8x", 2, seq, 1, 16, action[0] if seq % 5 else 7)': "illegal_action",
 }
 
 

@@ -26,13 +26,13 @@ FUNCTION = "import echoexam, sys; echoexam.run(sys.argv[2], sys.argv[4])"
 
 
 def await_agent(process, mark):
-    """Waits until this test's agent has taken that name. Gives its parent, which is bubblewrap."""
+    """Waits until this test's agent has taken that name. Gives its bubblewrap, above the holder."""
     while process.poll() is None:
         for path in Path("/proc").glob("[0-9]*/stat"):
             with contextlib.suppress(OSError):
                 _, name, _, parent, *_ = path.read_bytes().split()
                 if name == f"({mark})".encode():
-                    return int(parent)
+                    return int(Path(f"/proc/{int(parent)}/stat").read_text().split()[3])
         time.sleep(0.05)
     pytest.fail("the run ended first")
 
