@@ -8,8 +8,8 @@ import gymnasium
 import minigrid  # noqa: F401
 import pytest
 from exams import CLAIM, GAP, editing, own_protocol, protocol, renew_sums, run
-from harness import ROOT, report
-from second_auditor import audit, labelled
+from harness import ROOT, echoexam, report
+from second_auditor import audit, check_evidence, labelled
 
 SAMPLE = ROOT / "tests/samples/result"
 
@@ -53,6 +53,18 @@ def test_it_rejects_a_changed_verdict(tmp_path):
     renew_sums(copy)
     with pytest.raises(AssertionError):
         audit(copy)
+
+
+def test_it_rebuilds_the_digest_of_a_campaign(tmp_path):
+    """SIM-3's is rebuilt in that study's own test."""
+    out = tmp_path / "out"
+    echoexam("run", "dream-v2", "--out", out, status=1)
+    check_evidence(out)
+    with editing(out / "study/archive-3.json") as document:
+        document["batches"] = []
+    renew_sums(out)
+    with pytest.raises(AssertionError):
+        check_evidence(out)
 
 
 def test_the_agents_seed_follows_the_recipe(tmp_path):

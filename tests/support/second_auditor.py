@@ -1,6 +1,7 @@
-"""An auditor that follows docs/formats.md, seal-formats.md and statistics.md, and shares no code
-with echoexam. It takes protocols with no study, replicates or failures, whose claims are Wilcoxon
-tests by block over all worlds."""
+"""An auditor that follows formats.md, seal-formats.md and statistics.md in docs/reference, and
+shares no code with echoexam. `check_evidence` takes any played protocol with no replicates. `audit`
+also judges it, if it has no study or failures and its claims are Wilcoxon tests by block over all
+worlds."""
 
 import csv
 import hashlib
@@ -16,6 +17,11 @@ from ledgers import bodies
 
 TRACE_HEAD = struct.Struct("<8sIII")
 RECORD_HEAD = struct.Struct("<IQQIIBBB32s")
+OWN_METRICS = {
+    "drop": ["fall_mm", "first_contact_ms", "contact_steps", "rest_error_mm", "trajectory_id"],
+    "DreamBody-v0": ["resolved", "wrong", "terminal"],
+    "diagnoser": ["hypotheses", "invalid"],
+}
 
 
 def sha256(data):
@@ -51,18 +57,19 @@ class Episode:
     actions: list
     rewards: tuple
     metrics: dict
+    own_values: list
 
 
 def episode_of(record):
     number, seed, _, turns, width, _, failure, count, seen = RECORD_HEAD.unpack_from(record)
     at = RECORD_HEAD.size + failure
-    steps, success = struct.unpack_from("<2d", record, at)
+    steps, success, *own = struct.unpack_from(f"<{count}d", record, at)
     at += 8 * count
     actions = [record[at + turn * width :][:width] for turn in range(turns)]
     rewards = struct.unpack(f"<{turns}d", record[at + turns * width :])
     total = list(itertools.accumulate(rewards, initial=0))[-1]
     metrics = {"steps": steps, "return": total, "success": success}
-    return Episode(number, seed, seen, actions, rewards, metrics)
+    return Episode(number, seed, seen, actions, rewards, metrics, own)
 
 
 def check_files(folder):
@@ -138,6 +145,53 @@ def digest_ledgers(folder):
     return labelled("ledgers", *parts) if parts else b""
 
 
+def sim3_parts(folder, cells):
+    trials = json.loads((folder / "study/trials.json").read_text())
+    yield sha256(canonical(trials["observed"]))
+    for cell, episodes in enumerate(cells.values()):
+        for episode in episodes:
+            notes = json.loads((folder / f"study/notes/{cell}-{episode.number}.json").read_text())
+            rows = (struct.pack("<5q", *row) for row in notes["world"].pop("trajectory"))
+            yield sha256(b"".join([b"SIM3/v1/trajectory\0", *rows]))
+            del notes["lock_sha256"]
+            for side in ("world", "agent"):
+                notes[side].pop("host", None)
+            yield sha256(canonical(notes))
+
+
+def dream_parts(folder, cycles):
+    names = [
+        f"{kind}-{n}" for n in range(cycles + 1) for kind in ("selection", "version", "archive")
+    ]
+    last = None
+    for name in names[1:]:
+        stored = (folder / f"study/{name}.json").read_bytes()
+        assert json.loads(stored)["previous_sha256"] == last
+        last = sha256(stored).hex()
+    yield bytes.fromhex(last)
+
+
+def digest_study(folder, protocol, cells):
+    parts = {
+        None: [],
+        "sim3": sim3_parts(folder, cells),
+        "dream": dream_parts(folder, protocol["blocks"]),
+    }
+    return labelled("study", *parts[protocol.get("study", {}).get("name")])
+
+
+def check_own_metrics(folder, protocol, cells):
+    """The values of a study's records, by their documented order, are the CSV's columns."""
+    with (folder / "episodes.csv").open(newline="", encoding="utf-8") as file:
+        rows = csv.DictReader(file)
+        for (world, arm, _), episodes in cells.items():
+            kinds = protocol["worlds"][world].get("id", "drop"), protocol["arms"][arm]["agent"]
+            names = [name for kind in kinds for name in OWN_METRICS.get(kind, [])]
+            for episode, row in zip(episodes, rows, strict=False):
+                stored = [float(row[name] or "nan") for name in names]
+                assert repr(stored) == repr(episode.own_values)
+
+
 def wilcoxon(differences):
     differences = [one for one in differences if one]
     sizes = sorted(map(abs, differences))
@@ -181,8 +235,8 @@ def check_table(folder, cells):
     ]
 
 
-def audit(folder):
-    """Raises if the folder does not hold. Gives the episodes by (world, arm, block)."""
+def check_evidence(folder):
+    """Rebuilds the grade and evidence_sha256. Gives the protocol, the cells and the report."""
     digests = check_files(folder)
     protocol, lock, seal, report = (
         json.loads((folder / name).read_text()) if name in digests else None
@@ -199,7 +253,17 @@ def audit(folder):
         grade = "rehearsal" if secret == b"\1" * 32 else "sealed"
     cells, played = read_cells(folder, protocol, seal, lock.get("seed_bits", {}))
     check_table(folder, cells)
-    parts = (digests["protocol.json"], sha256(canonical(lock["files"])), played, labelled("study"))
-    assert report["evidence_sha256"] == labelled("evidence", *parts, digest_ledgers(folder)).hex()
-    assert (report["verdict"], report["grade"]) == (judge(protocol, cells, report), grade)
+    if "study" in protocol:
+        check_own_metrics(folder, protocol, cells)
+    parts = (digests["protocol.json"], sha256(canonical(lock["files"])), played)
+    parts += (digest_study(folder, protocol, cells), digest_ledgers(folder))
+    assert report["evidence_sha256"] == labelled("evidence", *parts).hex()
+    assert report["grade"] == grade
+    return protocol, cells, report
+
+
+def audit(folder):
+    """Raises if the folder does not hold. Gives the episodes by (world, arm, block)."""
+    protocol, cells, report = check_evidence(folder)
+    assert report["verdict"] == judge(protocol, cells, report)
     return cells

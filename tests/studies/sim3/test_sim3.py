@@ -7,6 +7,7 @@ import shutil
 
 from harness import echoexam, refused, report
 from rooms import check_self_test, check_study
+from second_auditor import check_evidence
 
 
 def test_the_study_is_green_and_its_audit_rejects_the_nine_mutants(tmp_path):
@@ -15,6 +16,7 @@ def test_the_study_is_green_and_its_audit_rejects_the_nine_mutants(tmp_path):
     check_study(tmp_path / "run", "MuJoCo", contact_steps=478, rest_error_mm=0.004)
     result = report(tmp_path / "run")
     assert result["grade"] == "locked"
+    check_evidence(tmp_path / "run")
     ticks = "".join(f'{{"seq":{n},"sim_time_ns":{n * 10**6},"v":1}}\n' for n in range(1001))
     transcripts = {run["transcript_sha256"] for run in result["study"]["runs"][:48]}
     assert transcripts == {hashlib.sha256(ticks.encode()).hexdigest()}
