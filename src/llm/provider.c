@@ -14,9 +14,17 @@ enum {
     LONGEST_PAUSE = 8
 };
 
-extern const ee_provider_kind ee_script_provider, ee_openai_provider, ee_llama_provider;
-static const ee_provider_kind *const KINDS[] = {&ee_script_provider, &ee_openai_provider,
-                                                &ee_llama_provider};
+/* A row names the ee_provider_kind that a file of this folder defines. The last is the default. */
+#define PROVIDERS(ROW)                                                                             \
+    ROW(ee_script_provider)                                                                        \
+    ROW(ee_openai_provider)                                                                        \
+    ROW(ee_llama_provider)
+
+#define DECLARE(kind) extern const ee_provider_kind kind;
+#define LIST(kind) &(kind),
+
+PROVIDERS(DECLARE)
+static const ee_provider_kind *const KINDS[] = {PROVIDERS(LIST)};
 static const ee_field FIELDS[] = {{"format", EE_FIELD_INT, true, 1, 1}, {0}};
 
 const ee_field ee_price_fields[] = {{"input_per_million", EE_FIELD_REAL, true, 0, 1e9},
@@ -58,7 +66,21 @@ static ee_status check_file(const ee_provider_kind *kind, const json_t *file) {
     if (json_object_get(file, "max_cost") && !json_object_get(file, "prices")) {
         return ee_at("max_cost", ee_fail(EE_BAD_INPUT, "missing_key", "it needs \"prices\""));
     }
-    return kind->check(file);
+    return kind->check ? kind->check(file) : EE_OK;
+}
+
+/* Of the kinds whose key the file has: the one that its value names, or else the first. */
+static const ee_provider_kind *select_kind(const json_t *file) {
+    const ee_provider_kind *first = NULL;
+    for (size_t i = 0; i < EE_COUNT(KINDS) - 1; i++) {
+        if (strcmp(ee_json_text(file, KINDS[i]->key, ""), KINDS[i]->name) == 0) {
+            return KINDS[i];
+        }
+        if (!first && json_object_get(file, KINDS[i]->key)) {
+            first = KINDS[i];
+        }
+    }
+    return first ? first : KINDS[EE_COUNT(KINDS) - 1];
 }
 
 /* The prices are locked, since claims may rest on them. The cap is not, so it can be raised. */
@@ -79,20 +101,17 @@ static ee_status begin_identity(ee_provider *provider) {
 
 static ee_status open_file(ee_provider **out, json_t *file, const char *path, const char *text,
                            const ee_host *host) {
-    const ee_provider_kind *const *kind = KINDS;
-    while (kind < KINDS + EE_COUNT(KINDS) - 1 && !json_object_get(file, (*kind)->key)) {
-        kind++;
-    }
-    EE_TRY(ee_json_locate(check_file(*kind, file), path, text));
-    *out = ee_alloc(1, (*kind)->size);
+    const ee_provider_kind *kind = select_kind(file);
+    EE_TRY(ee_json_locate(check_file(kind, file), path, text));
+    *out = ee_alloc(1, kind->size);
     if (!*out) {
         return EE_LACKING;
     }
-    **out = (ee_provider){*kind, host, json_incref(file), .server.stop = host->stop};
+    **out = (ee_provider){kind, host, json_incref(file), .server.stop = host->stop};
     (*out)->queue.slots = ee_json_int(file, "concurrency", CONCURRENCY);
     (*out)->queue.cap = ee_json_real(file, "max_cost", 0);
     EE_TRY(begin_identity(*out));
-    return (*kind)->open(*out, path);
+    return kind->open(*out, path);
 }
 
 ee_status ee_provider_open(ee_provider **out, const char *path, const ee_host *host) {

@@ -42,14 +42,15 @@ typedef struct ee_provider_kind {
     bool lacks_grammars;    /* its servers may take only a request's "fallback_schema" */
     bool roomy;             /* it has the larger default budget */
 
-    /* Checks the file further. It reads no other and starts nothing. */
+    /* Checks the file further. It reads no other and starts nothing. May be NULL. */
     ee_status (*check)(const json_t *file);
     /* Adds to the identity. `path` is the file's. */
     ee_status (*open)(ee_provider *provider, const char *path);
     /* Sets `prompt_tokens` from `messages`, for a request that is no chat; those that the template
      * refuses are EE_BAD_INPUT. Where this is NULL, and for a chat, the prompt is estimated. */
     ee_status (*count)(ee_provider *provider, ee_inference *inference);
-    /* Gives a reply as in llm/ledger.h, less the ledger's own figures. */
+    /* Gives a new object with "outcome" and "text" and, if the server counted them, "input_tokens"
+     * and "output_tokens". llm/ledger.h describes those, and what else a reply may have. */
     ee_status (*infer)(ee_provider *provider, json_t **out, const ee_inference *inference);
     /* Also after an `open` that failed. May be NULL. */
     void (*close)(ee_provider *provider);
