@@ -77,7 +77,9 @@ def test_the_programs_in_the_docs_run(prefix, library, tmp_path):
     }
     save(tmp_path / "protocol.json", protocol)
     flags = [f"-I{prefix}/include", library, f"-Wl,-rpath,{library.parent}", "-Wall", "-Werror"]
-    for program in re.findall(r"```c\n(.*?)```", (ROOT / "docs/c-api.md").read_text(), re.DOTALL):
+    for program in re.findall(
+        r"```c\n(.*?)```", (ROOT / "docs/reference/c-api.md").read_text(), re.DOTALL
+    ):
         (tmp_path / "main.c").write_text(program)
         output("cc", "-std=c99", tmp_path / "main.c", *flags, "-o", tmp_path / "main")
         subprocess.run([tmp_path / "main"], cwd=tmp_path, check=True, timeout=300)

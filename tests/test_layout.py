@@ -41,7 +41,7 @@ def anchors(page):
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/*.md")]
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*/*.md")]
     broken = []
     for page in pages:
         prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)

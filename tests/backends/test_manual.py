@@ -41,8 +41,8 @@ def test_the_readme_and_then_the_tutorial(tmp_path):
     work = tmp_path / "déjà vu"
     work.mkdir()
     search = f"{clone}/.venv/bin:{os.environ['PATH']}"
-    shown = follow(commands_of("docs/tutorial.md"), work, PATH=search)
-    page = (ROOT / "docs/tutorial.md").read_text()
+    shown = follow(commands_of("docs/guides/tutorial.md"), work, PATH=search)
+    page = (ROOT / "docs/guides/tutorial.md").read_text()
     for promised in ["0.00397", *re.findall(r"```text\n(.*?)```", page, re.S)]:
         assert promised in shown
     assert report(work / "methods")["results"][0]["seen_share"] == 1

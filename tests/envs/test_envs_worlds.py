@@ -97,7 +97,9 @@ def test_bad_input_is_refused():
 
 
 def test_the_examples_in_the_docs_run():
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gymnasium.md").read_text(), re.DOTALL)
+    blocks = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/reference/gymnasium.md").read_text(), re.DOTALL
+    )
     names = {}
     exec("".join(blocks), names)
     assert names["observations"] in names["envs"].observation_space
