@@ -50,4 +50,4 @@ def test_the_revealed_secret_gives_the_commitment_that_the_page_states():
     terms = bytes.fromhex(result["protocol_sha256"] + result["lock_sha256"] + seal["secret"])
     commitment = hashlib.sha256(b"echoexam/v1/commit\0" + terms).hexdigest()
     assert commitment == seal["commitment"]
-    assert commitment in (ROOT / "docs/experiments/transfer.md").read_text()
+    assert commitment in (SEALED / "README.md").read_text()
