@@ -193,6 +193,10 @@ static ee_status ask_agent(ee_loop *loop) {
     if (!loop->agent) {
         return EE_OK;
     }
+    if (loop->agent->native && loop->world->methods->native_info) {
+        ee_lane *lane = loop->active[0]; /* it plays no batch */
+        EE_TRY(loop->world->methods->native_info(loop->world, lane->state, &lane->info));
+    }
     return absorb(loop, loop->agent->methods->act(loop->agent, loop->turns, loop->active_count));
 }
 
@@ -200,6 +204,13 @@ static const char *objection(const ee_world *world, const ee_lane *lane, const v
     const char *outside = ee_space_objection(world->action_space, action);
     return outside || !world->methods->veto ? outside
                                             : world->methods->veto(world, lane->state, action);
+}
+
+/* A replay with no agent cannot tell whether the recorded one was native. */
+static bool is_unvetoed(const ee_loop *loop) {
+    const bool native = loop->agent ? loop->agent->native : loop->cell.player->kind->foreign;
+    return native && loop->host.format != EE_FORMAT_1 &&
+           !json_object_get(loop->cell.world->entry, "illegal");
 }
 
 /* What the world gets for the lane's action under its rule for illegal ones, or NULL for nothing.
@@ -219,6 +230,8 @@ static const void *admit(const ee_loop *loop, ee_lane *lane) {
     } else if (loop->cell.world->facts.illegal == EE_ILLEGAL_PASS) {
         admitted = world->takes_any_action ? ee_value_is_well_formed(space, action)
                                            : !ee_space_objection(space, action);
+    } else if (is_unvetoed(loop)) {
+        admitted = !ee_space_objection(space, action);
     }
     lane->illegal_actions += admitted;
     return admitted ? action : NULL;

@@ -73,6 +73,9 @@ typedef struct ee_agent_methods {
 /* The first member of each kind's own struct. */
 struct ee_agent {
     const ee_agent_methods *methods;
+    /* It was written for its world's own toolkit. So it gets the world's native_info, and where the
+     * entry has no "illegal", no action of its is vetoed. Only a foreign kind's agent may be. */
+    bool native;
 };
 
 /* What the members point to outlives the agent. */

@@ -73,6 +73,8 @@ typedef struct ee_world_methods {
     void (*step_many)(ee_world *world, const ee_step_order *orders, size_t count);
     /* NULL if the action is legal in this state, or a phrase that says why not. */
     const char *(*veto)(const ee_world *world, const void *state, const void *action);
+    /* Replaces `out` with the info for a native agent (see ee_agent). It is not hashed. */
+    ee_status (*native_info)(ee_world *world, const void *state, ee_buffer *out);
     /* Hashes all that tells this start from another, hidden parts included, but not the state of
      * a random generator. By default the first observation stands for the start. */
     void (*hash_start)(const ee_world *world, const void *state, ee_hasher *hasher);

@@ -41,6 +41,24 @@ static ee_status save_scores(json_t *names, const char *folder, const ee_exam_re
     return EE_OK;
 }
 
+static ee_status save_scorecards(json_t *names, const char *folder, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
+    const size_t count =
+        ee_arc_game_count(protocol) ? protocol->player_count * protocol->blocks : 0;
+    EE_AUTO(ee_buffer_free) ee_buffer text = {0};
+    for (size_t i = 0; i < count; i++) {
+        const size_t player = i / protocol->blocks;
+        const size_t block = i % protocol->blocks;
+        json_auto_t *card = NULL;
+        EE_TRY(ee_arc_scorecard(&card, result, player, block));
+        ee_json_write(&text, card, EE_JSON_PRETTY);
+        const ee_path name = ee_path_of("scorecards/%zu-%s-block-%zu.json", player,
+                                        ee_slug(protocol->players[player].name, '-').text, block);
+        EE_TRY(save(names, folder, name.text, &text));
+    }
+    return EE_OK;
+}
+
 ee_status ee_export(json_t *names, const char *folder, const ee_report *report) {
     const ee_page *page = &report->page;
     static const struct {
@@ -67,5 +85,6 @@ ee_status ee_export(json_t *names, const char *folder, const ee_report *report) 
             EE_TRY(save(names, folder, ee_path_of("figures/%s.pdf", name.text).text, &text));
         }
     }
+    EE_TRY(save_scorecards(names, folder, &report->result));
     return save_scores(names, folder, &report->result);
 }

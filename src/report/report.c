@@ -19,7 +19,7 @@ ee_status ee_report_draw(ee_page *page, const ee_exam_result *result, ee_filming
     }
     page->label = result->scripted ? "scripted" : NULL;
     EE_TRY(draw_parts(page, result,
-                      (ee_part *[]){ee_part_verdict, ee_part_claims, ee_part_study,
+                      (ee_part *[]){ee_part_verdict, ee_part_arc, ee_part_claims, ee_part_study,
                                     ee_part_world_views, ee_part_effort, ee_part_differences,
                                     ee_part_curves, ee_part_aggregates, ee_part_arms,
                                     ee_part_splits, NULL}));

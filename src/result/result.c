@@ -3,6 +3,7 @@
 #include "cell/study.h"
 #include "claims/replicates.h"
 #include "protocol/imported.h"
+#include "worlds/arc/arc.h"
 
 /* Adds it once. */
 static ee_status add_limitation(ee_exam_result *self, const char *sentence) {
@@ -67,6 +68,22 @@ static ee_status warn_of_public_seeds(ee_exam_result *self) {
     return EE_OK;
 }
 
+static ee_status warn_of_game_ids(ee_exam_result *self) {
+    const ee_protocol *protocol = self->protocol;
+    size_t count = 0;
+    for (size_t i = 0; i < protocol->world_count; i++) {
+        const ee_named_world *world = &protocol->worlds[i];
+        count += world->kind == &ee_arc_game_world && ee_arc_tells(world->entry, "game_id");
+    }
+    if (!count) {
+        return EE_OK;
+    }
+    return ee_warn(&self->warnings,
+                   "The agents were told the game's id in %zu of the worlds, so they could have "
+                   "used rules or solutions made for that game.",
+                   count);
+}
+
 /* Names what today's rules would make otherwise of a result of an earlier format. */
 static ee_status warn_of_rules(ee_exam_result *self) {
     if (self->protocol->sealed) {
@@ -93,6 +110,7 @@ static ee_status judge(ee_exam_result *self) {
     self->warnings.sentences = json_copy(json_object_get(self->custody->run, "warnings"));
     EE_TRY(ee_replicates_warn(&self->warnings, protocol, self->tally.identities));
     EE_TRY(warn_of_public_seeds(self));
+    EE_TRY(warn_of_game_ids(self));
     EE_TRY(ee_claims_judge(&self->claims, &(ee_judging){&self->tally, self->study.checks,
                                                         protocol->format, &self->warnings}));
     return protocol->format == EE_FORMAT_CURRENT ? EE_OK : warn_of_rules(self);

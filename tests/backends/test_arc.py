@@ -1,6 +1,7 @@
 """Our own small games, through the official toolkit."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -175,3 +176,90 @@ def test_calibration_against_the_real_server_audits_with_no_model(tmp_path):
     assert charged == accounts["input_tokens"] + accounts["output_tokens"]
     (tmp_path / "tiny.gguf").unlink()
     assert "rerun: in 3 of 3" in echoexam("audit", out, "--rerun").stdout
+
+
+TOOLKIT_AGENTS = ROOT / "tests/backends/toolkit_agents.py"
+
+
+def run_toolkit_agents(folder, arms, world, **more):
+    arms = {
+        name: {"python": f"theirs.py:{name}", "interpreter": str(PYTHON), **keys}
+        for name, keys in arms.items()
+    }
+    files = {"theirs.py": TOOLKIT_AGENTS.read_text()}
+    folder.mkdir(exist_ok=True)
+    protocol = own_code.write_protocol(folder, arms, world, files, **{"episodes": 1, **more})
+    return echoexam("run", protocol, "--out", folder / "out").stdout, episodes(folder / "out")
+
+
+def test_a_toolkit_agent_gets_the_toolkits_scorecard(tmp_path):
+    printed, rows = run_toolkit_agents(tmp_path, {"Listed": {}}, game("*"))
+    assert [(row["steps"], row["failure"]) for row in rows] == [("17", ""), ("15", "")]
+    command = [PYTHON, TOOLKIT_AGENTS, GAMES]
+    theirs = json.loads(subprocess.check_output(command, cwd=tmp_path).splitlines()[-1])
+    assert re.search(rf"Listed +2 of 5 +{theirs['score']:.3f} +0 of 2", printed)
+    assert "2 of 5" in (tmp_path / "out/report.html").read_text()
+    assert report(tmp_path / "out")["warnings"] == []
+
+    echoexam("report", tmp_path / "out", "--out", tmp_path / "paper")
+    ours = json.loads((tmp_path / "paper/scorecards/0-listed-block-0.json").read_text())
+    for environment in theirs["environments"]:
+        for run in environment["runs"]:
+            del run["guid"]
+            run.pop("number_of_environments", None)
+    shared = ours.keys() - {"card_id", "tags"}
+    assert {key: ours[key] for key in shared} == {key: theirs[key] for key in shared}
+    assert theirs.keys() - ours.keys() <= {"api_key", "tags_scores", "competition_mode"}
+    for depth in ("--replay", "--rerun"):
+        echoexam("audit", tmp_path / "out", depth, "--interpreter", PYTHON)
+
+
+def test_a_protocol_may_still_fail_a_toolkit_agents_unoffered_action(tmp_path):
+    _, (row,) = run_toolkit_agents(tmp_path, {"Listed": {}}, game("walk", illegal="fail"))
+    assert (row["steps"], row["failure"]) == ("0", "illegal_action")
+
+
+@pytest.mark.parametrize("told", [False, True])
+def test_a_toolkit_agent_sees_every_frame_and_the_id_only_if_told(tmp_path, told):
+    arms = {"Watcher": {"arguments": {"expected_id": "tapz-v1" if told else "hidden"}}}
+    world = game("tapz", **({"info": ["game_id"]} if told else {}))
+    printed, rows = run_toolkit_agents(tmp_path, arms, world, episodes=2)
+    assert [(row["steps"], row["failure"]) for row in rows] == [("2", "")] * 2
+    assert ("told the game's id" in printed) == told
+
+
+def test_toolkit_agents_that_stall_crash_or_ask_a_server(tmp_path):
+    arms = {"Stubborn": {}, "Watcher": {"arguments": {"expected_id": "walk-v1"}}, "Preview": {}}
+    _, rows = run_toolkit_agents(tmp_path, arms, game("walk"))
+    found = [(row["steps"], row["levels"], row["failure"]) for row in rows]
+    assert found == [("1", "0", ""), ("0", "0", "agent_crashed"), ("8", "2", "")]
+
+
+def test_any_agent_gets_the_info_that_the_world_lists(tmp_path):
+    source = """class Agent:
+    def __init__(self, *given): ...
+    def act(self, observation, info):
+        assert [*info] == ["frames"] and len(info["frames"]) == observation["frames"]
+        return [5, 0, 0]
+"""
+    (row,) = own_code.play(
+        tmp_path, source, world=game("tapz", actions=2, info=["frames"]), episodes=1
+    )
+    assert (row["steps"], row["failure"]) == ("2", "")
+    protocol = own_code.write_protocol(
+        tmp_path, {"a": {"agent": "random"}}, game("tapz", info=["id"])
+    )
+    assert "game_id" in refused("unknown_value", "validate", protocol)
+
+
+def test_the_worst_replay_has_the_lowest_rhae(tmp_path):
+    """Both are won with as many levels, but people need fewer actions for the second."""
+    games = tmp_path / "games"
+    for version, baseline in [("v1", [90] * 3), ("v2", [1] * 3)]:
+        folder = shutil.copytree(GAMES / "walk/v1", games / "walk" / version)
+        metadata = {"game_id": f"walk-{version}", "baseline_actions": baseline}
+        (folder / "metadata.json").write_text(json.dumps(metadata))
+    arms = {"a": {"agent": "programmer", "script": ["[echo.act(4) for _ in range(15)]"]}}
+    protocol = own_code.write_protocol(tmp_path, arms, game("*", games), episodes=1)
+    echoexam("run", protocol, "--out", tmp_path / "out")
+    assert "The worst: walk-v2" in (tmp_path / "out/report.html").read_text()

@@ -1,5 +1,6 @@
 """Hosts the user's agent class. docs/agents.md describes what it may define."""
 
+import functools
 import inspect
 import json
 import os
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from threading import Lock, get_ident
 from typing import Any
 
+from .arc_agents import RESIGNED, ArcAgent, is_arc_agent
 from .loading import imported_packages, load
 from .spaces import space_of
 from .values import Misfit, codec_of, numpy, padded, read_info
@@ -132,6 +134,9 @@ class Host:
         arguments = {k: v for k, v in message.get("arguments", {}).items() if k != "note"}
         if "complete" in parameters_of(make):
             arguments["complete"] = self.complete
+        self.native = is_arc_agent(make)
+        if self.native:
+            make = functools.partial(ArcAgent, make)
         check_parameters("__init__", parameters_of(make).values())
         try:
             agent = make(*spaces, seed, **arguments)
@@ -176,7 +181,7 @@ class Host:
         else:
             observation = self.observations.split(message["observations"])[0]
             chosen = self.choose(observation, float(rewards[0]), info=infos[0])
-        return self.spell(chosen, len(lanes))
+        return {"resigned": True} if chosen is RESIGNED else self.spell(chosen, len(lanes))
 
     def act_on_frame(self, columns: bytearray, count: int) -> Answer:
         """A world that has `info` sends no frames."""
@@ -231,6 +236,7 @@ def main() -> None:
             return None
         hosts.append(Host(wire, message))
         wishes = {"end": hosts[0].end is not None, "info": bool(hosts[0].choose.info_name)}
+        wishes["native"] = hosts[0].native
         return {**wishes, "frames": bool(numpy), "packages": imported_packages()}
 
     wire.serve(handle, lambda columns, count: hosts[0].act_on_frame(columns, count))

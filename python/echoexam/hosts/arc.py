@@ -3,6 +3,7 @@
 import binascii
 import hashlib
 import importlib
+import json
 import logging
 import os
 import random
@@ -42,31 +43,33 @@ def required(value: Any, deed: str) -> Any:
     return value
 
 
-def report(answer: Any) -> str:
-    """The frames that the parent keeps, with the current one last.
+def spell(frames: Any) -> str:
+    """It is spelled out because json would take longer over the frames than a small game's step."""
+    grids = numpy.array(frames, "int8", order="C")
+    text = binascii.b2a_base64(grids, newline=False).decode()
+    return f'{{"dtype":"uint8","shape":{[*grids.shape]},"base64":"{text}"}}'
 
-    It is spelled out because json would take longer over the frames than a small game's step.
-    """
+
+def report(answer: Any) -> str:
+    """The frames that the parent keeps, with the current one last."""
     frames = answer.frame
     if not frames:
         raise Refusal("the game drew no frame")
     count = len(frames)
     if count > ANIMATION + 1:
         frames = [frames[0], frames[(count - 1) // 2], frames[-2], frames[-1]]
-    grids = numpy.array(frames, "int8", order="C")
-    text = binascii.b2a_base64(grids, newline=False).decode()
     offered = [*map(int, answer.available_actions)]
     return (
         f',"state":"{answer.state.name}","levels_completed":{answer.levels_completed}'
         f',"levels":{answer.win_levels},"available_actions":{offered}'
-        f',"frames":{count},"grids":{{"dtype":"uint8","shape":{[*grids.shape]},"base64":"{text}"}}'
+        f',"frames":{count},"grids":{spell(frames)}'
     )
 
 
 class Bridge:
     def __init__(self) -> None:
         self.lanes: dict[int, Any] = {}
-        self.shown: dict[int, str] = {}
+        self.shown: dict[int, Any] = {}
         self.forgiving = False
         self.engine_seconds = self.reset_at = 0.0
 
@@ -111,8 +114,8 @@ class Bridge:
         self.lanes[message["lane"]] = required(game, "load the game")
         game.scorecard_manager = None  # the parent scores
         self.engine_seconds, self.reset_at = 0.0, time.thread_time()
-        self.shown[message["lane"]] = report(required(game.observation_space, "start the game"))
-        return self.shown[message["lane"]]
+        self.shown[message["lane"]] = required(game.observation_space, "start the game")
+        return report(game.observation_space)
 
     def step(self, message: Message) -> str:
         number = message["action"]
@@ -122,9 +125,16 @@ class Bridge:
         self.engine_seconds += time.thread_time() - start
         required(answer, f"carry out action {number}")
         # A game that is over answers all but a reset with no frame, and stays as it is.
-        if answer.frame or '"GAME_OVER"' not in self.shown[message["lane"]][:30]:
-            self.shown[message["lane"]] = report(answer)
-        return self.shown[message["lane"]]
+        if answer.frame or self.shown[message["lane"]].state.name != "GAME_OVER":
+            self.shown[message["lane"]] = answer
+        return report(self.shown[message["lane"]])
+
+    def info(self, message: Message) -> str:
+        shown = self.shown[message["of"]]
+        return (
+            f',"frames":{spell(shown.frame)},"game_id":{json.dumps(self.game.game_id)}'
+            f',"available_actions":{[*map(int, shown.available_actions)]}'
+        )
 
     def costs(self, message: Message) -> Message:
         """Processor time since the last reset, and the toolkit's part of it."""

@@ -186,6 +186,10 @@ static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
     for (size_t i = 0; i < count; i++) {
         self->values[i] = turns[i]->action;
     }
+    if (agent->native && ee_json_bool(answer, "resigned", false)) {
+        turns[0]->resigned = true;
+        return EE_OK;
+    }
     if (!answer) {
         return read_frame(self, turns, count);
     }
@@ -277,6 +281,9 @@ static ee_status construct(proxy *self, const ee_limits *limits) {
     }
     EE_TRY(exchange(self, &self->opened, "startup_seconds"));
     wire->timeout = limits->step_seconds;
+    self->base.native =
+        json_object_get(self->entry, "python") && ee_json_bool(self->opened, "native", false);
+    self->setup.informed |= self->base.native;
     self->takes_ends = ee_json_bool(self->opened, "end", false);
     self->takes_frames = ee_json_bool(self->opened, "frames", false) && !setup->informed;
     if (ee_json_bool(self->opened, "info", false) && !setup->informed) {

@@ -15,6 +15,7 @@ enum {
 typedef ee_status ee_part(ee_page *page, const ee_exam_result *result);
 
 ee_part ee_part_verdict;
+ee_part ee_part_arc;
 ee_part ee_part_claims;
 ee_part ee_part_study;
 ee_part ee_part_world_views;
@@ -41,5 +42,10 @@ ee_phrase ee_name_worlds(const ee_requirement *rule, const ee_protocol *protocol
 
 /* The measured columns of the protocol's "show". `out` holds EE_SHOWN_METRICS. */
 size_t ee_shown_columns(size_t *out, const ee_exam_result *result);
+
+size_t ee_arc_game_count(const ee_protocol *protocol);
+/* A player's episodes of one block in the ARC-AGI-3 games, as the toolkit's EnvironmentScorecard.
+ */
+ee_status ee_arc_scorecard(json_t **out, const ee_exam_result *result, size_t player, size_t block);
 
 #endif

@@ -5,6 +5,7 @@
 #include "report/film.h"
 #include "report/parts/parts.h"
 #include "result/gather.h"
+#include "result/scores.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -39,14 +40,23 @@ static const ee_requirement *first_comparison(const ee_protocol *protocol, bool 
     return NULL;
 }
 
-static subject choose_subject(const ee_protocol *protocol) {
+static subject choose_subject(const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
     const ee_requirement *rule = first_comparison(protocol, true);
     rule = rule ? rule : first_comparison(protocol, false);
-    if (rule) {
-        return (subject){rule->arm, rule->control, rule->column, !ee_wants_more(rule)};
-    }
-    return (subject){protocol->arms, protocol->arm_count > 1 ? &protocol->arms[1] : NULL,
+    subject about = {protocol->arms, protocol->arm_count > 1 ? &protocol->arms[1] : NULL,
                      EE_VALUE_RETURN};
+    if (rule) {
+        about = (subject){rule->arm, rule->control, rule->column, !ee_wants_more(rule)};
+    }
+    /* The fewest levels or the most steps may be those of a perfect win. */
+    if (ee_arc_game_count(protocol) == protocol->world_count) {
+        const size_t rhae = (size_t)ee_column_find(protocol, "rhae");
+        if (ee_is_measured(&result->tally, rhae, 0)) {
+            return (subject){about.arm, about.control, rhae};
+        }
+    }
+    return about;
 }
 
 static ee_status open_cell(ee_trace_reader *reader, const ee_venue *venue, const ee_cell *cell) {
@@ -239,7 +249,7 @@ static ee_status list_picks(ee_page *page, const ee_exam_result *result, const s
 
 ee_status ee_part_replays(ee_page *page, const ee_exam_result *result, ee_filming filming) {
     const ee_protocol *protocol = result->protocol;
-    const subject about = choose_subject(protocol);
+    const subject about = choose_subject(result);
     const size_t worlds = ee_at_most(protocol->world_count, SAMPLED_WORLDS);
     pick picks[1 + SAMPLED_WORLDS] = {{.why = "worst"}};
     EE_TRY(find_worst(&picks[0], result, &about));

@@ -9,7 +9,7 @@
 #include "worlds/arc/play.h"
 
 enum {
-    ANSWER_LIMIT = 1 << 16,
+    ANSWER_LIMIT = 8 << 20, /* the engine draws up to 1,001 frames for an action */
     STEP_SECONDS = 60
 };
 
@@ -98,6 +98,47 @@ static ee_status exchange(game_world *self, ee_arc_view *view, ee_step *out) {
     return EE_OK;
 }
 
+static const char *const info_keys[] = {"frames", "available_actions", "game_id", NULL};
+
+bool ee_arc_tells(const json_t *entry, const char *key) {
+    const json_t *keys = json_object_get(entry, "info");
+    for (size_t i = 0; i < json_array_size(keys); i++) {
+        if (strcmp(json_string_value(json_array_get(keys, i)), key) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What the entry lists. An agent of the toolkit's also gets the rest, but for the game's id. */
+static ee_status write_info(game_world *self, const game_state *game, ee_buffer *out, bool native) {
+    json_auto_t *answer = NULL;
+    json_auto_t *info = json_object();
+    EE_TRY(blame(self, ee_wire_ask(&self->wire, &answer,
+                                   json_pack("{sssi}", "op", "info", "of", (int)game->lane))));
+    for (const char *const *key = info_keys; *key; key++) {
+        json_t *value = json_object_get(answer, *key);
+        if (value &&
+            (ee_arc_tells(self->entry, *key) || (native && strcmp(*key, "game_id") != 0))) {
+            EE_TRY(ee_json_set(info, *key, json_incref(value)));
+        }
+    }
+    ee_buffer_resize(out, 0);
+    ee_json_write(out, info, 0);
+    return ee_buffer_status(out);
+}
+
+static ee_status native_info(ee_world *world, const void *state, ee_buffer *out) {
+    return write_info((game_world *)world, state, out, true);
+}
+
+static ee_status inform(game_world *self, const game_state *game, ee_step *out) {
+    if (!out->info || !json_object_get(self->entry, "info") || (out->error && out->error->size)) {
+        return EE_OK;
+    }
+    return write_info(self, game, out->info, false);
+}
+
 static ee_status reset(ee_world *world, void *state, ee_step *out, uint64_t seed) {
     game_world *self = (game_world *)world;
     game_state *game = state;
@@ -108,7 +149,7 @@ static ee_status reset(ee_world *world, void *state, ee_step *out, uint64_t seed
     game->play.view.state = EE_ARC_NOT_FINISHED; /* if it raises, nothing was won */
     EE_TRY(blame(self, exchange(self, &game->play.view, out)));
     ee_arc_play_begin(&game->play, &self->arc, out);
-    return EE_OK;
+    return inform(self, game, out);
 }
 
 static ee_status step(ee_world *world, void *state, ee_step *out, const void *action) {
@@ -122,7 +163,7 @@ static ee_status step(ee_world *world, void *state, ee_step *out, const void *ac
     if (!out->error || !out->error->size) {
         ee_arc_play_advance(&game->play, out);
     }
-    return EE_OK;
+    return inform(self, game, out);
 }
 
 static ee_status environment(ee_world *world, json_t **out) {
@@ -132,6 +173,10 @@ static ee_status environment(ee_world *world, json_t **out) {
     EE_TRY(ee_python_environment(&found, self->host, interpreter_of(self), modules));
     EE_TRY(ee_json_set(found, "game", json_incref(json_object_get(self->about, "game"))));
     EE_TRY(ee_json_set(found, "files", json_incref(json_object_get(self->about, "files"))));
+    if (self->host->format != EE_FORMAT_1) {
+        EE_TRY(ee_json_set(found, "baseline_actions",
+                           json_incref(json_object_get(self->about, "baseline_actions"))));
+    }
     *out = json_incref(found);
     return EE_OK;
 }
@@ -215,6 +260,7 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
                                              .measure = ee_arc_measure,
                                              .release = release,
                                              .veto = ee_arc_refuse,
+                                             .native_info = native_info,
                                              .draw_text = ee_arc_draw_text,
                                              .draw_rgb = ee_arc_draw_rgb,
                                              .environment = environment,
@@ -234,6 +280,12 @@ static ee_status describe(ee_world_facts *facts, const json_t *entry) {
     EE_TRY(ee_at("arc", ee_arc_game_check(game)));
     const ee_path folder = ee_arc_game_folder(ee_json_text(entry, "games", ""), game);
     EE_TRY(ee_at("games", ee_inputs_add(facts->inputs, folder.text)));
+    const json_t *keys = json_object_get(entry, "info");
+    for (size_t i = 0; i < json_array_size(keys); i++) {
+        json_auto_t *one = json_pack("{sO}", "info", json_array_get(keys, i));
+        EE_TRY(ee_fields_check(
+            one, (ee_field[]){{"info", EE_FIELD_TEXT, .choices = info_keys}, {0}}, NULL));
+    }
     return ee_arc_describe(facts, entry);
 }
 
@@ -260,6 +312,7 @@ static const ee_field fields[] = {
     {"games", EE_FIELD_TEXT, true},
     EE_ARC_ACTIONS_FIELD,
     EE_ON_ERROR_FIELD,
+    {"info", EE_FIELD_TEXTS},
     {"interpreter", EE_FIELD_TEXT},
     {"limits", EE_FIELD_OBJECT, .fields = ee_limits_fields},
     {0},

@@ -7,4 +7,7 @@
 
 extern const ee_world_kind ee_arc_game_world;
 
+/* Whether the entry's "info" lists the key. */
+bool ee_arc_tells(const json_t *entry, const char *key);
+
 #endif

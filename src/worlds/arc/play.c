@@ -7,14 +7,18 @@ enum {
     PIXELS_A_CELL = 6
 };
 
+double ee_level_rhae(uint32_t baseline, uint32_t taken) {
+    /* The second of two levels that one action won has no ratio, and earns nothing. */
+    const double ratio = taken ? (double)baseline / taken : 0;
+    return fmin(ratio * ratio * 100, BEST_LEVEL_SCORE);
+}
+
 double ee_rhae(const uint32_t *baseline, const uint32_t *taken, size_t finished, size_t levels) {
     double score = 0;
     double earned = 0;
     for (size_t i = 0; i < finished && i < levels; i++) {
-        /* The second of two levels that one action won has no ratio, and earns nothing. */
-        const double ratio = taken[i] ? (double)baseline[i] / taken[i] : 0;
-        const double level = ratio * ratio * 100;
-        score += (level < BEST_LEVEL_SCORE ? level : BEST_LEVEL_SCORE) * (double)(i + 1);
+        const double level = ee_level_rhae(baseline[i], taken[i]);
+        score += level * (double)(i + 1);
         earned += level > 0 ? (double)(i + 1) : 0;
     }
     const double weights = (double)levels * (double)(levels + 1) / 2;

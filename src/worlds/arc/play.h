@@ -14,6 +14,8 @@ enum {
 /* Relative human action efficiency, from 0 to 100. Of a game's `levels`, the first `finished` were
  * won, each in taken[i] actions where people need baseline[i]. */
 double ee_rhae(const uint32_t *baseline, const uint32_t *taken, size_t finished, size_t levels);
+/* What one won level earns, from 0 to 115. */
+double ee_level_rhae(uint32_t baseline, uint32_t taken);
 
 /* The first member of such a world's own struct. */
 typedef struct ee_arc_world {
