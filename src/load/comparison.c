@@ -4,6 +4,7 @@
 #include "evidence/score_file.h"
 #include "protocol/protocol.h"
 #include "stats/stats.h"
+#include "worlds/scale.h"
 
 #include <math.h>
 
@@ -70,6 +71,28 @@ static ee_status add_scales(json_t *worlds, const char *path) {
     return EE_OK;
 }
 
+/* Whether a lower return is the better one, as where the scales fall from zero to one. */
+static ee_status find_direction(bool *falls, json_t *worlds, const char *path) {
+    const char *examples[2] = {0}; /* that rise, and that fall */
+    const char *world;
+    json_t *entry;
+    json_object_foreach (worlds, world, entry) {
+        ee_scale scale;
+        if (ee_scale_of(&scale, entry)) {
+            examples[scale.one < scale.zero] = world;
+        }
+    }
+    if (examples[0] && examples[1]) {
+        return ee_fail(
+            EE_BAD_INPUT, "bad_scale",
+            "%s makes a higher return better in %s and a lower one in %s, and a test has "
+            "one direction; if that is meant, negate the scores and the scale of one kind",
+            path, examples[0], examples[1]);
+    }
+    *falls = examples[1];
+    return EE_OK;
+}
+
 /* The file's other arms are described beside the two, where they have the same worlds. */
 static ee_status add_others(json_t *protocol, const ee_sheet *sheet, json_t *entry, size_t players,
                             size_t blocks) {
@@ -101,13 +124,15 @@ static ee_status add_others(json_t *protocol, const ee_sheet *sheet, json_t *ent
                                  left_out.data, "."));
 }
 
-static json_t *protocol_of(const ee_comparison *self, json_t *worlds, json_t *entry, choice test) {
+static json_t *protocol_of(const ee_comparison *self, json_t *worlds, json_t *entry, choice test,
+                           bool falls) {
     const ee_phrase note =
-        ee_phrase_of("The test is %s%s%s, because %s.", test.test, test.unit ? " by " : "",
-                     test.unit ? test.unit : "", test.why);
+        ee_phrase_of("The test is %s%s%s, because %s.%s", test.test, test.unit ? " by " : "",
+                     test.unit ? test.unit : "", test.why,
+                     falls ? " The scales fall, so a lower return is better." : "");
     json_t *requirement =
         json_pack("{s:s, s:s*, s:s, s:s, s:s, s:s}", "test", test.test, "unit", test.unit, "metric",
-                  "return", "arm", self->arm, "is", "greater", "than", self->than);
+                  "return", "arm", self->arm, "is", falls ? "less" : "greater", "than", self->than);
     return json_pack("{s:i, s:s++, s:O, s:{s:O, s:O}, s:[{s:s++, s:s, s:[o]}]}", "format", 1,
                      "title", self->arm, " against ", self->than, "worlds", worlds, "arms",
                      self->arm, entry, self->than, entry, "claims", "name", self->arm,
@@ -135,15 +160,17 @@ ee_status ee_comparison_protocol(json_t **out, const ee_comparison *self) {
                        "worlds, or name their column, as with --column replicate=HEADING",
                        self->scores, self->arm);
     }
+    bool falls = false;
     if (self->scale) {
         EE_TRY(add_scales(worlds, self->scale));
+        EE_TRY(find_direction(&falls, worlds, self->scale));
     }
     const char *slash = strrchr(self->scores, '/');
     json_auto_t *entry =
         json_pack("{s:s, s:O*}", "scores", slash ? slash + 1 : self->scores, "columns",
                   json_object_size(self->columns) ? self->columns : NULL);
-    json_auto_t *protocol =
-        protocol_of(self, worlds, entry, choose_test(&ours, &theirs, json_object_size(worlds)));
+    json_auto_t *protocol = protocol_of(
+        self, worlds, entry, choose_test(&ours, &theirs, json_object_size(worlds)), falls);
     if (!protocol) {
         return ee_fail(EE_BAD_INPUT, "bad_path", "the name of %s is not UTF-8; rename it",
                        self->scores);
