@@ -13,6 +13,7 @@ static const double SHORT_LOT = 0.05;
 typedef struct supply {
     ee_exam *exam;
     size_t played, lot;
+    bool wary; /* a lot has failed, so no block is played ahead any more */
 } supply;
 
 static ee_status supply_block(void *context, size_t block) {
@@ -23,9 +24,18 @@ static ee_status supply_block(void *context, size_t block) {
     }
     const double start = ee_seconds();
     const size_t count = self->lot < left ? self->lot : left;
-    EE_TRY(ee_exam_play(self->exam, block, count));
+    const uint64_t done = self->exam->venue->episodes_done;
+    const ee_status status = ee_exam_play(self->exam, block, count);
+    if (status == EE_LACKING && count > 1) {
+        /* The fault may lie in a block that the run will never need. */
+        *self = (supply){self->exam, block, .lot = 1, .wary = true};
+        self->exam->venue->episodes_done = done;
+        self->exam->venue->stop = false;
+        return supply_block(self, block);
+    }
+    EE_TRY(status);
     self->played += count;
-    self->lot *= ee_seconds() - start < SHORT_LOT ? 2 : 1;
+    self->lot *= !self->wary && ee_seconds() - start < SHORT_LOT ? 2 : 1;
     return EE_OK;
 }
 
