@@ -25,6 +25,7 @@ static double floor_of(const ee_requirement *self, const ee_protocol *protocol, 
 typedef struct trials {
     ee_cell first;
     size_t hits, episodes;
+    bool alike; /* they are all the very same episode */
 } trials;
 
 /* A failed episode speaks against the claim. Blocks that are all the same count as one. */
@@ -47,7 +48,11 @@ static trials count_trials(ee_judgement *out, const ee_tally *tally, const ee_ce
         out->failures += failures;
         repeat = repeat && tally->counts[cell].trace == tally->counts[first->index].trace;
     }
-    return repeat ? (trials){*first, all.hits / protocol->blocks, self->episodes.count} : all;
+    if (!repeat) {
+        return all;
+    }
+    return (trials){*first, all.hits / protocol->blocks, self->episodes.count,
+                    !tally->counts[first->index].varies};
 }
 
 static ee_status judge(ee_judgement *out, const ee_judging *judging) {
@@ -57,6 +62,7 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     trials weakest = {0};
     double highest_p = -1;
     size_t tested = 0;
+    const ee_named_world *unvaried = NULL;
     ee_cell cell;
     for (size_t next = 0; ee_requirement_next_cell(&cell, &next, self, protocol, self->arm);
          next += protocol->blocks - 1, tested++) {
@@ -66,6 +72,9 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
             highest_p = p;
             weakest = own;
         }
+        if (own.alike && own.episodes > 1 && own.hits) {
+            unvaried = cell.world;
+        }
         if (!cell.player->fresh && self->episodes.count > 1) {
             out->caveat =
                 "A binomial test takes the episodes to be independent, which they are not "
@@ -74,6 +83,13 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     }
     if (out->reason) {
         return EE_OK;
+    }
+    if (unvaried) {
+        EE_TRY(
+            ee_warn(judging->warnings,
+                    "%s played the very same episode at every seed of %s, so its rate there is "
+                    "that of one start. If the starts should differ, the world ignores its seed.",
+                    self->arm->name, unvaried->name));
     }
     ee_test_result *test = &out->test;
     EE_TRY(ee_binomial(test, weakest.hits, weakest.episodes, rate_of(self), protocol->alpha));

@@ -86,6 +86,7 @@ static ee_status judge_claim(ee_judged_claim *out, const ee_judging *judging) {
         EE_TRY(finish_words(&out->judgements[i], alpha));
         const ee_requirement_kind *kind = claim->requirements[i].kind;
         if (judging->tally->protocol->stops_early && kind->floor && kind != &ee_betting_test) {
+            out->judgements[i].p_invalid = true;
             ee_buffer_text(&out->judgements[i].measured,
                            "; this p-value is not valid in a run that may stop early");
             EE_TRY(ee_judgement_add(&out->judgements[i], json_pack("{s:b}", "p_valid", false)));

@@ -67,6 +67,8 @@ typedef struct ee_judgement {
      */
     ee_test_result test;
     double p_holm;
+    size_t units, repeats; /* that a test counted, and that only repeated those */
+    bool p_invalid;        /* the run could stop early, which this test does not allow for */
 
     /* The one set of sentences. The first has no full stop, since the chosen worlds may follow. */
     ee_buffer required; /* "return of mine is above that of chance" */

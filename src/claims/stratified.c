@@ -109,6 +109,9 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
     if (!exact) {
         ee_buffer_text(&out->measured, "too many runs to count, so p is a proven upper bound; ");
     }
+    if (self->by != 0) {
+        ee_buffer_text(&out->measured, "after that shift, ");
+    }
     out->caveat = "A stratified test is about these worlds, not about others like them. Its "
                   "interval comes from a bootstrap, and decides nothing.";
     EE_TRY(

@@ -1,5 +1,6 @@
 #include "claims/tally.h"
 
+#include "base/splitmix64.h"
 #include "claims/claims.h"
 #include "claims/replicates.h"
 
@@ -93,10 +94,9 @@ static void extend(ee_metric *reach, ee_amount amount, bool failed) {
     }
 }
 
-static uint64_t hash_play(uint64_t earlier, const ee_episode *episode) {
+static uint64_t hash_play(const ee_episode *episode) {
     ee_hasher hasher;
     ee_hash_start(&hasher);
-    ee_hash_add(&hasher, &earlier, sizeof earlier);
     ee_hash_add(&hasher, &episode->start, sizeof episode->start);
     ee_hash_add(&hasher, &episode->observations, sizeof episode->observations);
     ee_hash_add(&hasher, episode->values, episode->value_count * sizeof *episode->values);
@@ -117,7 +117,10 @@ static void add_to_cell(ee_tally *tally, const ee_cell *cell, const ee_episode *
     ee_cell_counts *counts = &tally->counts[cell->index];
     counts->failures += failed;
     counts->seen += seen;
-    counts->trace = hash_play(counts->trace, episode);
+    const uint64_t play = hash_play(episode);
+    counts->trace = ee_splitmix64_next(&(uint64_t){counts->trace + play});
+    counts->first = episode->index == tally->range.first ? play : counts->first;
+    counts->varies |= play != counts->first;
     for (size_t i = 0; i < protocol->column_count; i++) {
         ee_figures *figures = &tally->figures[cell->index * protocol->column_count + i];
         const ee_amount amount =

@@ -17,6 +17,8 @@ typedef struct ee_cell_counts {
     uint32_t failures;
     uint32_t seen;  /* episodes whose start is one that the player trained on */
     uint64_t trace; /* a hash of its episodes, less their seeds */
+    uint64_t first; /* the same of its first episode alone */
+    bool varies;    /* some episode differs from that one */
 } ee_cell_counts;
 
 enum {

@@ -1,6 +1,7 @@
 #include "claims/test.h"
 
 #include "base/text.h"
+#include "worlds/scale.h"
 
 #include <math.h>
 
@@ -58,8 +59,28 @@ void ee_test_require(ee_judgement *judgement, const ee_judging *judging) {
     }
 }
 
+static ee_status warn_of_raw_shift(const ee_requirement *self, const ee_judging *judging) {
+    const ee_protocol *protocol = judging->tally->protocol;
+    if (self->by == 0 || self->column != EE_VALUE_RETURN) {
+        return EE_OK;
+    }
+    for (size_t i = 0; i < protocol->world_count; i++) {
+        ee_scale scale;
+        if (self->worlds[i] && ee_scale_of(&scale, protocol->worlds[i].entry) &&
+            scale.one - scale.zero != 1) {
+            return ee_warn(
+                judging->warnings,
+                "\"by\": %g is in units of the return as measured, alike in every world; "
+                "a \"scale\" does not apply to it.",
+                self->by);
+        }
+    }
+    return EE_OK;
+}
+
 ee_status ee_test_measure(ee_sides *out, ee_judgement *judgement, const ee_judging *judging) {
     ee_test_require(judgement, judging);
+    EE_TRY(warn_of_raw_shift(judgement->requirement, judging));
     EE_TRY(ee_sides_measure(out, judgement, judging));
     /* The worlds of a stratified test may have scales that no mean should mix. */
     if (out->theirs.units && judgement->requirement->unit != EE_UNIT_RUN) {
@@ -111,6 +132,8 @@ ee_status ee_test_report(ee_judgement *out, const ee_test_summary *summary) {
     const ee_test_result *test = &out->test;
     const char *unit = ee_unit_words[self->unit];
     const char *shows = summary->shows_method ? "method" : "agent";
+    out->units = summary->units;
+    out->repeats = summary->repeats;
     ee_buffer_printf(&out->measured, "%s %s%s (%.10g%% interval %s to %s); %s %s%s",
                      summary->effect ? summary->effect : "effect", ee_figure(test->effect).text,
                      summary->effect ? "" : " per episode", 100 * summary->level,

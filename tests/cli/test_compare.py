@@ -71,6 +71,31 @@ def test_a_scale_is_written_into_each_world(tmp_path):
     assert "Qbert" in refused("bad_scale", *arguments(tmp_path, SAMPLE, "--scale", scale))
 
 
+def test_falling_scales_make_a_lower_return_the_better_one(tmp_path):
+    scores = table(ppo=[[5, 6, 7]] * 2, a2c=[[1, 2, 3]] * 2)
+    scale = tmp_path / "scale.csv"
+    for rows, status in (("w0,0,9\nw1,0,9", 0), ("w0,9,0\nw1,9,0", 1)):
+        scale.write_text(f"world,zero,one\n{rows}\n")
+        compare(tmp_path, scores, "--scale", scale, status=status)
+    scale.write_text("world,zero,one\nw0,0,9\nw1,9,0\n")
+    assert "one direction" in refused("bad_scale", *arguments(tmp_path, scores, "--scale", scale))
+
+
+def test_a_shift_is_said_to_ignore_scales(tmp_path):
+    scores = table(ppo=[[5, 6, 7]] * 2, a2c=[[1, 2, 3]] * 2)
+    (tmp_path / "scale.csv").write_text("world,zero,one\nw0,0,900\nw1,0,900\n")
+    shift, scale = ["--set", "claims.0.require.0.by=0.1"], ["--scale", tmp_path / "scale.csv"]
+    for options, warned in ((shift, False), (scale, False), (shift + scale, True)):
+        assert ("does not apply" in json.dumps(compare(tmp_path, scores, *options))) == warned
+
+
+def test_a_plan_knows_no_time_for_imported_scores(tmp_path):
+    command = arguments(tmp_path, SAMPLE)
+    echoexam(*command)
+    (claim,) = json.loads(echoexam("plan", command[-1], "--json").stdout)["claims"]
+    assert {size["seconds"] for size in claim["sizes"]} == {None}
+
+
 def test_one_world_gets_the_permutation_test_with_unequal_runs(tmp_path):
     ours, theirs = [9, 7, 7, 8, 6.5, 9], [3, 6.75, 3, 5, 4]
     found = requirement(compare(tmp_path, table(ppo=[ours], a2c=[theirs])))

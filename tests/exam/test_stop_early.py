@@ -54,7 +54,10 @@ def test_it_ends_at_the_first_block_that_a_fixed_run_finds_green(stopped, tmp_pa
     assert episodes(fixed) == episodes(stopped)
 
 
-def test_other_p_values_are_marked(stopped):
+def test_other_p_values_are_marked(stopped, tmp_path):
+    echoexam("report", stopped, "--out", tmp_path / "paper")
+    tables = (tmp_path / "paper/tables.md").read_text()
+    assert (tables.count("(not valid)"), "could stop early" in tables) == (2, True)
     bet, aside = (claim["requirements"][0] for claim in report(stopped)["claims"])
     assert ("p_valid" in bet, aside["p_valid"]) == (False, False)
 
@@ -71,6 +74,25 @@ def test_jobs_and_resumes_change_nothing(stopped, tmp_path):
         assert json.loads(shown)["evidence_sha256"] == report(stopped)["evidence_sha256"]
     assert report(tmp_path / "many")["evidence_sha256"] == report(stopped)["evidence_sha256"]
     echoexam("audit", tmp_path / "many", "--rerun")
+
+
+def test_a_fault_past_the_stop_changes_nothing(tmp_path):
+    source = own_code.gymnasium_world(
+        reset="self.seed = seed",
+        step="assert self.seed != self.gain; reward = 1 - self.seed % 2 / 8",
+    )
+    claims = [{"name": "c", "require": [beats("one", 0.1, test="betting")]}]
+
+    def digest(fault, jobs, status=0):
+        folder = tmp_path / f"{fault}-{jobs}"
+        world = {"gymnasium": "world.py:World", "arguments": {"gain": fault}}
+        members = {"claims": claims, "bounds": {"return": [0, 3]}, "seeds": {"first": 0}}
+        members |= {"world": world, "files": {"world.py": source}, "options": ["--jobs", jobs]}
+        out = run(folder, status=status, arms={"one": ARMS["other"]}, **members)
+        return None if status else report(out)["evidence_sha256"]
+
+    assert digest(2, jobs=1) == digest(2, jobs=3)
+    digest(1, jobs=3, status=4)
 
 
 def test_the_audit_finds_the_stop_again(stopped, tmp_path):
@@ -136,6 +158,7 @@ def test_the_power_of_a_rate_is_scipys(tmp_path):
     pilot, unit, found = sizes(tmp_path, test, {"a": walker(0.7)}, blocks=2, episodes=20)
     rate = report(pilot)["results"][0]["totals"]["success"] / 40
     assert (unit, len(found) > 1) == ("block", True)
+    assert "very same episode" not in json.dumps(report(pilot))
     for blocks, size in found.items():
         least = stats.binom.isf(0.05, 20 * blocks, 0.5)
         assert size["power"] == pytest.approx(stats.binom.sf(least, 20 * blocks, rate))
@@ -152,3 +175,27 @@ def test_drawn_power_starts_at_the_tests_floor_and_grows(tmp_path):
     _, unit, found = sizes(tmp_path, test, arms, blocks=1, episodes=30)
     assert (unit, found[2]["power"], found[2]["exact"]) == ("replicate", 0, False)
     assert 0.1 < found[3]["power"] < found[6]["power"] <= 1
+
+
+def test_a_pilot_may_be_too_small_for_the_exams_alpha(tmp_path):
+    pilot = run(tmp_path, stop_early=False, blocks=30, alpha=0.25)
+
+    def power(*options):
+        (claim,) = json.loads(echoexam("plan", pilot, "--json", *options).stdout)["claims"]
+        return next(size["power"] for size in claim["sizes"] if size["units"] == 10)
+
+    assert power() == power("--alpha", 0.25) > power("--alpha", 0.001) == 0
+    assert "0.25" in refused("usage", "plan", pilot, "--alpha", "5%")
+
+
+def test_a_pilot_that_measured_nothing_or_only_repeats_gives_no_power(tmp_path):
+    def rate(metric):
+        return {"name": metric, "require": [beats("a", 0.2, test="binomial", metric=metric)]}
+
+    members = {"claims": [rate("success"), rate("return")], "blocks": 2, "episodes": 5}
+    members |= {"files": {"agent.py": WALKER}, "world": own_code.GRID, "stop_early": False}
+    pilot = run(tmp_path, status=1, arms={"a": walker(1)}, **members)
+    assert "the very same episode at every seed" in " ".join(report(pilot)["warnings"])
+    repeats, unmeasured = json.loads(echoexam("plan", pilot, "--json").stdout)["claims"]
+    assert repeats["sizes"] == unmeasured["sizes"] == []
+    assert ("repeat" in repeats["reason"], "0 or 1" in unmeasured["reason"]) == (True, True)

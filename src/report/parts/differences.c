@@ -36,12 +36,19 @@ static ee_status each_measured(drawing *self, visitor *visit) {
 static bool same_chart(const ee_requirement *a, const ee_requirement *b) {
     return a->kind == b->kind && a->column == b->column && a->arm == b->arm &&
            a->control == b->control && a->unit == b->unit && a->relation == b->relation &&
-           a->number == b->number && a->by == b->by &&
+           a->number == b->number && a->by == b->by && ee_ranges_equal(a->episodes, b->episodes) &&
            memcmp(a->worlds, b->worlds, sizeof a->worlds) == 0;
 }
 
+static ee_phrase name_metric(const ee_requirement *rule, const ee_protocol *protocol) {
+    const ee_episode_range range = rule->episodes;
+    return ee_phrase_of(range.count < protocol->episodes ? "%s in episodes %zu to %zu" : "%s",
+                        protocol->columns[rule->column], range.first + 1,
+                        range.first + range.count);
+}
+
 static ee_phrase name_comparison(const ee_requirement *rule, const ee_protocol *protocol) {
-    return ee_phrase_of(rule->control ? "%s, %s %s %s" : "%s, %s", protocol->columns[rule->column],
+    return ee_phrase_of(rule->control ? "%s, %s %s %s" : "%s, %s", name_metric(rule, protocol).text,
                         rule->arm->name, ee_compares_runs(rule) ? "and" : "minus",
                         rule->control ? rule->control->name : "");
 }
@@ -97,7 +104,7 @@ static ee_status list_test(drawing *self, const ee_claim *claim, const ee_judgem
     ee_page_row(page);
     ee_page_cell(page, EE_CELL_TEXT, "%s", claim->name);
     ee_page_cell(page, EE_CELL_TEXT, "%s", test->kind->name);
-    ee_page_cell(page, EE_CELL_TEXT, "%s", protocol->columns[test->column]);
+    ee_page_cell(page, EE_CELL_TEXT, "%s", name_metric(test, protocol).text);
     ee_page_cell(page, EE_CELL_TEXT, test->by != 0 ? "%s %c %s %+g" : "%s %c %s", test->arm->name,
                  ee_wants_more(test) ? '>' : '<',
                  test->control ? test->control->name : ee_figure(test->number).text,
@@ -108,8 +115,9 @@ static ee_status list_test(drawing *self, const ee_claim *claim, const ee_judgem
     ee_page_cell(page, EE_CELL_NUMBER, "%s to %s",
                  ee_figure_with(&self->digits, judged->test.low).text,
                  ee_figure_with(&self->digits, judged->test.high).text);
-    ee_page_cell(page, EE_CELL_NUMBER, "%.3g", judged->test.p);
-    ee_page_cell(page, EE_CELL_NUMBER, "%.3g", judged->p_holm);
+    const char *mark = judged->p_invalid ? " (not valid)" : "";
+    ee_page_cell(page, EE_CELL_NUMBER, "%.3g%s", judged->test.p, mark);
+    ee_page_cell(page, EE_CELL_NUMBER, "%.3g%s", judged->p_holm, mark);
     ee_page_cell(page, judged->holds ? EE_CELL_GOOD : EE_CELL_BAD, "%s",
                  judged->holds ? "yes" : "no");
     return EE_OK;
@@ -163,6 +171,12 @@ ee_status ee_part_differences(ee_page *page, const ee_exam_result *result) {
     }
     EE_TRY(each_measured(&self, take_digits));
     EE_TRY(each_measured(&self, list_test));
+    if (self.rows && result->protocol->stops_early) {
+        ee_page_note(page,
+                     "The run could stop early, and played %zu of at most %zu blocks. Only betting "
+                     "tests allow for that, and means may flatter.",
+                     result->protocol->blocks, result->protocol->planned_blocks);
+    }
     for (size_t i = 0; i < ee_at_most(result->claims.count, CHART_LIMIT); i++) {
         ee_page_detail(page, result->claims.count > 1);
         list_weights(page, &result->claims.items[i], result->protocol);
