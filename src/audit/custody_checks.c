@@ -86,10 +86,13 @@ static ee_status say_mix_in(const ee_auditor *auditor) {
                         ee_buffer_string(&text));
 }
 
+/* An agent's earlier rules only keep it from being rerun: a replay needs the world's alone. */
 static ee_status check_rules(ee_auditor *auditor) {
     json_auto_t *rules = NULL;
     EE_TRY(ee_lock_rules(&rules, auditor->protocol));
     const json_t *locked = json_object_get(auditor->custody.lock, "rules");
+    const char *release =
+        ee_json_text(json_object_get(auditor->custody.lock, "build"), "release", "?");
     const char *name;
     json_t *now;
     json_object_foreach (rules, name, now) {
@@ -98,13 +101,18 @@ static ee_status check_rules(ee_auditor *auditor) {
             return ee_fail(EE_BAD_EVIDENCE, "lock_mismatch",
                            "the lock does not give its build's rules for the %s", name);
         }
-        if (then != json_integer_value(now)) {
+        if (then < json_integer_value(now) && strncmp(name, "agent ", strlen("agent ")) == 0) {
+            EE_TRY(ee_audit_say(
+                auditor->notes,
+                "the choices and any training of the %s, which could not be rerun: it had rules "
+                "%lld in this result and has rules %lld now; audit it with release %s",
+                name, (long long)then, json_integer_value(now), release));
+        } else if (then != json_integer_value(now)) {
             ee_error_set(
                 "rules_changed",
                 "the hashes and figures hold, but nothing was replayed: the %s had rules %lld in "
                 "this result and has rules %lld now; audit it with release %s",
-                name, (long long)then, json_integer_value(now),
-                ee_json_text(json_object_get(auditor->custody.lock, "build"), "release", "?"));
+                name, (long long)then, json_integer_value(now), release);
             auditor->rules_error = *ee_last_error();
             auditor->rules_changed = true;
         }
@@ -242,12 +250,17 @@ static ee_status check_memories(const ee_auditor *auditor) {
     json_auto_t *trained = NULL;
     EE_TRY(ee_memories_load(&loaded, auditor->venue));
     EE_TRY(ee_lock_compare(auditor->custody.lock, "memory_files", loaded, "memory_mismatch"));
-    EE_TRY(ee_memories_train(&trained, auditor->venue));
+    EE_TRY(ee_memories_retrain(&trained, auditor->venue, auditor->custody.lock));
     EE_TRY(ee_lock_compare(auditor->custody.lock, "memories", trained, "memory_mismatch"));
     EE_TRY(ee_memories_each(auditor->venue, compare_memory, auditor));
-    const size_t count = auditor->protocol->training_count * auditor->protocol->planned_blocks;
+    const size_t due = auditor->protocol->training_count * auditor->protocol->planned_blocks;
+    size_t count = 0;
+    for (size_t i = 0; i < due; i++) {
+        count += auditor->venue->trained[i] != NULL;
+    }
     return count ? ee_audit_say(auditor->checks,
-                                "memories: all %zu were trained again, to the same bytes", count)
+                                "memories: %s%zu were trained again, to the same bytes",
+                                count == due ? "all " : "", count)
                  : EE_OK;
 }
 

@@ -1,5 +1,6 @@
 /* Playing recorded episodes again, and comparing. */
 #include "audit/audit.h"
+#include "cell/lock.h"
 #include "cell/loop.h"
 #include "protocol/imported.h"
 #include "result/gather.h"
@@ -18,8 +19,17 @@ bool ee_audit_replays(const ee_auditor *auditor, const ee_cell *cell) {
            (!cell->world->kind->foreign || auditor->options->replay || auditor->options->rerun);
 }
 
+/* Whether the agent, or the one that trained its memory, has later rules than it had then. */
+static bool is_outdated(const ee_auditor *auditor, const ee_cell *cell) {
+    const ee_player *player = cell->player;
+    const json_t *lock = auditor->custody.lock;
+    const size_t world = (size_t)(cell->world - auditor->protocol->worlds);
+    return ee_lock_is_outdated(lock, player->kind) ||
+           (player->trainings && ee_lock_is_outdated(lock, player->trainings[world]->player.kind));
+}
+
 bool ee_audit_reruns(const ee_auditor *auditor, const ee_cell *cell) {
-    return ee_audit_replays(auditor, cell) &&
+    return ee_audit_replays(auditor, cell) && !is_outdated(auditor, cell) &&
            (!cell->player->kind->foreign || auditor->options->rerun);
 }
 
@@ -199,7 +209,8 @@ static ee_status check_cell(ee_auditor *auditor, const ee_cell *cell, ee_trace_r
 
 typedef struct replaying {
     ee_auditor *auditor;
-    ee_trace_reader *readers; /* by worker */
+    ee_trace_reader *readers;  /* by worker */
+    _Atomic uint64_t outdated; /* episodes that no option would rerun */
 } replaying;
 
 static void free_replaying(replaying *self) {
@@ -210,13 +221,14 @@ static void free_replaying(replaying *self) {
 }
 
 static ee_status replay_turn(void *context, size_t turn, size_t worker) {
-    const replaying *self = context;
+    replaying *self = context;
     ee_auditor *auditor = self->auditor;
     const ee_cell cell = ee_cell_in_turn(auditor->protocol, turn);
     const size_t episodes = auditor->protocol->episodes;
     if (ee_is_imported(cell.player)) {
         return EE_OK;
     }
+    self->outdated += is_outdated(auditor, &cell) ? episodes : 0;
     if (!ee_audit_replays(auditor, &cell)) {
         auditor->venue->episodes_done += episodes;
         return EE_OK;
@@ -230,12 +242,13 @@ static ee_status replay_turn(void *context, size_t turn, size_t worker) {
     return EE_OK;
 }
 
-static ee_status say_level(const ee_auditor *auditor, uint64_t done, const char *passed,
-                           const char *left) {
+static ee_status say_level(const ee_auditor *auditor, uint64_t done, uint64_t excused,
+                           const char *passed, const char *left) {
     const uint64_t due = auditor->venue->episodes_due;
     EE_TRY(done ? ee_audit_say(auditor->checks, passed, done, due) : EE_OK);
-    return done < due && !auditor->rules_changed ? ee_audit_say(auditor->notes, left, due - done)
-                                                 : EE_OK;
+    return done + excused < due && !auditor->rules_changed
+               ? ee_audit_say(auditor->notes, left, due - done - excused)
+               : EE_OK;
 }
 
 ee_status ee_audit_replay(ee_auditor *auditor) {
@@ -255,10 +268,10 @@ ee_status ee_audit_replay(ee_auditor *auditor) {
                                " episodes came again, played in their recorded order"
                              : "replay: %" PRIu64 " of %" PRIu64
                                " episodes were rebuilt from their seeds and actions";
-    EE_TRY(say_level(auditor, auditor->replayed, passed,
+    EE_TRY(say_level(auditor, auditor->replayed, 0, passed,
                      "the scores of %" PRIu64
                      " episodes, whose worlds run outside code; add --replay"));
-    return say_level(auditor, auditor->rerun,
+    return say_level(auditor, auditor->rerun, self.outdated,
                      "rerun: in %" PRIu64 " of %" PRIu64
                      " episodes the agent chose the recorded actions again",
                      "who chose the actions of %" PRIu64 " episodes; add --rerun");

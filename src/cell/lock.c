@@ -113,14 +113,22 @@ static ee_status add_world_rules(json_t *rules, const ee_named_world *world) {
     return ee_json_set(rules, ee_path_of("world %s", name).text, json_integer(kind->rules));
 }
 
+static ee_path name_agent_rules(const ee_agent_kind *kind) {
+    return ee_path_of("agent %s", kind->id ? kind->id : kind->key);
+}
+
+bool ee_lock_is_outdated(const json_t *lock, const ee_agent_kind *kind) {
+    return ee_json_int(json_object_get(lock, "rules"), name_agent_rules(kind).text, kind->rules) <
+           kind->rules;
+}
+
 static ee_status add_player_rules(json_t *rules, const ee_player *player,
                                   const ee_courses *courses) {
     for (size_t i = 0; i < courses->count; i++) {
         EE_TRY(add_world_rules(rules, &courses->items[i].world));
     }
     const ee_agent_kind *kind = player->kind;
-    return ee_json_set(rules, ee_path_of("agent %s", kind->id ? kind->id : kind->key).text,
-                       json_integer(kind->rules));
+    return ee_json_set(rules, name_agent_rules(kind).text, json_integer(kind->rules));
 }
 
 ee_status ee_lock_rules(json_t **out, const ee_protocol *protocol) {

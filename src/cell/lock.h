@@ -28,6 +28,9 @@ ee_status ee_lock_recheck(const json_t *lock, ee_venue *venue, bool environments
 ee_status ee_lock_protocol(json_t **out, const ee_protocol *protocol);
 ee_status ee_lock_rules(json_t **out, const ee_protocol *protocol);
 
+/* Whether the agent's rules were raised since the lock was made. False if `lock` is NULL. */
+bool ee_lock_is_outdated(const json_t *lock, const ee_agent_kind *kind);
+
 /* Fails with `code` and EE_BAD_EVIDENCE, naming the place, unless the lock's member is `now`. */
 ee_status ee_lock_compare(const json_t *lock, const char *key, const json_t *now, const char *code);
 

@@ -1,5 +1,6 @@
 #include "cell/memories.h"
 
+#include "cell/lock.h"
 #include "cell/loop.h"
 
 #include <math.h>
@@ -73,6 +74,7 @@ ee_status ee_memory_train(ee_memory **out, ee_venue *venue, const ee_training *t
 typedef struct school {
     ee_venue *venue;
     const json_t *records;
+    const json_t *lock;
 } school;
 
 static ee_status train_task(void *context, size_t index, size_t worker) {
@@ -83,6 +85,12 @@ static ee_status train_task(void *context, size_t index, size_t worker) {
         &venue->protocol->trainings[index / venue->protocol->planned_blocks];
     const size_t block = index % venue->protocol->planned_blocks;
     json_t *record = json_array_get(json_object_get(job->records, training->player.name), block);
+    if (ee_lock_is_outdated(job->lock, training->player.kind)) {
+        const json_t *locked =
+            json_object_get(json_object_get(job->lock, "memories"), training->player.name);
+        json_object_update(record, json_array_get(locked, block));
+        return EE_OK;
+    }
     EE_TRY(training->player.kind->open_memory(&venue->trained[index], NULL));
     const ee_status status = train(record, venue, venue->trained[index], training, block);
     if (status != EE_OK) {
@@ -91,7 +99,7 @@ static ee_status train_task(void *context, size_t index, size_t worker) {
     return status;
 }
 
-ee_status ee_memories_train(json_t **out, ee_venue *venue) {
+ee_status ee_memories_retrain(json_t **out, ee_venue *venue, const json_t *lock) {
     const ee_protocol *protocol = venue->protocol;
     *out = json_object();
     for (size_t i = 0; i < protocol->training_count; i++) {
@@ -102,7 +110,11 @@ ee_status ee_memories_train(json_t **out, ee_venue *venue) {
         }
     }
     return ee_venue_parallel(venue, protocol->training_count * protocol->planned_blocks, train_task,
-                             &(school){venue, *out});
+                             &(school){venue, *out, lock});
+}
+
+ee_status ee_memories_train(json_t **out, ee_venue *venue) {
+    return ee_memories_retrain(out, venue, NULL);
 }
 
 ee_status ee_memories_load(json_t **out, ee_venue *venue) {
@@ -130,6 +142,9 @@ static ee_status visit_task(void *context, size_t index, size_t worker) {
     const tour *job = context;
     const size_t blocks = job->venue->protocol->planned_blocks;
     const ee_memory *memory = job->venue->trained[index];
+    if (!memory) {
+        return EE_OK;
+    }
     EE_AUTO(ee_buffer_free) ee_buffer bytes = {0};
     EE_TRY(memory->methods->write(memory, &bytes));
     EE_TRY(ee_buffer_status(&bytes));

@@ -8,6 +8,10 @@
  * "head" and what it cost: "episodes", "steps" and the totals of the worlds' metrics. */
 ee_status ee_memories_train(json_t **out, ee_venue *venue);
 
+/* The same, but a phase whose agent has later rules than `lock` gives keeps the lock's record, and
+ * gets no memory. */
+ee_status ee_memories_retrain(json_t **out, ee_venue *venue, const json_t *lock);
+
 /* Trains the memory of one phase and block alone. The caller closes it, even after a failure. */
 ee_status ee_memory_train(ee_memory **out, ee_venue *venue, const ee_training *training,
                           size_t block);
