@@ -99,6 +99,24 @@ def test_changed_rules_and_a_later_format_are_named(tmp_path):
     refused("format_unknown", "audit", out, status=4)
 
 
+def test_an_agent_of_earlier_rules_is_replayed_but_not_rerun(tmp_path):
+    sample = ROOT / "tests/samples/result-graph-1"
+    for flags in ([], ["--rerun"]):
+        audit = answer("audit", sample, *flags)
+        levels = audit["levels"]
+        assert audit["sound"]
+        assert audit["evidence_sha256"] == report(sample)["evidence_sha256"]
+        assert (levels["episodes_replayed"], levels["episodes_rerun"]) == (4, 2)
+        notes = "\n".join(audit["not_checked"])
+        assert "agent graph, which could not be rerun: it had rules 1" in notes
+        assert "--rerun" not in notes
+    answer("audit", sample, "--self-test")
+
+    copy = shutil.copytree(sample, tmp_path / "copy")
+    relock(copy, '"world corridor": 1', '"world corridor": 9')
+    refused("rules_changed", "audit", copy, status=4)
+
+
 def test_an_audits_receipt_keeps_the_members_of_the_stored_one(tmp_path):
     def holds(new, old):
         if isinstance(old, dict):

@@ -7,6 +7,7 @@ enum {
     MOST_PIECES = 24,    /* of one colour; more are a texture */
     SMALLEST_SHAPE = 4,  /* cells; specks match by chance */
     WIDEST_FIT = 4,      /* cells by which an outline may be wider than what it is for */
+    SMALLEST_AREA = 16,
     GAP_SCALE = 4,
 
     /* In experiments. A guess's turn starts again whenever it comes closer. */
@@ -15,6 +16,7 @@ enum {
     GUESS_TURN = 25,
 
     /* How many more turns a guess gets than one about two unrelated colours. */
+    CLEAR = 2,
     SAME_SHAPE = 3,
     SAME_COLOR = 6,
     MATCH_ALL = 10,
@@ -82,12 +84,22 @@ static bool is_matched(const ee_goals *goals, size_t color) {
     return own->first != EE_NO_GAP && !own->idle;
 }
 
+static void measure_areas(uint16_t *areas, const ee_objects *scene) {
+    memset(areas, 0, EE_ARC_COLORS * sizeof *areas);
+    for (size_t i = 0; i < scene->count; i++) {
+        if (scene->objects[i].color < EE_ARC_COLORS) {
+            areas[scene->objects[i].color] += scene->objects[i].size;
+        }
+    }
+}
+
 static void measure(const ee_goals *goals, ee_gaps *gaps, const ee_objects *scene) {
     pieces colors[EE_ARC_COLORS];
     sort_by_color(colors, scene);
     for (size_t i = 0; i < EE_GOAL_PAIRS; i++) {
         gaps->of[i] = gap_between(&colors[i / EE_ARC_COLORS], &colors[i % EE_ARC_COLORS]);
     }
+    measure_areas(&gaps->of[EE_GOAL_CLEAR], scene);
     gaps->of[EE_GOAL_MATCH_ALL] = 0;
     for (size_t color = 0; color < EE_ARC_COLORS; color++) {
         const uint16_t first = goals->guesses[color * EE_ARC_COLORS + color].first;
@@ -151,6 +163,13 @@ void ee_goals_start(ee_goals *goals, const ee_objects *scene) {
     }
     ee_goal *match_all = &goals->guesses[EE_GOAL_MATCH_ALL];
     *match_all = (ee_goal){match_all->belief, MATCH_ALL, all, all, all};
+    uint16_t areas[EE_ARC_COLORS];
+    measure_areas(areas, scene);
+    for (size_t color = 0; color < EE_ARC_COLORS; color++) {
+        ee_goal *goal = &goals->guesses[EE_GOAL_CLEAR + color];
+        const uint16_t area = areas[color] < SMALLEST_AREA ? EE_NO_GAP : areas[color];
+        *goal = (ee_goal){goal->belief, CLEAR, area, area, area, .idle = goal->idle};
+    }
     goals->states = 0;
     goals->current = EE_NO_GOAL;
     goals->patience = OPENING_TURN;
@@ -183,6 +202,9 @@ void ee_goals_see(ee_goals *goals, ee_gaps *gaps, const ee_objects *scene) {
 }
 
 uint32_t ee_goals_layout(const ee_goals *goals, int guess, const ee_gaps *gaps) {
+    if (guess >= EE_GOAL_CLEAR) {
+        return gaps->of[guess];
+    }
     if (guess != EE_GOAL_MATCH_ALL) {
         return gaps->layouts[guess / EE_ARC_COLORS] + gaps->layouts[guess % EE_ARC_COLORS];
     }
@@ -200,6 +222,9 @@ static float plausibility(const ee_goals *goals, int guess) {
     const ee_goal *goal = &goals->guesses[guess];
     const float idle = goal->idle ? 0.3F : 1;
     const float refuted = goal->least == 0 ? 0.2F : idle;
+    if (guess >= EE_GOAL_CLEAR) {
+        return refuted * fminf(1, 4 * (float)(goal->most - goal->least) / (float)goal->most);
+    }
     if (guess == EE_GOAL_MATCH_ALL || from == to) {
         return refuted;
     }

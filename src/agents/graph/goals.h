@@ -9,7 +9,8 @@
 enum {
     EE_GOAL_PAIRS = EE_ARC_COLORS * EE_ARC_COLORS,
     EE_GOAL_MATCH_ALL = EE_GOAL_PAIRS, /* every colour should come close to its own */
-    EE_GOALS,
+    EE_GOAL_CLEAR,                     /* plus a colour, of which nothing should be left */
+    EE_GOALS = EE_GOAL_CLEAR + EE_ARC_COLORS,
     EE_NO_GOAL = EE_GOALS,
     EE_NO_GAP = UINT16_MAX
 };

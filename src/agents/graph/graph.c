@@ -45,6 +45,6 @@ const ee_agent_kind ee_graph_agent = {
     .id = "graph",
     .summary = "maps the states of an ARC-AGI-3 game, with no model",
     .fields = fields,
-    .rules = 1,
+    .rules = 2,
     .open = open_agent,
 };

@@ -39,7 +39,8 @@ static int locate(ee_mind *mind, const uint8_t *frame, const ee_arc_view *view) 
         return number;
     }
     ee_objects_read(&mind->scene, hidden, true);
-    number = ee_map_add(&mind->map, code, &mind->scene, view->action_mask, &mind->generator);
+    number = ee_map_add(&mind->map, code, &mind->scene, &mind->clicker.board, view->action_mask,
+                        &mind->generator);
     ee_state *state = &mind->map.states[number];
     memcpy(state->frame, hidden, EE_ARC_CELLS);
     state->arrival = mind->taken ? mind->taken->kind : 0;
@@ -68,6 +69,7 @@ static void begin_level(ee_mind *mind, const ee_arc_view *view) {
     if (mind->map.count) {
         ee_odds_fade(&mind->odds);
     }
+    ee_mind_begin_turns(mind, view);
     mind->level = view->levels_completed;
     mind->counters.actions = 0;
     mind->counters.cells = 0;
@@ -133,18 +135,28 @@ static void follow_step(ee_mind *mind, const ee_arc_view *view) {
         return;
     }
     mind->here = target;
-    if (mind->was_reset) {
+    if (mind->last.id == EE_ARC_RESET) {
         mind->start = target;
         memcpy(mind->opening, view->frame, EE_ARC_CELLS);
     }
 }
 
-void ee_mind_learn(ee_mind *mind, const ee_arc_view *view) {
+void ee_mind_learn(ee_mind *mind, const ee_arc_view *shown) {
+    const ee_arc_view *view = &mind->view;
+    mind->view = *shown;
     const bool playing = view->state != EE_ARC_GAME_OVER;
-    if (mind->map.count == 0 || (playing && view->levels_completed != mind->level)) {
+    const bool new_level =
+        mind->map.count == 0 || (playing && view->levels_completed != mind->level);
+    if (!new_level) {
+        ee_click_marks_erase(&mind->marks, mind->view.frame, mind->previous, &mind->clicker.board,
+                             mind->last);
+        ee_walker_watch(&mind->walker, mind->last, view);
+        ee_clicker_watch(&mind->clicker, mind->last, view);
+    }
+    if (new_level) {
         begin_level(mind, view);
     } else if (playing && (mind->map.count == EE_MAP_STATES ||
-                           (!mind->was_reset &&
+                           (mind->last.id != EE_ARC_RESET &&
                             ee_counters_watch(&mind->counters, mind->previous, view->frame)))) {
         /* A counter that was just found has a part in every state so far. */
         begin_map(mind, view);

@@ -2,7 +2,9 @@
 
 enum {
     LARGEST_BUTTON = 200, /* cells; a larger area is clicked at random places */
-    SCENERY_CLICKS = 12
+    SCENERY_CLICKS = 12,
+    TILE_CLICKS = 64,
+    SMALLEST_TILE = 4 /* cells a side */
 };
 
 void ee_map_clear(ee_map *map) {
@@ -61,18 +63,47 @@ static void add_move(ee_state *state, ee_graph_move move, uint64_t kind) {
     state->moves[state->move_count++] = move;
 }
 
-static void add_clicks(ee_state *state, const ee_objects *scene, uint64_t *generator) {
-    for (size_t i = 0; i < SCENERY_CLICKS; i++) {
-        const size_t cell = ee_splitmix64_below(generator, EE_ARC_CELLS);
-        const ee_object *object = &scene->objects[scene->owner[cell]];
-        if (object->color < EE_ARC_COLORS && !is_piece(object)) {
-            const ee_graph_move move = {.id = EE_ARC_CLICK,
-                                        .x = cell % EE_ARC_SIDE,
-                                        .y = cell / EE_ARC_SIDE,
-                                        .color = object->color,
-                                        .scenery = true};
-            add_move(state, move, ee_mix(EE_ARC_CLICK, object->color));
+static void add_area_click(ee_state *state, const ee_objects *scene, ee_arc_action click,
+                           bool scenery) {
+    const ee_object *object = &scene->objects[scene->owner[click.y * EE_ARC_SIDE + click.x]];
+    if (object->color < EE_ARC_COLORS &&
+        !(is_piece(object) && (scenery || (object->x == click.x && object->y == click.y)))) {
+        const ee_graph_move move = {.id = EE_ARC_CLICK,
+                                    .x = (uint8_t)click.x,
+                                    .y = (uint8_t)click.y,
+                                    .color = object->color,
+                                    .scenery = scenery};
+        add_move(state, move, ee_mix(EE_ARC_CLICK, object->color));
+    }
+}
+
+/* The tiles of objects that have several, those of the floor included. */
+static void add_tile_clicks(ee_state *state, const ee_objects *scene, const ee_tiling *board,
+                            uint64_t *generator) {
+    const int area = board->lattice.pitch * board->lattice.pitch;
+    const int count = board->count < TILE_CLICKS ? board->count : TILE_CLICKS;
+    for (int i = 0; i < count; i++) {
+        const size_t index = count == board->count
+                                 ? (size_t)i
+                                 : ee_splitmix64_below(generator, (uint64_t)board->count);
+        const ee_arc_action click = ee_tiling_click(board, board->tiles[index]);
+        const ee_object *object = &scene->objects[scene->owner[click.y * EE_ARC_SIDE + click.x]];
+        if (object->size > area || !is_piece(object)) {
+            add_area_click(state, scene, click, object->size > EE_ARC_CELLS / 4);
         }
+    }
+}
+
+static void add_clicks(ee_state *state, const ee_objects *scene, const ee_tiling *board,
+                       uint64_t *generator) {
+    const bool tiled = board->count && board->lattice.pitch >= SMALLEST_TILE;
+    if (tiled) {
+        add_tile_clicks(state, scene, board, generator);
+    }
+    for (size_t i = 0; !tiled && i < SCENERY_CLICKS; i++) {
+        const int64_t cell = (int64_t)ee_splitmix64_below(generator, EE_ARC_CELLS);
+        add_area_click(state, scene,
+                       (ee_arc_action){EE_ARC_CLICK, cell % EE_ARC_SIDE, cell / EE_ARC_SIDE}, true);
     }
     /* Where there are too many, specks are the first to go. */
     for (int specks = 0; specks < 2; specks++) {
@@ -88,8 +119,8 @@ static void add_clicks(ee_state *state, const ee_objects *scene, uint64_t *gener
     }
 }
 
-int ee_map_add(ee_map *map, uint64_t code, const ee_objects *scene, const uint8_t *action_mask,
-               uint64_t *generator) {
+int ee_map_add(ee_map *map, uint64_t code, const ee_objects *scene, const ee_tiling *board,
+               const uint8_t *action_mask, uint64_t *generator) {
     map->slots[slot_of(map, code)] = (int16_t)(map->count + 1);
     ee_state *state = &map->states[map->count];
     state->code = code;
@@ -104,7 +135,7 @@ int ee_map_add(ee_map *map, uint64_t code, const ee_objects *scene, const uint8_
         }
     }
     if (action_mask[EE_ARC_CLICK]) {
-        add_clicks(state, scene, generator);
+        add_clicks(state, scene, board, generator);
     }
     choose_traits(map, state, scene);
     return map->count++;

@@ -3,6 +3,7 @@
 #define EE_AGENTS_GRAPH_MAP_H
 
 #include "agents/graph/goals.h"
+#include "agents/graph/tiling.h"
 
 enum {
     EE_MAP_STATES = 4096,
@@ -58,8 +59,8 @@ int ee_map_find(const ee_map *map, uint64_t code);
 
 /* Adds a new state to a map that has room, and returns its number. The caller fills in its frame,
  * gaps and arrival. */
-int ee_map_add(ee_map *map, uint64_t code, const ee_objects *scene, const uint8_t *action_mask,
-               uint64_t *generator);
+int ee_map_add(ee_map *map, uint64_t code, const ee_objects *scene, const ee_tiling *board,
+               const uint8_t *action_mask, uint64_t *generator);
 
 void ee_state_link(ee_state *state, ee_graph_move *move, int target);
 

@@ -147,7 +147,9 @@ void ee_graph_route_plan(ee_graph_route *route, const ee_graph_outlook *outlook)
     route->searches++;
     route->length = 0;
     search(route, outlook, &best, 0);
-    search(route, outlook, &best, 1);
+    if (outlook->may_reset) {
+        search(route, outlook, &best, 1);
+    }
     if (best.worth == 0) {
         return;
     }

@@ -40,6 +40,7 @@ typedef struct ee_graph_outlook {
     const ee_goals *goals;
     uint64_t *generator;
     int here, start;
+    bool may_reset;
     int reach_from_here, reach_from_start; /* the actions that the game's counter allows */
 } ee_graph_outlook;
 

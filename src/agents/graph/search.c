@@ -1,3 +1,4 @@
+/* Chooses actions from the map of states. */
 #include "agents/graph/mind.h"
 
 enum {
@@ -48,6 +49,7 @@ static void plan(ee_mind *mind, const ee_arc_view *view) {
         .odds = &mind->odds,
         .goals = &mind->goals,
         .generator = &mind->generator,
+        .may_reset = mind->turns.lingering == EE_WAY_SEARCH,
         .here = mind->here,
         .start = mind->start,
         .reach_from_here = ee_counters_left(&mind->counters, view->frame) + 1,
@@ -83,7 +85,7 @@ static void count_experiment(ee_mind *mind, const ee_graph_move *move) {
     ee_goals_spend(&mind->goals);
 }
 
-static ee_arc_action follow_route(ee_mind *mind, const ee_arc_view *view) {
+ee_arc_action ee_mind_search(ee_mind *mind, const ee_arc_view *view) {
     ee_graph_route *route = &mind->route;
     if (route->length == 0 || route->legs[route->length - 1].state != mind->here) {
         plan(mind, view);
@@ -108,12 +110,4 @@ static ee_arc_action follow_route(ee_mind *mind, const ee_arc_view *view) {
     }
     mind->taken = move;
     return (ee_arc_action){move->id, move->x, move->y};
-}
-
-ee_arc_action ee_mind_choose(ee_mind *mind, const ee_arc_view *view) {
-    mind->taken = NULL;
-    const ee_arc_action action =
-        view->state == EE_ARC_GAME_OVER ? (ee_arc_action){EE_ARC_RESET} : follow_route(mind, view);
-    mind->was_reset = action.id == EE_ARC_RESET;
-    return action;
 }
