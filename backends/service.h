@@ -1,4 +1,4 @@
-/* A physics backend's end of the wire (docs/rooms.md). It needs only the C library, since the
+/* A physics backend's end of the wire (backends/README.md). It needs only the C library, since the
  * backends run in a sandbox, and it reads messages only as src/worlds/room/backend.c spells them.
  * Lengths are metres here and whole micrometres on the wire. */
 #ifndef EE_BACKENDS_SERVICE_H

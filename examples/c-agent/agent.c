@@ -1,4 +1,4 @@
-/* A linear policy for CartPole that speaks the wire itself (docs/wire.md).
+/* A linear policy for CartPole that speaks the wire itself (docs/reference/wire.md).
  *
  *     cc -O2 -o agent agent.c -ljansson -lcrypto
  *     echoexam run protocol.json --out result

@@ -1,5 +1,5 @@
 /* Memory files: the explorer's role memory (.jsonl or .wsp) and the relational one (.json).
- * A path's extension names its format; docs/memories.md describes them. */
+ * A path's extension names its format; docs/experiments/memories.md describes them. */
 #ifndef ECHOEXAM_MEMORY_H
 #define ECHOEXAM_MEMORY_H
 

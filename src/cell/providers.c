@@ -90,7 +90,7 @@ static ee_status check_served(const ee_venue *venue, caller one) {
         !json_array_size(json_object_get(one.model, "script"))) {
         return ee_fail(EE_LACKING, "model_missing",
                        "the %s %s calls a model; say where that is with --provider %s%sFILE, as "
-                       "docs/models.md describes",
+                       "docs/reference/providers.md describes",
                        one.kind, one.name, label, label[0] ? "=" : "");
     }
     return EE_OK;

@@ -1,4 +1,4 @@
-/* Claims, and the verdict that they give on a tally. docs/protocol.md is the reference. */
+/* Claims, and the verdict that they give on a tally. See docs/reference/protocol.md. */
 #ifndef EE_CLAIMS_CLAIMS_H
 #define EE_CLAIMS_CLAIMS_H
 

@@ -11,8 +11,8 @@ enum {
     EE_METRIC_LIMIT = 32
 };
 
-/* A result is replayed and judged by the rules of its format, which is its lock's. docs/formats.md
- * lists how they differ. */
+/* A result is replayed and judged by the rules of its format, which is its lock's.
+ * docs/reference/formats.md lists how they differ. */
 typedef enum ee_result_format {
     EE_FORMAT_CURRENT = 0,
     EE_FORMAT_1 = 1

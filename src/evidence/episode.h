@@ -1,4 +1,4 @@
-/* The record of one episode, and its stored form. docs/formats.md gives the bytes. */
+/* The record of one episode, and its stored form. docs/reference/formats.md gives the bytes. */
 #ifndef EE_EVIDENCE_EPISODE_H
 #define EE_EVIDENCE_EPISODE_H
 

@@ -1,6 +1,6 @@
 /* Receipts: an append-only chain of JSON objects, for what a replay cannot make again. Anyone can
- * check its hashes; the holder of its key can also check who wrote it. docs/seal-formats.md gives
- * the format. */
+ * check its hashes; the holder of its key can also check who wrote it.
+ * docs/reference/seal-formats.md gives the format. */
 #ifndef EE_EVIDENCE_RECEIPTS_H
 #define EE_EVIDENCE_RECEIPTS_H
 

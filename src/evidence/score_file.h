@@ -1,4 +1,4 @@
-/* A file of scores that were measured elsewhere. docs/scores.md gives its form. */
+/* A file of scores that were measured elsewhere. docs/guides/scores.md gives its form. */
 #ifndef EE_EVIDENCE_SCORE_FILE_H
 #define EE_EVIDENCE_SCORE_FILE_H
 

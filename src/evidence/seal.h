@@ -1,5 +1,5 @@
 /* A seal: a private folder that holds one secret, which opens for one run.
- * docs/seal-formats.md gives its files, states and recipes. */
+ * docs/reference/seal-formats.md gives its files, states and recipes. */
 #ifndef EE_EVIDENCE_SEAL_H
 #define EE_EVIDENCE_SEAL_H
 

@@ -1,4 +1,4 @@
-/* Ed25519 keys, and signatures over a digest. docs/seal-formats.md gives the recipe. */
+/* Ed25519 keys, and signatures over a digest. docs/reference/seal-formats.md gives the recipe. */
 #ifndef EE_EVIDENCE_SIGNATURE_H
 #define EE_EVIDENCE_SIGNATURE_H
 

@@ -1,4 +1,5 @@
-/* A trace: one cell's episodes, appended to one zstd frame. docs/formats.md gives the bytes. */
+/* A trace: one cell's episodes, appended to one zstd frame. docs/reference/formats.md gives the
+ * bytes. */
 #ifndef EE_EVIDENCE_TRACE_H
 #define EE_EVIDENCE_TRACE_H
 

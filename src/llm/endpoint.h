@@ -1,5 +1,5 @@
 /* The chat-completions endpoint that an agent finds on its sandbox's loopback. Each connection has
- * a thread, and each call goes to the agent's service. docs/models.md describes it. */
+ * a thread, and each call goes to the agent's service. docs/reference/providers.md describes it. */
 #ifndef EE_LLM_ENDPOINT_H
 #define EE_LLM_ENDPOINT_H
 

@@ -1,5 +1,5 @@
-/* Where a model's replies come from. docs/models.md describes provider files. Any thread may use a
- * provider; calls go through a ledger (llm/ledger.h), which pays for them. */
+/* Where a model's replies come from. docs/reference/providers.md describes provider files. Any
+ * thread may use a provider; calls go through a ledger (llm/ledger.h), which pays for them. */
 #ifndef EE_LLM_PROVIDER_H
 #define EE_LLM_PROVIDER_H
 

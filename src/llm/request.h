@@ -1,4 +1,5 @@
-/* Budgets, and the requests that agents make of a model. docs/models.md describes both. */
+/* Budgets, and the requests that agents make of a model. docs/reference/providers.md describes
+ * both. */
 #ifndef EE_LLM_REQUEST_H
 #define EE_LLM_REQUEST_H
 

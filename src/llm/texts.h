@@ -1,5 +1,6 @@
 /* A dialogue repeats itself in every request. So a chain keeps a long request as pieces of an
- * earlier one, in "text" receipts, and grows only by what is new. docs/seal-formats.md has them. */
+ * earlier one, in "text" receipts, and grows only by what is new. docs/reference/seal-formats.md
+ * has them. */
 #ifndef EE_LLM_TEXTS_H
 #define EE_LLM_TEXTS_H
 

@@ -93,5 +93,5 @@ const char *ee_sandbox_cure(const char *said, ee_machine machine) {
                "flags=(unconfined) { userns, }` as /etc/apparmor.d/bwrap and run `apparmor_parser "
                "-r /etc/apparmor.d/bwrap`";
     }
-    return "it needs unprivileged user namespaces; see docs/sandbox.md";
+    return "it needs unprivileged user namespaces; see docs/reference/sandbox.md";
 }

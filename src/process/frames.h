@@ -1,4 +1,4 @@
-/* The binary form of the wire: a header, then columns of values. See docs/wire.md. */
+/* The binary form of the wire: a header, then columns of values. See docs/reference/wire.md. */
 #ifndef EE_PROCESS_FRAMES_H
 #define EE_PROCESS_FRAMES_H
 

@@ -1,4 +1,4 @@
-/* Spaces, arrays and batches of values as the wire spells them. See docs/wire.md. */
+/* Spaces, arrays and batches of values as the wire spells them. See docs/reference/wire.md. */
 #ifndef EE_PROCESS_VALUES_H
 #define EE_PROCESS_VALUES_H
 

@@ -142,8 +142,9 @@ static ee_status parse_memory(ee_player *player, const ee_protocol *protocol,
                               const json_t *memory) {
     static const ee_field fields[] = {{"file", EE_FIELD_TEXT}, {"by_world", EE_FIELD_OBJECT}, {0}};
     if (!player->kind->open_memory) {
-        return ee_fail(EE_BAD_INPUT, "agent_unsuited",
-                       "this agent takes no trained memory; to limit its RAM, see docs/agents.md");
+        return ee_fail(
+            EE_BAD_INPUT, "agent_unsuited",
+            "this agent takes no trained memory; to limit its RAM, see docs/guides/agents.md");
     }
     json_t *by_world = json_object_get(memory, "by_world");
     if (!json_is_string(memory)) {

@@ -1,5 +1,5 @@
-/* A checked protocol, and the cells and episodes that it lists. docs/protocol.md is the reference.
- * Once loaded it never changes, so threads share it. */
+/* A checked protocol, and the cells and episodes that it lists. docs/reference/protocol.md is the
+ * reference. Once loaded it never changes, so threads share it. */
 #ifndef EE_PROTOCOL_PROTOCOL_H
 #define EE_PROTOCOL_PROTOCOL_H
 

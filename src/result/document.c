@@ -1,5 +1,5 @@
-/* report.json. docs/formats.md gives its members. Each function here gives a new value, or NULL if
- * memory ran out. */
+/* report.json. docs/reference/formats.md gives its members. Each function here gives a new value,
+ * or NULL if memory ran out. */
 #include "claims/kinds.h"
 #include "protocol/model_metrics.h"
 #include "result/result.h"

@@ -1,4 +1,4 @@
-/* One metric's scores as they are stored, which docs/report.md gives. */
+/* One metric's scores as they are stored, which docs/reference/report.md gives. */
 #ifndef EE_RESULT_SCORE_FILE_H
 #define EE_RESULT_SCORE_FILE_H
 

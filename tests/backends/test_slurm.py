@@ -1,9 +1,11 @@
 """`run --slurm` on a real Slurm."""
 
 import json
+import shlex
 
 import pytest
-from harness import COMMAND, echoexam, report, save
+from harness import BUILD, COMMAND, echoexam, report, save
+from manual import commands, section
 from slurm import Cluster, wait_until
 
 LEARNER = """
@@ -110,3 +112,12 @@ def test_a_refused_submission_can_be_taken_up(cluster, tmp_path):
 def test_doctor_finds_the_sandbox_on_a_compute_node(cluster):
     done = cluster.run("srun", COMMAND, "doctor", "--json")
     assert done.returncode == 0, done.stderr + done.stdout
+
+
+def test_the_guides_commands(cluster, tmp_path):
+    protocol(tmp_path)
+    script = commands(section("docs/guides/clusters.md", "Slurm"))
+    search = f"PATH={shlex.quote(str(BUILD))}:$PATH\n"
+    done = cluster.run("bash", "-e", "-c", search + script, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert finish(cluster, tmp_path / "runs/1")["costs"]["episodes"] == 60

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from exams import editing
 from harness import BUILD, ROOT, report
 from manual import HEAVY, PAGES, TUTORIAL, check_quotes, commands, fences, follow
 
@@ -16,7 +17,9 @@ QUICK = {page: [fence for fence in fences(page) if fence[0] not in HEAVY] for pa
 
 def prepare(folder):
     """What the pages take a reader to have."""
-    shutil.copytree(ROOT / "examples/python-agent", folder, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "examples/starter", folder, dirs_exist_ok=True)
+    with editing(folder / "protocol.json") as protocol:
+        protocol |= {"blocks": 8, "episodes": 2}
     shutil.copytree(ROOT / "examples/model", folder / "examples/model")
     rows = [
         f"{arm},{world},{seed},{lead + seed}\n"

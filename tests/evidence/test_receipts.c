@@ -5,7 +5,8 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-/* Python wrote it by docs/seal-formats.md, with the name "sample" and the key SHA256("key"). */
+/* Python wrote it by docs/reference/seal-formats.md, with the name "sample" and the key
+ * SHA256("key"). */
 #define SAMPLE SOURCE_DIR "/tests/samples/receipts.jsonl"
 
 static ee_path scratch;

@@ -42,7 +42,8 @@ static ee_status try_run(const char *run_id, bool shard) {
     return try_opening((ee_seal_opening){terms(), run_id, .shard = shard});
 }
 
-/* The figures come from Python's hashlib and hmac, by the recipes in docs/seal-formats.md. */
+/* The figures come from Python's hashlib and hmac, by the recipes in
+ * docs/reference/seal-formats.md. */
 TEST(the_recipes_give_their_published_vectors) {
     const ee_seal_terms made = terms();
     const ee_digest secret = ee_seal_rehearsal_secret();

@@ -4,7 +4,8 @@
 
 #include <unistd.h>
 
-/* The `openssl` command made both, over the digest of "result", by docs/seal-formats.md. */
+/* The `openssl` command made both, over the digest of "result", by docs/reference/seal-formats.md.
+ */
 #define SAMPLE SOURCE_DIR "/tests/samples/signature"
 
 TEST(the_stored_sample_verifies_and_no_changed_one_does) {

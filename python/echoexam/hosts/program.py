@@ -1,4 +1,4 @@
-"""Runs one program, whose `echo` object passes each call to the parent. See docs/echo.md.
+"""Runs one program, whose `echo` object passes each call to the parent (docs/experiments/echo.md).
 
 It starts once for every program, so it stands alone: importing `json` or `typing` would take as
 long as starting Python.

@@ -1,4 +1,4 @@
-"""Hosts a Gymnasium environment. docs/worlds.md describes the entry that it is given."""
+"""Hosts a Gymnasium environment. docs/guides/worlds.md describes the entry that it is given."""
 
 import importlib
 import json

@@ -1,6 +1,6 @@
-/* The role memory's two file formats, both those of the ECHO project; docs/memories.md has them.
- * A file of the wrong shape is EE_BAD_INPUT; one whose hashes do not hold is EE_BAD_EVIDENCE.
- * Readers fill an empty memory, and `name` only names the file in an error. */
+/* The role memory's two file formats, both those of the ECHO project; docs/experiments/memories.md
+ * has them. A file of the wrong shape is EE_BAD_INPUT; one whose hashes do not hold is
+ * EE_BAD_EVIDENCE. Readers fill an empty memory, and `name` only names the file in an error. */
 #ifndef EE_AGENTS_EXPLORER_FILES_H
 #define EE_AGENTS_EXPLORER_FILES_H
 

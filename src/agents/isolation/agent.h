@@ -1,6 +1,7 @@
 /* The agent "probe": SIM-3's consumer, which then tries to get out of its sandbox.
  *
- * The note of each episode holds what the evaluator found; docs/sim3.md lists its members. */
+ * The note of each episode holds what the evaluator found; docs/experiments/sim3.md lists its
+ * members. */
 #ifndef EE_AGENTS_ISOLATION_AGENT_H
 #define EE_AGENTS_ISOLATION_AGENT_H
 

@@ -32,9 +32,9 @@ ee_status ee_consumer_tick(ee_consumer *consumer, int64_t time_ns);
 ee_status ee_consumer_send(ee_consumer *consumer, const char *line, size_t size);
 
 /* Ends the consumer, which then probes. The same probe then runs from a Python agent and, as the
- * control, outside the sandbox. `out`, which has a "host", gains what docs/sim3.md lists: counts
- * and names, never what was read, so that a failed sandbox does not also put a host's secrets into
- * a result. */
+ * control, outside the sandbox. `out`, which has a "host", gains what docs/experiments/sim3.md
+ * lists: counts and names, never what was read, so that a failed sandbox does not also put a host's
+ * secrets into a result. */
 ee_status ee_consumer_findings(json_t *out, ee_consumer *consumer);
 
 #endif

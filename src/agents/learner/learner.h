@@ -1,4 +1,5 @@
-/* An agent that learns what things do and what missions mean. docs/learner.md describes it. */
+/* An agent that learns what things do and what missions mean. docs/experiments/learner.md describes
+ * it. */
 #ifndef EE_AGENTS_LEARNER_LEARNER_H
 #define EE_AGENTS_LEARNER_LEARNER_H
 

@@ -1,4 +1,5 @@
-/* Plays ARC-AGI-3 games through short Python programs, from a script or a model. See docs/echo.md.
+/* Plays ARC-AGI-3 games through short Python programs, from a script or a model. See
+ * docs/experiments/echo.md.
  */
 #ifndef EE_AGENTS_PROGRAMMER_PROGRAMMER_H
 #define EE_AGENTS_PROGRAMMER_PROGRAMMER_H

@@ -1,5 +1,5 @@
-/* What a program can ask about the game without acting. docs/echo.md gives each answer's shape.
- * Every answer is a new value, or NULL if memory ran out. */
+/* What a program can ask about the game without acting. docs/experiments/echo.md gives each
+ * answer's shape. Every answer is a new value, or NULL if memory ran out. */
 #ifndef EE_AGENTS_PROGRAMMER_SENSES_H
 #define EE_AGENTS_PROGRAMMER_SENSES_H
 

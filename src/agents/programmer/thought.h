@@ -1,4 +1,5 @@
-/* thought.jsonl: the factual log of one episode, a line for each event. See docs/echo.md. */
+/* thought.jsonl: the factual log of one episode, a line for each event. See
+ * docs/experiments/echo.md. */
 #ifndef EE_AGENTS_PROGRAMMER_THOUGHT_H
 #define EE_AGENTS_PROGRAMMER_THOUGHT_H
 

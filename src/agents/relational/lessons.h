@@ -27,7 +27,8 @@ ee_promise ee_lessons_judge(const ee_lessons *lessons, uint8_t traits, ee_act ac
 /* Adds every lesson to a list as by ee_rules_add. */
 ee_status ee_lessons_explain(const ee_lessons *lessons, json_t *rules);
 
-/* The memory's `write` gives the file that these read; docs/memories.md has its format. */
+/* The memory's `write` gives the file that these read; docs/experiments/memories.md has its format.
+ */
 ee_status ee_lessons_create(ee_lessons **out);
 ee_status ee_lessons_load(ee_lessons **out, const char *path);
 /* Fills an empty memory from text that ends in a zero byte. `name` only names the file in an error.

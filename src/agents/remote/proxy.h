@@ -1,4 +1,4 @@
-/* The Agent interface, spoken over the wire to a child. docs/wire.md gives the messages. */
+/* The Agent interface, spoken over the wire to a child. See docs/reference/wire.md. */
 #ifndef EE_AGENTS_REMOTE_PROXY_H
 #define EE_AGENTS_REMOTE_PROXY_H
 

@@ -1,4 +1,4 @@
-/* The user's own agents, each in a sandbox at the far end of the wire. See docs/agents.md. */
+/* The user's own agents, each in a sandbox at the far end of the wire (docs/guides/agents.md). */
 #ifndef EE_AGENTS_REMOTE_REMOTE_H
 #define EE_AGENTS_REMOTE_REMOTE_H
 

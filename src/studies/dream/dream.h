@@ -1,5 +1,5 @@
 /* The study "dream": cycles in which policies are proposed, selected by replay and promoted by a
- * fresh exam. See docs/dream.md. */
+ * fresh exam. See docs/experiments/dream.md. */
 #ifndef EE_STUDIES_DREAM_DREAM_H
 #define EE_STUDIES_DREAM_DREAM_H
 

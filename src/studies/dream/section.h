@@ -1,4 +1,4 @@
-/* report.json's "study" for a finished campaign. docs/dream.md lists its keys. */
+/* report.json's "study" for a finished campaign. docs/experiments/dream.md lists its keys. */
 #ifndef EE_STUDIES_DREAM_SECTION_H
 #define EE_STUDIES_DREAM_SECTION_H
 

@@ -1,4 +1,4 @@
-/* The study "sim3", which certifies the laboratory in ten groups. See docs/sim3.md. */
+/* The study "sim3", which certifies the laboratory in ten groups. See docs/experiments/sim3.md. */
 #ifndef EE_STUDIES_SIM3_SIM3_H
 #define EE_STUDIES_SIM3_SIM3_H
 

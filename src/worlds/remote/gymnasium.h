@@ -1,4 +1,4 @@
-/* Any Gymnasium environment, in a sandbox of its own. See docs/worlds.md. */
+/* Any Gymnasium environment, in a sandbox of its own. See docs/guides/worlds.md. */
 #ifndef EE_WORLDS_REMOTE_GYMNASIUM_H
 #define EE_WORLDS_REMOTE_GYMNASIUM_H
 

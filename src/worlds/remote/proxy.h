@@ -1,4 +1,4 @@
-/* The World interface, spoken over the wire to a child. docs/wire.md gives the messages.
+/* The World interface, spoken over the wire to a child. docs/reference/wire.md gives the messages.
  *
  * A kind starts its child in whatever way it needs, and this does the rest: it learns the spaces,
  * queues resets and steps until `settle`, and keeps the metrics. A failure of the child is

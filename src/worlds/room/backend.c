@@ -90,11 +90,11 @@ static ee_status ask_scene(ee_backend *backend, json_t **scene, json_t *request)
     ee_child_take_output(backend->wire.child, NULL);
     const char *refusal = ee_json_text(*scene, "refused", NULL);
     if (refusal) {
-        return ee_fail(
-            EE_LACKING, "backend_refused",
-            "%s %s cannot load the room; see docs/rooms.md for the versions that can: %s",
-            ee_engine_names[backend->engine], ee_json_text(backend->greeting, "version", ""),
-            refusal);
+        return ee_fail(EE_LACKING, "backend_refused",
+                       "%s %s cannot load the room; see docs/experiments/rooms.md for the versions "
+                       "that can: %s",
+                       ee_engine_names[backend->engine],
+                       ee_json_text(backend->greeting, "version", ""), refusal);
     }
     json_object_del(*scene, "v");
     json_object_del(*scene, "ack");

@@ -1,4 +1,5 @@
-/* The world "room": a body with thrust must find the charging station. See docs/rooms.md. */
+/* The world "room": a body with thrust must find the charging station. See
+ * docs/experiments/rooms.md. */
 #ifndef EE_WORLDS_ROOM_FLIGHT_H
 #define EE_WORLDS_ROOM_FLIGHT_H
 

@@ -1,4 +1,5 @@
-/* Rooms as SDF, in the profile sim3-boxes-v1 (docs/rooms.md), and the worlds that backends load. */
+/* Rooms as SDF, in the profile sim3-boxes-v1 (docs/experiments/rooms.md), and the worlds that
+ * backends load. */
 #ifndef EE_WORLDS_ROOM_SDF_H
 #define EE_WORLDS_ROOM_SDF_H
 

@@ -5,7 +5,7 @@ import zstandard
 from harness import echoexam, episodes, report
 from own_code import GRID, gymnasium_world, write_protocol
 
-# It reads frames as docs/wire.md lays them out, and walks to the goal of an empty room.
+# It reads frames as docs/reference/wire.md lays them out, and walks to the goal of an empty room.
 PROGRAM = """
 import json, struct, sys
 source, sink = sys.stdin.buffer, sys.stdout.buffer
