@@ -43,7 +43,6 @@ def anchors(page):
 def test_every_link_in_the_manual_leads_somewhere():
     pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*/*.md")]
     pages += [p for top in ("src", "backends", "results") for p in (ROOT / top).rglob("*.md")]
-    pages = [page for page in pages if page != ROOT / "docs/evidence.md"]  # about to be removed
     broken = []
     for page in pages:
         prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
