@@ -77,7 +77,7 @@ def check_claims(result):
 def check_summary(text):
     assert "36,000 episodes" in text and "2,080,926 steps" in text
     assert re.search(r"^ +World +empty +learned +shuffled .* random$", text, re.MULTILINE)
-    assert re.search(r"^  distshift2-a2 +1 +0.988 +0.212 ", text, re.MULTILINE)
+    assert re.search(r"^  distshift2-a2 +1.000 +0.988 +0.212 ", text, re.MULTILINE)
     assert "yes The harm of learned is at most 0.5 times that of empty on dynobs16-a2.\n" in text
     assert "about the agent" in text and "so about the method" not in text
     assert "This exam needs no memory." in text

@@ -66,6 +66,7 @@ def test_of_all_ways_to_split_eight_runs_no_more_than_alpha_are_green(tmp_path):
 
 def test_blocks_of_one_checkpoint_say_nothing_about_the_method(tmp_path):
     tests = greens(tmp_path / "blocks", draw_studies(0, 40, 1), "wilcoxon", blocks=6)
-    assert sum(test["holds"] for test in tests) > 5 * ALPHA * len(tests)
+    assert sum(test["effect"] > 0 for test in tests) > 5 * ALPHA * len(tests)
+    assert {(test["units"], test["holds"]) for test in tests} == {(1, False)}
     assert {test["shows"] for test in tests} == {"agent"}
     assert "not about the method" in " ".join(report(tmp_path / "blocks/out")["limitations"])
