@@ -12,20 +12,29 @@ from echoexam.errors import InputError
 
 
 def write_scores(path: Path, matrices: Mapping[str, Any], worlds: Sequence[str] | None) -> Path:
-    """Worlds with no names are called by their columns' numbers."""
+    """A data frame's columns go by their names. Others that have none are numbered."""
+    worlds = None if worlds is None else [str(world) for world in worlds]
     rows: list[Sequence[object]] = [("arm", "world", "replicate", "return")]
     for arm, given in matrices.items():
         matrix = _numbers(given, f"the scores of {arm}")
+        names = [name for name in getattr(given, "columns", ()) if isinstance(name, str)]
         if worlds is None and matrix.ndim == 2:
-            worlds = [str(column) for column in range(matrix.shape[1])]
+            worlds = names or [str(column) for column in range(matrix.shape[1])]
         if worlds is None or matrix.shape[1:] != (len(worlds),):
             raise InputError(
                 "wrong_type",
                 f"the scores of {arm} have the shape {matrix.shape}; give a matrix with a row for "
                 f"each run and a column for each world{f', of {len(worlds)}' if worlds else ''}",
             )
+        if len(set(worlds)) < len(worlds) or sorted(names or worlds) != sorted(worlds):
+            raise InputError(
+                "bad_name",
+                f"the columns of {arm} are {names or worlds}; they must name each of "
+                f"{sorted(set(worlds))} once",
+            )
         for run, scores in enumerate(matrix.tolist()):
-            rows += ((arm, world, run, score) for world, score in zip(worlds, scores, strict=True))
+            named = zip(names or worlds, scores, strict=True)
+            rows += ((arm, world, run, score) for world, score in named)
     return _write(path, rows)
 
 

@@ -172,3 +172,18 @@ def test_matrices_give_what_their_file_gives_and_a_notebook_the_page(tmp_path):
     assert html.unescape(shown) == (result.folder / "report.html").read_text()
     with pytest.raises(echoexam.InputError, match=r"shape \(3,\)"):
         echoexam.compare(matrices | {"a2c": [1, 2, 3]}, "ppo", "a2c", tmp_path / "c")
+
+
+def test_a_data_frames_columns_go_by_their_names(tmp_path):
+    class Frame(list):
+        def __init__(self, **columns):
+            super().__init__(zip(*columns.values(), strict=True))
+            self.columns = list(columns)
+
+    low, high = [1, 2, 3, 4, 5], [11, 12, 13, 14, 15]
+    twins = {"a": Frame(x=low, y=high), "b": Frame(y=high, x=low)}
+    result = echoexam.compare(twins, "a", "b", tmp_path / "a")
+    assert {row.world for row in result.episodes if row.metrics["return"] > 9} == {"y"}
+    for worlds in (["x", "z"], ["x", "x"]):
+        with pytest.raises(echoexam.InputError, match="once"):
+            echoexam.compare(twins, "a", "b", tmp_path / "b", worlds=worlds)
