@@ -54,7 +54,7 @@ def rate(scratch: Path, world: str, agent: str) -> tuple[float, float]:
     path = scratch / "protocol.json"
     arms = {agent: {"agent": agent}}
     document = {"format": 1, "worlds": {world: {"id": world}}, "arms": arms}
-    path.write_text(json.dumps(document | {"blocks": 3, "episodes": 1000}))
+    path.write_text(json.dumps(document | {"blocks": 5, "episodes": 300}))
     cost, report = run(scratch, path, "--jobs", 1)
     return report["costs"]["steps"] / cost.cpu_seconds, cost.peak_mib
 

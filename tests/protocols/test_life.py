@@ -1,5 +1,6 @@
 """The protocols of the learner."""
 
+import hashlib
 import json
 
 import pytest
@@ -44,3 +45,16 @@ def test_it_has_every_id_that_can_pay(name):
     listed = echoexam("list").stdout.split()
     ids = {word for word in listed if word.startswith(("MiniGrid-", "BabyAI-"))}
     assert ids - set(bundled(name)["worlds"]) == {"MiniGrid-Playground-v0"}
+
+
+@pytest.mark.parametrize("name", ["life", "life-alone"])
+def test_the_bundled_claims_are_those_that_were_sealed(name):
+    sealed = ROOT / "results" / name
+    assert {**bundled(name), "seeds": "sealed"} == json.loads(
+        (sealed / "protocol.json").read_text()
+    )
+    result, seal = report(sealed), json.loads((sealed / "seal.json").read_text())
+    terms = bytes.fromhex(result["protocol_sha256"] + result["lock_sha256"] + seal["secret"])
+    commitment = hashlib.sha256(b"echoexam/v1/commit\0" + terms).hexdigest()
+    assert commitment == seal["commitment"]
+    assert commitment in (ROOT / "docs/experiments/life.md").read_text()
