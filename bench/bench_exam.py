@@ -63,7 +63,7 @@ ROWS = {
     "cheetah": Row("HalfCheetah", 1.2, "suites", 8, own({"gymnasium": "HalfCheetah-v5"}, "Gait")),
     "pong": Row("Pong at 84x84x4", 0.8, "suites", 2, own(PONG, "Paddle")),
     "minigrid": Row("MiniGrid in batches of 1,024", 1.5, None, 2048, GRID),
-    "sb3": Row("40 checkpoints of Stable-Baselines3", 0.8, "learning", 10, CHECKPOINTS, rounds=1),
+    "sb3": Row("40 checkpoints of Stable-Baselines3", 0.8, "learning", 20, CHECKPOINTS, rounds=1),
 }
 
 

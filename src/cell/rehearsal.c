@@ -43,11 +43,18 @@ static ee_status describe_world(const stage *job, const ee_loop *loop, size_t wo
     return keep(job->worlds, world, status, found);
 }
 
+/* The first world is opened for its agents anyway, so its packages are hashed beside its trial. */
+static bool described_with_agent(const stage *job, size_t world) {
+    return world == 0 || !ee_trial_applies(&job->venue->protocol->worlds[world]);
+}
+
 static ee_status try_world(const stage *job, size_t index) {
     const ee_named_world *world = &job->venue->protocol->worlds[index];
     EE_AUTO(ee_loop_close) ee_loop loop = {0};
     EE_TRY(ee_trial_open(&loop, job->venue, world));
-    EE_TRY(describe_world(job, &loop, index));
+    if (!described_with_agent(job, index)) {
+        EE_TRY(describe_world(job, &loop, index));
+    }
     if (job->depth < EE_REHEARSE_TRIALS) {
         return EE_OK;
     }
@@ -71,7 +78,7 @@ static bool needs_agent(const stage *job, const ee_cell *cell, size_t world) {
 }
 
 static ee_status try_cell(const stage *job, const ee_cell *cell, size_t world, size_t player) {
-    const bool describes = player == 0 && !ee_trial_applies(cell->world);
+    const bool describes = player == 0 && described_with_agent(job, world);
     bool untried = false;
     if (job->depth >= EE_REHEARSE_TRIALS) {
         EE_TRY(ee_checkpoint_needs_trial(&untried, job->venue, cell));

@@ -36,7 +36,8 @@ static ee_status find_interpreter(ee_path *out, const ee_host *host, const char 
 typedef struct question {
     const ee_host *host;
     const char *interpreter;
-    const json_t *modules;
+    const char *module;
+    ee_wire *wire;
 } question;
 
 static ee_status run_needs(json_t **out, const question *asked) {
@@ -198,28 +199,37 @@ ee_status ee_python_start_entry(ee_child **out, ee_sandbox *sandbox, const json_
     return *out ? EE_OK : ee_python_start(out, sandbox, interpreter, script);
 }
 
-static ee_status hash_packages(json_t **out, const void *context) {
+/* The wire's child is started for the first package that the run has not hashed yet. */
+static ee_status hash_package(json_t **out, const void *context) {
     const question *asked = context;
-    EE_AUTO(ee_sandbox_free)
-    ee_sandbox sandbox = {.host = asked->host, .limits = ee_default_limits};
-    EE_AUTO(ee_wire_close) ee_wire wire = {.timeout = HASH_SECONDS, .line_limit = ANSWER_LIMIT};
-    EE_TRY(ee_python_start(&wire.child, &sandbox, asked->interpreter, "packages"));
-    json_auto_t *answer = NULL;
-    EE_TRY(blame_python(ee_wire_ask(&wire, &answer, json_pack("{sO}", "modules", asked->modules)),
-                        "the interpreter"));
-    json_object_del(answer, "v");
-    json_object_del(answer, "ack");
-    *out = json_incref(answer);
-    return EE_OK;
+    if (!asked->wire->child) {
+        EE_AUTO(ee_sandbox_free)
+        ee_sandbox sandbox = {.host = asked->host, .limits = ee_default_limits};
+        EE_TRY(ee_python_start(&asked->wire->child, &sandbox, asked->interpreter, "packages"));
+    }
+    return blame_python(ee_wire_ask(asked->wire, out, json_pack("{ss}", "module", asked->module)),
+                        "the interpreter");
 }
 
 ee_status ee_python_environment(json_t **out, const ee_host *host, const char *interpreter,
                                 const json_t *modules) {
-    json_auto_t *none = json_array();
-    const question asked = {host, interpreter, json_is_array(modules) ? modules : none};
-    EE_AUTO(ee_buffer_free) ee_buffer key = {0};
-    ee_buffer_printf(&key, "python packages %s ", interpreter ? interpreter : "");
-    ee_json_write(&key, asked.modules, 0);
-    EE_TRY(ee_buffer_status(&key));
-    return ee_memo_get(out, host->memo, key.data, hash_packages, &asked);
+    EE_AUTO(ee_wire_close) ee_wire wire = {.timeout = HASH_SECONDS, .line_limit = ANSWER_LIMIT};
+    json_auto_t *packages = json_object();
+    json_auto_t *answer = NULL;
+    /* With no module, an empty name still gets the interpreter's version. */
+    for (size_t i = 0; i == 0 || i < json_array_size(modules); i++) {
+        const char *name = json_string_value(json_array_get(modules, i));
+        const question asked = {host, interpreter, name ? name : "", &wire};
+        const ee_path key =
+            ee_path_of("python package %s %s", asked.module, interpreter ? interpreter : "");
+        json_decref(answer);
+        answer = NULL;
+        EE_TRY(ee_memo_get(&answer, host->memo, key.text, hash_package, &asked));
+        json_t *package = json_object_get(answer, "package");
+        if (package) {
+            EE_TRY(ee_json_set(packages, asked.module, json_incref(package)));
+        }
+    }
+    *out = json_pack("{sOsO}", "python", json_object_get(answer, "python"), "packages", packages);
+    return *out ? EE_OK : ee_fail_memory();
 }

@@ -1,5 +1,6 @@
 """Gives the versions and hashes of installed packages, without importing any."""
 
+import functools
 import hashlib
 import importlib.metadata
 import importlib.util
@@ -11,25 +12,30 @@ from pathlib import Path
 from .wire import Message, Wire
 
 
-def files_of(root: Path) -> Iterator[Path]:
-    if root.is_file():
+def files_of(root: str) -> Iterator[str]:
+    if os.path.isfile(root):
         yield root
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(name for name in folders if name != "__pycache__")
-        yield from (Path(folder, name) for name in sorted(names))
+        yield from filter(os.path.isfile, [f"{folder}/{name}" for name in sorted(names)])
+
+
+def file_hash(path: str) -> bytes:
+    digest = hashlib.sha256()
+    descriptor = os.open(path, os.O_RDONLY)
+    while chunk := os.read(descriptor, 1 << 16):
+        digest.update(chunk)
+    os.close(descriptor)
+    return digest.hexdigest().encode()
 
 
 def tree_hash(roots: list[Path]) -> str:
     """SHA-256 of a listing like sha256sum's, with paths from the folder that holds each root."""
     listing = hashlib.sha256()
     for root in roots:
-        for path in filter(Path.is_file, files_of(root)):
-            digest = hashlib.sha256()
-            with path.open("rb") as file:
-                while chunk := file.read(1 << 20):
-                    digest.update(chunk)
-            name = os.fsencode(path.relative_to(root.parent))
-            listing.update(digest.hexdigest().encode() + b"  " + name + b"\n")
+        for path in files_of(str(root)):
+            name = root.name + path.removeprefix(str(root))
+            listing.update(file_hash(path) + b"  " + os.fsencode(name) + b"\n")
     return listing.hexdigest()
 
 
@@ -50,20 +56,17 @@ def version_of(name: str) -> str | None:
         return None
 
 
+owners = functools.cache(importlib.metadata.packages_distributions)
+
+
 def describe(message: Message) -> Message:
-    found = {name: roots_of(name) for name in sorted(map(str, message["modules"]))}
-    versions = {name: version_of(name) for name, roots in found.items() if roots}
-    if None in versions.values():  # a module's name need not be its distribution's
-        owners = importlib.metadata.packages_distributions()
-        for name, version in versions.items():
-            versions[name] = version or version_of(min(owners.get(name, [name])))
-    return {
-        "python": f"{platform.python_implementation()} {platform.python_version()}",
-        "packages": {
-            name: {"version": version, "sha256": tree_hash(found[name])}
-            for name, version in versions.items()
-        },
-    }
+    name = message["module"]
+    answer: Message = {"python": f"{platform.python_implementation()} {platform.python_version()}"}
+    if roots := roots_of(name):
+        # A module's name need not be its distribution's.
+        version = version_of(name) or version_of(min(owners().get(name, [name])))
+        answer["package"] = {"version": version, "sha256": tree_hash(roots)}
+    return answer
 
 
 def main() -> None:
