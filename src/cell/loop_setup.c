@@ -105,6 +105,7 @@ ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell) {
                                    .action_space = loop->world->action_space,
                                    .width = cell->player->width,
                                    .informed = json_object_get(cell->world->entry, "info"),
+                                   .has_toolkit = cell->world->facts.has_toolkit,
                                    .memory = memory_of(venue, cell)};
     return lay_out_lanes(loop, cell->player->width);
 }

@@ -73,8 +73,8 @@ typedef struct ee_agent_methods {
 /* The first member of each kind's own struct. */
 struct ee_agent {
     const ee_agent_methods *methods;
-    /* It was written for its world's own toolkit. So it gets the world's native_info, and where the
-     * entry has no "illegal", no action of its is vetoed. Only a foreign kind's agent may be. */
+    /* It is outside code that was written for its world's own toolkit. So it gets the world's
+     * native_info, may resign, and is never vetoed unless the world's entry has "illegal". */
     bool native;
 };
 
@@ -83,8 +83,9 @@ typedef struct ee_agent_setup {
     const ee_host *host;
     const ee_space *observation_space;
     const ee_space *action_space;
-    size_t width;  /* lanes; 1 for a built-in agent */
-    bool informed; /* the world fills ee_turn.info */
+    size_t width;     /* lanes; 1 for a built-in agent */
+    bool informed;    /* the world fills ee_turn.info */
+    bool has_toolkit; /* as the world's facts say */
 
     /* Below 2^32, and unrelated to any world's seed. Where the arm has a "public_seed", which only
      * built-in agents may, this is that formula's value for the block, and each turn's seed is the

@@ -105,6 +105,7 @@ typedef struct ee_world_facts {
     ee_metric steps, episode_return; /* only their bounds are read */
     ee_metrics metrics;
     ee_illegal_rule illegal; /* but for "fail", the last metric is the loop's count of them */
+    bool has_toolkit;        /* a native agent may play it; see ee_agent */
     uint64_t cases; /* if not 0, the world lists its cases, and a seed is the number of one */
     json_t *inputs; /* see ee_inputs_add */
 } ee_world_facts;

@@ -14,6 +14,11 @@ enum {
     CSV_CHUNK = 1 << 16
 };
 
+static bool may_resign(const ee_cell *cell) {
+    const ee_agent_kind *kind = cell->player->kind;
+    return kind->resigns || (kind->foreign && cell->world->facts.has_toolkit);
+}
+
 static ee_status check_episode(const ee_episode *episode, const ee_venue *venue,
                                const ee_cell *cell, size_t index) {
     if (episode->index != index) {
@@ -30,7 +35,7 @@ static ee_status check_episode(const ee_episode *episode, const ee_venue *venue,
     }
     if (episode->value_count != ee_value_count(cell->world, cell->player) ||
         episode->turns > venue->protocol->step_limit ||
-        (episode->ending == EE_ENDED_RESIGNED && !cell->player->kind->resigns) ||
+        (episode->ending == EE_ENDED_RESIGNED && !may_resign(cell)) ||
         (episode->failure[0] && episode->values[EE_VALUE_SUCCESS] != 0)) {
         return ee_fail(EE_BAD_EVIDENCE, "trace_corrupt",
                        "episode %zu cannot be one of this protocol", index);

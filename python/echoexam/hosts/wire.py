@@ -118,6 +118,8 @@ def hint_for(error: BaseException, text: str) -> str:
             f"The sandbox holds only the environment of {sys.executable} and what the entry "
             'declares in "files".'
         )
+    if "attempted relative import" in text:
+        return 'Name a class of a package as "package.module:Name", and declare its "folders".'
     if getattr(error, "errno", None) == errno.EROFS:
         if "SemLock" in text:
             return "multiprocessing needs limits.processes above 1."

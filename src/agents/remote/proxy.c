@@ -282,7 +282,7 @@ static ee_status construct(proxy *self, const ee_limits *limits) {
     EE_TRY(exchange(self, &self->opened, "startup_seconds"));
     wire->timeout = limits->step_seconds;
     self->base.native =
-        json_object_get(self->entry, "python") && ee_json_bool(self->opened, "native", false);
+        setup->has_toolkit && setup->width == 1 && ee_json_bool(self->opened, "native", false);
     self->setup.informed |= self->base.native;
     self->takes_ends = ee_json_bool(self->opened, "end", false);
     self->takes_frames = ee_json_bool(self->opened, "frames", false) && !setup->informed;

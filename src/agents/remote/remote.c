@@ -68,7 +68,6 @@ const ee_agent_kind ee_python_agent = {
     .fields = python_fields,
     .rules = 1,
     .foreign = true,
-    .resigns = true,
     .describe = describe_python,
     .open = open_agent,
 };

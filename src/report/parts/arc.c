@@ -59,7 +59,7 @@ ee_status ee_part_arc(ee_page *page, const ee_exam_result *result) {
     }
     const ee_phrase of_all = unrated ? (ee_phrase){""} : ee_phrase_of(" of %zu", levels);
     ee_page_section(page, "ARC-AGI-3 score");
-    ee_page_table(page, "All games together; each game counts the mean of its episodes");
+    ee_page_table(page, "ARC-AGI-3 games together, each by the mean of its episodes");
     ee_page_head(page, (const char *[]){"Arm", "Levels won", "Mean RHAE", "Games won", NULL});
     for (const ee_arm *arm = protocol->arms; arm < protocol->arms + protocol->arm_count; arm++) {
         ee_page_row(page);

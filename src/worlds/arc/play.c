@@ -28,6 +28,7 @@ double ee_rhae(const uint32_t *baseline, const uint32_t *taken, size_t finished,
 
 ee_status ee_arc_describe(ee_world_facts *facts, const json_t *entry) {
     const double actions = (double)ee_json_int(entry, "actions", EE_ARC_DEFAULT_ACTIONS);
+    facts->has_toolkit = true;
     facts->steps.high = actions;
     facts->episode_return.low = 0;
     facts->episode_return.high = EE_ARC_LEVEL_LIMIT;
