@@ -80,7 +80,8 @@ def cost_to_learn(cell: Episodes) -> tuple[float, float]:
 
 def has_solution(maze: Any) -> bool:
     """Whether the ball can be reached with every key that can, if all else is moved away."""
-    reached, keys, size = {tuple(maze.agent_pos)}, set(), -1
+    keys: set[str] = set()
+    reached, size = {tuple(maze.agent_pos)}, -1
     while size < len(reached) + len(keys):
         size = len(reached) + len(keys)
         for x, y in list(reached):
