@@ -23,7 +23,8 @@ static void note_stride(ee_walker *walker, ee_stride stride) {
 static void plan_tool(ee_walker *walker, int tile, int count) {
     walker->tour.pending = ee_tiling_click(&walker->avatar.board, tile);
     walker->tour.pending.id = walker->recipes.current.tool;
-    walker->tour.pending_count = walker->recipes.current.tool ? count : 0;
+    const bool on_board = walker->avatar.board.colors[tile] != EE_OFF_BOARD;
+    walker->tour.pending_count = walker->recipes.current.tool && on_board ? count : 0;
 }
 
 static bool dig(ee_walker *walker, int tile) {
@@ -32,7 +33,7 @@ static bool dig(ee_walker *walker, int tile) {
     }
     walker->tour.dug[tile] = true;
     plan_tool(walker, tile, 1);
-    return true;
+    return walker->tour.pending_count;
 }
 
 static void arrive(ee_walker *walker) {

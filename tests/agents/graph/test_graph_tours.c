@@ -195,12 +195,32 @@ TEST(a_wild_board_gets_only_legal_actions) {
         const ee_arc_action action = ee_mind_choose(mind, &view);
         assert_true(action.id == EE_ARC_RESET || view.state != EE_ARC_GAME_OVER);
         assert_null(ee_arc_check(&view, action).code);
+        assert_in_range(action.x, 0, EE_ARC_SIDE - 1);
+        assert_in_range(action.y, 0, EE_ARC_SIDE - 1);
         self.at = step % 11 ? aim(&self, action) : ee_draw_below(&generator, TILES);
         ways[mind->turns.way]++;
     }
     for (int way = 0; way < EE_WAYS; way++) {
         assert_int_not_equal(ways[way], 0);
     }
+}
+
+/* The avatar is stopped by the edge, and then by a tile. */
+TEST(a_tool_is_never_aimed_off_the_board) {
+    static ee_arc_view view = {.action_mask = {0, 1, 1, 1, 1, 1}};
+    static ee_walker walker = {
+        .faith = -100, .paths.digs = true, .recipes.current.tool = EE_ARC_INTERACT};
+    game self = {0};
+    memset(self.tiles, '.', TILES);
+    const ee_arc_action keys[] = {{EE_ARC_RESET}, {EE_ARC_RIGHT}, {EE_ARC_UP}};
+    for (size_t i = 0; i < EE_COUNT(keys); i++) {
+        self.at = aim(&self, keys[i]);
+        draw(&view, &self);
+        ee_walker_watch(&walker, keys[i], &view);
+    }
+    assert_int_equal(walker.tour.pending_count, 0);
+    ee_walker_watch(&walker, (ee_arc_action){EE_ARC_DOWN}, &view);
+    assert_int_equal(walker.tour.pending_count, 1);
 }
 
 int main(void) {
@@ -211,6 +231,7 @@ int main(void) {
         cmocka_unit_test(a_pattern_is_mirrored_under_click_marks_and_its_late_win_awaited),
         cmocka_unit_test(a_mark_is_erased_once_it_has_been_seen_to_move),
         cmocka_unit_test(a_wild_board_gets_only_legal_actions),
+        cmocka_unit_test(a_tool_is_never_aimed_off_the_board),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
