@@ -1,5 +1,5 @@
-/* The lock: the hashes and versions of all that a run depends on. docs/formats.md gives its keys.
- * It holds nothing that differs on another machine with the same files. */
+/* The lock: the hashes and versions of all that a run depends on. docs/reference/formats.md gives
+ * its keys. It holds nothing that differs on another machine with the same files. */
 #ifndef EE_CELL_LOCK_H
 #define EE_CELL_LOCK_H
 

@@ -179,10 +179,11 @@ int main(void) {
                                            "arms", "additionalProperties", "required", "scores",
                                            "else", "required", json_object_get(body, "required")));
     json_object_set_new(body, "required", json_pack("[s, s]", "format", "arms"));
-    json_auto_t *schema = json_pack(
-        "{s:s, s:s, s:s}", "$schema", "http://json-schema.org/draft-07/schema#", "title",
-        "echoexam protocol, format 1", "description",
-        "For editors. `echoexam validate` checks more; docs/protocol.md says what the keys mean.");
+    json_auto_t *schema =
+        json_pack("{s:s, s:s, s:s}", "$schema", "http://json-schema.org/draft-07/schema#", "title",
+                  "echoexam protocol, format 1", "description",
+                  "For editors. `echoexam validate` checks more; docs/reference/protocol.md says "
+                  "what the keys mean.");
     json_object_update_new(schema, body);
     json_object_set_new(schema, "definitions",
                         json_pack("{s:{s:s, s:s}, s:{s:[s, s], s:i, s:s}, s:o, s:o, s:o, s:o}",

@@ -1,4 +1,4 @@
-"""Hosts the user's agent class. docs/agents.md describes what it may define."""
+"""Hosts the user's agent class. docs/guides/agents.md describes what it may define."""
 
 import functools
 import inspect

@@ -1,4 +1,4 @@
-"""Imports packages once, and forks a host into each new sandbox. See docs/sandbox.md.
+"""Imports packages once, and forks a host into each new sandbox. See docs/reference/sandbox.md.
 
 No file of the user's and no message of the wire ever reaches this process.
 """

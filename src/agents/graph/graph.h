@@ -1,4 +1,5 @@
-/* Plays ARC-AGI-3 games with no model, by mapping each level's states. See docs/arc.md. */
+/* Plays ARC-AGI-3 games with no model, by mapping each level's states. See docs/experiments/arc.md.
+ */
 #ifndef EE_AGENTS_GRAPH_GRAPH_H
 #define EE_AGENTS_GRAPH_GRAPH_H
 

@@ -1,5 +1,5 @@
 /* {"arc": GAME, "games": FOLDER}: an ARC-AGI-3 game, run by the official toolkit in a sandbox of
- * its own. See docs/arc.md. */
+ * its own. See docs/experiments/arc.md. */
 #ifndef EE_WORLDS_ARC_ARC_H
 #define EE_WORLDS_ARC_ARC_H
 
