@@ -57,4 +57,4 @@ def test_the_bundled_claims_are_those_that_were_sealed(name):
     terms = bytes.fromhex(result["protocol_sha256"] + result["lock_sha256"] + seal["secret"])
     commitment = hashlib.sha256(b"echoexam/v1/commit\0" + terms).hexdigest()
     assert commitment == seal["commitment"]
-    assert commitment in (ROOT / "docs/experiments/life.md").read_text()
+    assert commitment in (ROOT / "results/life/README.md").read_text()
