@@ -32,8 +32,8 @@ typedef struct ee_curl_functions {
     X(start_daemon)                                                                                \
     X(stop_daemon)                                                                                 \
     X(lookup_connection_value)                                                                     \
-    X(get_connection_info) X(create_response_from_buffer) X(add_response_header) X(queue_response) \
-        X(destroy_response)
+    X(get_connection_info)                                                                         \
+    X(create_response_from_buffer) X(add_response_header) X(queue_response) X(destroy_response)
 
 typedef struct ee_mhd_functions {
 #define EE_MHD_MEMBER(name) __typeof__(MHD_##name) *(name);

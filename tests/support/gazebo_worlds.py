@@ -5,7 +5,7 @@ def wall(name, pose, length):
     shape = f"<geometry><box><size>{length} 0.15 1.5</size></box></geometry>"
     return f"""<link name='{name}'>
         <collision name='{name}_Collision'>{shape}<pose frame=''>0 0 0.75 0 -0 0</pose></collision>
-        <visual name='{name}_Visual'>{shape}<material><ambient>1 0.2 0 1</ambient></material></visual>
+        <visual name='{name}_Visual'>{shape}<material><ambient>1 0 0 1</ambient></material></visual>
         <pose>{pose}</pose>
       </link>"""
 
