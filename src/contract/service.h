@@ -12,6 +12,7 @@ typedef struct ee_model_call {
     bool chat;   /* the request is what ee_chat_read gives, and not one of llm/request.h */
     bool beside; /* others may be under way, so the order of their receipts means nothing */
     const _Atomic bool *abandoned; /* or NULL; once it is set, nobody waits for the reply */
+    const char *refusal;           /* or NULL: why the call is only recorded, and not made */
 } ee_model_call;
 
 typedef struct ee_service ee_service;

@@ -264,7 +264,7 @@ static ee_status enter_call(ee_accounts *accounts, const json_t *receipt, int64_
 const char *ee_accounts_refusal(const ee_accounts *accounts, const json_t *call) {
     const int64_t tokens = tokens_in(call, "prompt_tokens");
     if (!tokens) {
-        return "template_refused";
+        return json_object_get(call, "chat") ? "request_refused" : "template_refused";
     }
     return tokens > accounts->budget.input_tokens ? "prompt_too_long" : "budget_spent";
 }
@@ -289,6 +289,7 @@ static bool outcome_fits(const ee_accounts *accounts, const json_t *call, const 
         {"prompt_too_long", !reserved && bare && too_long},
         {"budget_spent", !reserved && bare && !too_long && !reservation_for(accounts, call)},
         {"template_refused", !reserved && bare},
+        {"request_refused", !reserved && bare},
     };
     for (size_t i = 0; text && i < EE_COUNT(outcomes); i++) {
         if (has_outcome(reply, outcomes[i].outcome)) {

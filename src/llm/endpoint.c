@@ -5,13 +5,18 @@
 #include "llm/chat.h"
 #include "llm/libraries.h"
 
+#include <math.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 
 #define PORT "11435"
+#define ROUTES "echoexam serves POST /v1/chat/completions and GET /v1/models"
 
 enum {
     CONNECTION_LIMIT = 512,
+    TICK_NANOSECONDS = 50 * 1000 * 1000,
     BUFFERED_LIMIT = 128 << 20 /* bytes of all requests under way */
 };
 
@@ -26,18 +31,21 @@ typedef struct exchange {
     json_t *request, *reply;
     int64_t lane;
     bool claimed;
+    double patience, heard_at; /* its client's time-out in seconds, or 0; and when that began */
 } exchange;
 
 struct ee_endpoint {
     struct MHD_Daemon *daemon;
     ee_service *service;
     ee_stopwatch waiting;
-    _Atomic bool closing;
+    pthread_t ticker;
+    bool ticking;
+    _Atomic bool closing; /* or failed: no more calls are begun */
     _Atomic size_t buffered;
     _Atomic ee_status failure;
 
     pthread_mutex_t mutex; /* guards all that follows */
-    pthread_cond_t ended;
+    pthread_cond_t ended, closed;
     ee_error error;
     ee_buffer payers;  /* of type payer */
     size_t unassigned; /* the calls of this turn that named no lane */
@@ -92,8 +100,45 @@ static void free_exchange(exchange *call) {
     free(call);
 }
 
-/* A client that tires of our queue hangs up and asks again. It gets the reply to its first try, so
- * that it pays once, and a rerun, where nothing waits, makes the same calls. */
+/* A client's time-out would turn our queue or an outage into the agent's failure, which no rerun
+ * repeats. Each interim answer restarts its clock. libmicrohttpd has no call for those, and is
+ * silent on the socket while its handler waits. */
+static void *keep_clients_waiting(void *context) {
+    static const char interim[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    ee_endpoint *self = context;
+    pthread_mutex_lock(&self->mutex);
+    while (!self->closing) {
+        const double now = ee_seconds();
+        for (exchange *call = self->calls; call; call = call->next) {
+            if (call->socket >= 0 && call->patience > 0 &&
+                now - call->heard_at > call->patience / 4) {
+                send(call->socket, interim, sizeof interim - 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+                call->heard_at = now;
+            }
+        }
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_nsec += TICK_NANOSECONDS;
+        until.tv_sec += until.tv_nsec / 1000000000;
+        until.tv_nsec %= 1000000000;
+        pthread_cond_timedwait(&self->closed, &self->mutex, &until);
+    }
+    pthread_mutex_unlock(&self->mutex);
+    return NULL;
+}
+
+static bool start_ticker(ee_endpoint *self) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    self->ticking = pthread_create(&self->ticker, NULL, keep_clients_waiting, self) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return self->ticking;
+}
+
+/* Any other client that tires of our queue hangs up and asks again. It gets the reply to its first
+ * try, so that it pays once, and a rerun, where nothing waits, makes the same calls. */
 static void claim_earlier_try(ee_endpoint *self, exchange *call) {
     exchange *earlier = self->calls;
     while (earlier && (earlier == call || earlier->claimed || earlier->lane != call->lane ||
@@ -148,8 +193,12 @@ static ee_status make_call(ee_endpoint *self, json_t **reply, exchange **held, b
     return status;
 }
 
+static const char *header(struct MHD_Connection *connection, const char *name) {
+    return ee_mhd.lookup_connection_value(connection, MHD_HEADER_KIND, name);
+}
+
 static ee_status read_lane(int64_t *out, struct MHD_Connection *connection) {
-    const char *text = ee_mhd.lookup_connection_value(connection, MHD_HEADER_KIND, "Echoexam-Lane");
+    const char *text = header(connection, "Echoexam-Lane");
     uint64_t lane = 0;
     if (text && (!ee_parse_u64(&lane, text) || lane > UINT32_MAX)) {
         return ee_fail(EE_BAD_INPUT, "wrong_type", "Echoexam-Lane must be a lane's number");
@@ -162,7 +211,6 @@ static ee_status complete(ee_endpoint *self, ee_http_answer *out, exchange **hel
                           struct MHD_Connection *connection, bool chat) {
     exchange *call = *held;
     json_auto_t *sent = NULL;
-    EE_TRY(read_lane(&call->lane, connection));
     EE_TRY(ee_chat_parse(&sent, ee_buffer_string(&call->body), call->body.size));
     if (chat) {
         EE_TRY(ee_json_locate(ee_chat_read(&call->request, sent), "the request", NULL));
@@ -172,8 +220,11 @@ static ee_status complete(ee_endpoint *self, ee_http_answer *out, exchange **hel
     call->socket =
         ee_mhd.get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     /* OpenAI's clients count their tries, so the same words asked anew are a call of their own. */
-    const char *tries =
-        ee_mhd.lookup_connection_value(connection, MHD_HEADER_KIND, "X-Stainless-Retry-Count");
+    const char *tries = header(connection, "X-Stainless-Retry-Count");
+    /* The Python client sends this, and takes any number of interim answers. Not all clients do. */
+    const char *patience = header(connection, "X-Stainless-Read-Timeout");
+    call->patience = patience ? fmax(strtod(patience, NULL), 0.01) : 0;
+    call->heard_at = ee_seconds();
     json_auto_t *reply = NULL;
     ee_stopwatch_hold(&self->waiting, 1);
     const ee_status status = make_call(self, &reply, held, chat, tries && strcmp(tries, "0") != 0);
@@ -193,33 +244,69 @@ static void keep_failure(ee_endpoint *self, ee_status status) {
         self->error = *ee_last_error();
         self->failure = status;
     }
+    self->closing = true; /* or each call in the queue would sit out the same outage */
     pthread_mutex_unlock(&self->mutex);
+}
+
+/* An agent may catch the error and play on with no model, so the result must show it. The receipt's
+ * request is always the same, so that a rerun does not depend on our wording. */
+static ee_status refuse(ee_endpoint *self, ee_http_answer *out, int64_t lane, unsigned status) {
+    const ee_error cause = *ee_last_error();
+    ee_answer_error(out, status, cause.code, cause.message);
+    EE_AUTO(ee_buffer_free) ee_buffer episodes = {0};
+    pthread_mutex_lock(&self->mutex);
+    const ee_status chosen = choose_episodes(&episodes, self, lane);
+    pthread_mutex_unlock(&self->mutex);
+    if (chosen != EE_OK) {
+        return chosen == EE_BAD_INPUT ? EE_OK : chosen;
+    }
+    json_auto_t *request =
+        json_pack("{s[{ss ss}]}", "messages", "role", "user", "content", "[a refused request]");
+    const ee_model_call call = {request,
+                                (const int64_t *)episodes.data,
+                                episodes.size / sizeof(int64_t),
+                                .chat = true,
+                                .beside = true,
+                                .refusal = cause.message};
+    json_auto_t *reply = NULL;
+    return request ? self->service->call(self->service, &reply, &call) : ee_fail_memory();
+}
+
+static ee_status serve_post(ee_endpoint *self, ee_http_answer *out, exchange **held,
+                            struct MHD_Connection *connection, const char *url) {
+    const bool chat = strcmp(url, "/v1/chat/completions") == 0;
+    int64_t lane = -1;
+    if (read_lane(&lane, connection) != EE_OK) {
+        return refuse(self, out, -1, 400);
+    }
+    if (!chat && strcmp(url, "/v1/echoexam/complete") != 0) {
+        ee_error_set("route_unknown", ROUTES);
+        return refuse(self, out, lane, 404);
+    }
+    if ((*held)->too_large) {
+        ee_error_set("request_too_large",
+                     "a request may have 8 MiB, and those under way 128 MiB together");
+        return refuse(self, out, lane, 413);
+    }
+    (*held)->lane = lane;
+    const ee_status status = complete(self, out, held, connection, chat);
+    return status == EE_BAD_INPUT ? refuse(self, out, lane, 400) : status;
 }
 
 static void route(ee_endpoint *self, ee_http_answer *out, exchange **held,
                   struct MHD_Connection *connection, const char *method, const char *url) {
-    const bool post = strcmp(method, "POST") == 0;
-    const bool chat = strcmp(url, "/v1/chat/completions") == 0;
     if (strcmp(method, "GET") == 0 && strcmp(url, "/v1/models") == 0) {
         ee_answer_json(out,
                        json_pack("{ss s[{ss ss si ss}]}", "object", "list", "data", "id", "model",
                                  "object", "model", "created", 0, "owned_by", "echoexam"));
         return;
     }
-    if (!post || !(chat || strcmp(url, "/v1/echoexam/complete") == 0)) {
-        ee_answer_error(out, 404, "route_unknown",
-                        "echoexam serves POST /v1/chat/completions and GET /v1/models");
+    if (strcmp(method, "POST") != 0) {
+        ee_answer_error(out, 404, "route_unknown", ROUTES);
         return;
     }
-    if ((*held)->too_large) {
-        ee_answer_error(out, 413, "request_too_large",
-                        "a request may have 8 MiB, and those under way 128 MiB together");
-        return;
-    }
-    const ee_status status = self->failure ? EE_OK : complete(self, out, held, connection, chat);
-    if (status == EE_BAD_INPUT) {
-        ee_answer_error(out, 400, ee_last_error_code(), ee_last_error_message());
-    } else if (status != EE_OK) {
+    const ee_status status = self->failure ? EE_OK : serve_post(self, out, held, connection, url);
+    if (status != EE_OK) {
         keep_failure(self, status);
     }
     if (self->failure) {
@@ -314,7 +401,7 @@ ee_status ee_endpoint_open(ee_endpoint **out, ee_child *child, ee_service *servi
                             0, NULL, NULL, handle, self, MHD_OPTION_LISTEN_SOCKET, listener,
                             MHD_OPTION_CONNECTION_LIMIT, (unsigned)CONNECTION_LIMIT,
                             MHD_OPTION_NOTIFY_COMPLETED, finish, self, MHD_OPTION_END);
-    if (!self->daemon) {
+    if (!self->daemon || !start_ticker(self)) {
         return ee_fail(EE_LACKING, "process_unavailable",
                        "cannot start the model's endpoint; use fewer --jobs");
     }
@@ -327,7 +414,13 @@ void ee_endpoint_close(ee_endpoint **endpoint) {
     if (!self) {
         return;
     }
+    pthread_mutex_lock(&self->mutex);
     self->closing = true;
+    pthread_cond_signal(&self->closed);
+    pthread_mutex_unlock(&self->mutex);
+    if (self->ticking) {
+        pthread_join(self->ticker, NULL);
+    }
     if (self->daemon) {
         ee_mhd.stop_daemon(self->daemon);
     }

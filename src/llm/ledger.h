@@ -32,7 +32,8 @@ void ee_ledger_close(ee_ledger **ledger);
  *   outcome   "ok"; "length" (cut at max_tokens); "context_full";
  *             "failed" or "interrupted": no reply, and the whole reservation charged;
  *             "rejected": the server found fault with the request, and nothing is charged;
- *             "prompt_too_long", "budget_spent", "template_refused": no inference and no charge
+ *             "prompt_too_long", "budget_spent", "template_refused", "request_refused": no
+ *             inference and no charge
  *   text      what the model wrote, or "". A grammar is no promise, so check it.
  *   charged, tokens_left, dropped_blocks
  *   input_tokens, output_tokens   where the server counted them

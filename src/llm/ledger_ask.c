@@ -126,6 +126,9 @@ static ee_status reserve(pending_call *self) {
         return EE_OK;
     }
     json_auto_t *refusal = ee_bare_reply(ee_accounts_refusal(accounts, self->receipt));
+    if (self->asked->refusal) {
+        json_object_set_new(refusal, "detail", ee_json_printable(self->asked->refusal));
+    }
     ledger->broken = ee_ledger_settle(ledger, &self->reply, self->receipt, refusal, 0);
     return ledger->broken;
 }
@@ -199,8 +202,9 @@ static ee_status queue_and_try(pending_call *self, int64_t reservation) {
     const int64_t prompt = self->inference.prompt_tokens;
     /* Where the prompt is only estimated, each of its bytes may turn out to be a token. */
     const int64_t margin = self->inference.request.estimated ? (EE_TOKEN_BYTES - 1) * prompt : 0;
-    const ee_demand demand = {reservation + margin,
-                              ee_provider_price(provider->identity, prompt, reservation - prompt)};
+    const ee_demand demand = {
+        reservation + margin,
+        ee_provider_price(provider->identity, prompt + margin, reservation - prompt)};
     EE_TRY(ee_queue_enter(&provider->queue, demand, provider->host->stop));
     const ee_status status = try_until_served(self);
     ee_queue_leave(&provider->queue, demand, self->money);
@@ -218,7 +222,8 @@ ee_status ee_ledger_ask(ee_ledger *ledger, json_t **out, const ee_model_call *ca
         budget->episode_tokens - ee_accounts_spent(accounts, self.episode).costs.charged_tokens;
     pthread_mutex_unlock(&ledger->mutex);
 
-    const ee_status counted = fit_prompt(&self, ee_request_room(request, budget, left));
+    const ee_status counted =
+        call->refusal ? EE_OK : fit_prompt(&self, ee_request_room(request, budget, left));
     if (counted != EE_OK && counted != EE_BAD_INPUT) {
         return counted;
     }

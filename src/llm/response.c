@@ -26,10 +26,13 @@ json_t *ee_server_text(const ee_server *server, const json_t *text) {
     return kept.failed ? NULL : json_string(ee_buffer_string(&kept));
 }
 
-/* Most servers nest the error's members under "error"; vLLM has had them at the top. */
+/* Most servers nest the error's members under "error"; vLLM has had them at the top, and some put
+ * the whole in a list. */
 static const json_t *error_of(const ee_response *response) {
-    const json_t *error = json_object_get(response->body, "error");
-    return error ? error : response->body;
+    const json_t *body = response->body;
+    body = json_is_array(body) ? json_array_get(body, 0) : body;
+    const json_t *error = json_object_get(body, "error");
+    return error ? error : body;
 }
 
 ee_server_words ee_response_reason(const ee_response *response, const ee_server *server) {
@@ -44,9 +47,16 @@ ee_server_words ee_response_reason(const ee_response *response, const ee_server 
     return words;
 }
 
+/* A gateway that has sent 200 to keep the connection open gives the real status in its error. */
+static long status_of(const ee_response *response) {
+    const json_int_t code = ee_json_int(error_of(response), "code", 0);
+    const bool late = response->status == 200 && !json_object_get(response->body, "choices");
+    return late && code >= 400 && code < 600 ? (long)code : response->status;
+}
+
 ee_status ee_response_judge(const ee_response *response, const ee_server *server) {
-    const long status = response->status;
-    if (status == 429 || (status >= 502 && status <= 504) || status == 529) {
+    const long status = status_of(response);
+    if (status == 408 || status == 429 || (status >= 502 && status <= 504) || status == 529) {
         return ee_fail(EE_TURNED_AWAY, "model_unavailable",
                        "the model's server turned the call away with status %ld (%s)", status,
                        ee_response_reason(response, server).text);
@@ -76,13 +86,14 @@ static bool exceeds_context(const ee_response *response) {
 
 json_t *ee_response_failure(const ee_response *response, const ee_server *server,
                             const char *cause) {
-    if (response->fault || response->status == 200) {
+    const long status = status_of(response);
+    if (response->fault || status == 200) {
         return json_pack("{ss ss ss}", "outcome", "failed", "text", "", "detail",
                          response->fault ? response->fault : cause);
     }
-    const char *outcome = response->status / 100 == 4 ? "rejected" : "failed";
-    return json_pack("{ss ss so}", "outcome", exceeds_context(response) ? "context_full" : outcome,
-                     "text", "", "detail",
-                     json_sprintf("status %ld: %s", response->status,
-                                  ee_response_reason(response, server).text));
+    const char *outcome = status / 100 == 4 ? "rejected" : "failed";
+    return json_pack(
+        "{ss ss so}", "outcome", exceeds_context(response) ? "context_full" : outcome, "text", "",
+        "detail",
+        json_sprintf("status %ld: %s", status, ee_response_reason(response, server).text));
 }

@@ -26,7 +26,8 @@ static ee_status merge_items(json_t *items, const json_t *more) {
         }
         json_t *item = at ? json_array_get(items, at - 1) : NULL;
         const char *id = ee_json_text(piece, "id", "");
-        if (item && (!id[0] || strcmp(id, ee_json_text(item, "id", id)) == 0)) {
+        const char *earlier = ee_json_text(item, "id", "");
+        if (item && (!id[0] || !earlier[0] || strcmp(id, earlier) == 0)) {
             EE_TRY(merge(item, piece));
         } else {
             EE_TRY(ee_json_push(items, json_incref(piece)));
@@ -52,7 +53,9 @@ static ee_status merge(json_t *whole, json_t *piece) {
     json_t *value;
     json_object_foreach (piece, key, value) {
         json_t *held = json_object_get(whole, key);
-        if (!held || json_is_null(held)) {
+        /* Some servers write "" for what they do not know yet. */
+        const bool blank = json_is_string(held) && !json_string_length(held);
+        if (!held || json_is_null(held) || (blank && json_is_string(value))) {
             EE_TRY(ee_json_set(whole, key, json_incref(value)));
         } else if (json_is_string(held) && json_is_string(value) && !is_name(key)) {
             EE_TRY(extend(held, value));
@@ -108,7 +111,9 @@ ee_status ee_stream_join(json_t **out, const ee_buffer *events) {
         line += size + strspn(line + size, "\r\n");
     }
     const json_t *first = json_array_get(json_object_get(completion, "choices"), 0);
-    if ((done || ee_json_text(first, "finish_reason", NULL)) &&
+    /* A gateway may report the break as the reason, and then end the stream in good order. */
+    const char *reason = ee_json_text(first, "finish_reason", "");
+    if ((done || reason[0]) && strcmp(reason, "error") != 0 &&
         !json_object_get(completion, "error")) {
         *out = json_incref(completion);
     }

@@ -205,7 +205,27 @@ static ee_status note_unhashed(json_t *limitations, const ee_model_use *use) {
     return ee_json_push(limitations, ee_json_printable(text.data));
 }
 
-ee_status ee_ledgers_remark(const ee_ledgers *ledgers, ee_warnings *warnings, json_t *limitations) {
+/* An agent that names a server of its own, and catches the error, plays on with no model. */
+static ee_status warn_if_silent(const ee_ledgers *ledgers, const ee_player *player,
+                                ee_warnings *warnings) {
+    bool silent = player->kind->foreign && json_object_get(player->entry, "model");
+    for (size_t i = 0; silent && i < ledgers->model_count; i++) {
+        silent = strcmp(ledgers->models[i].name, player->name) != 0;
+    }
+    if (!silent) {
+        return EE_OK;
+    }
+    return ee_warn(warnings,
+                   "The arm %s has a \"model\", but never called it. Its client must take its "
+                   "address from OPENAI_BASE_URL, and call in reset, act or end.",
+                   player->name);
+}
+
+ee_status ee_ledgers_remark(const ee_ledgers *ledgers, const ee_protocol *protocol,
+                            ee_warnings *warnings, json_t *limitations) {
+    for (size_t i = 0; i < protocol->player_count; i++) {
+        EE_TRY(warn_if_silent(ledgers, &protocol->players[i], warnings));
+    }
     for (size_t i = 0; i < ledgers->model_count; i++) {
         const ee_model_use *use = &ledgers->models[i];
         if (use->costs.failed_calls) {
@@ -214,6 +234,12 @@ ee_status ee_ledgers_remark(const ee_ledgers *ledgers, ee_warnings *warnings, js
                            "--transcripts\" says why.",
                            (long long)use->costs.failed_calls, (long long)use->costs.calls,
                            use->name));
+        }
+        if (use->costs.refused_calls) {
+            EE_TRY(ee_warn(warnings,
+                           "%lld of the requests of %s were refused before they reached the model; "
+                           "\"echoexam observe --transcripts\" says why.",
+                           (long long)use->costs.refused_calls, use->name));
         }
         if (use->costs.unmetered_calls) {
             EE_TRY(ee_warn(warnings,

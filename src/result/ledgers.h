@@ -32,8 +32,9 @@ void ee_ledgers_free(ee_ledgers *ledgers);
 void ee_ledgers_measure(double *out, const ee_ledgers *ledgers, const ee_cell *cell,
                         size_t episode);
 
-/* Warns of failed calls, and adds the sentences that say what the lock cannot show of a model. */
-ee_status ee_ledgers_remark(const ee_ledgers *ledgers, ee_warnings *warnings, json_t *limitations);
+/* Warns of calls that failed or were not made, and says what the lock cannot show of a model. */
+ee_status ee_ledgers_remark(const ee_ledgers *ledgers, const ee_protocol *protocol,
+                            ee_warnings *warnings, json_t *limitations);
 
 /* Whether a script stands in for this player's model or the study's; with NULL, for any model. */
 bool ee_is_scripted(const ee_protocol *protocol, const ee_player *player, const json_t *locked);

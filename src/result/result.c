@@ -34,7 +34,8 @@ static ee_status list_limitations(ee_exam_result *self, const json_t *model) {
                                     "any model, and the tokens are not a tokeniser's."));
     }
     if (self->protocol->format != EE_FORMAT_1) {
-        EE_TRY(ee_ledgers_remark(&self->ledgers, &self->warnings, self->limitations));
+        EE_TRY(
+            ee_ledgers_remark(&self->ledgers, self->protocol, &self->warnings, self->limitations));
     }
     if (self->protocol->blocks < self->protocol->planned_blocks) {
         EE_TRY(add_limitation(

@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+import time
 
 import jsonschema
 import pytest
@@ -106,6 +107,10 @@ def test_what_is_harmless_passes_and_the_rest_is_refused(mock):
     assert json.loads(answers[0][1])["id"] == "call-1"
     messages = [{"role": "user", "content": inline}]
     assert mock.requests == [{"model": "m", "messages": messages, "max_tokens": 9, **passed}]
+    assert episodes(mock.out)[0]["refused_calls"] == "16"
+    assert "16 of the requests of mine were refused" in str(report(mock.out)["warnings"])
+    assert "an image is given inline" in echoexam("observe", mock.out).stdout
+    audit(mock.out)
     echoexam("audit", mock.out, "--rerun")
 
 
@@ -145,6 +150,17 @@ def test_streams_pass_in_their_pieces_and_a_cut_one_is_an_error(mock):
     assert (cut[0], cut[2]) == (502, "false")
     assert [reply.get("detail") for reply in replies(mock.out)] == [None, "cut", None]
     assert mock.requests[0]["stream_options"] == {"include_usage": True}
+
+
+def test_a_streams_blank_or_failed_ending_is_no_ending(mock):
+    def ending(*reasons, last=""):
+        choices = [{"delta": {"content": "a"}, "finish_reason": reason} for reason in reasons]
+        lines = [f"data: {json.dumps({'choices': [choice]})}\n\n" for choice in choices]
+        return lambda handler: handler.answer("".join([*lines, last]).encode())
+
+    mock.faults = [ending("", "length"), ending("", ""), ending("error", last="data: [DONE]")]
+    mock.tell("[post(say('a', stream=True)) for _ in range(3)]")
+    assert [reply["outcome"] for reply in replies(mock.out)] == ["length", "failed", "failed", "ok"]
 
 
 def test_a_spent_budget_is_an_error_that_no_client_retries(mock):
@@ -211,6 +227,25 @@ def test_a_client_that_gives_up_and_asks_again_pays_once(mock):
     assert (episodes(mock.out)[0]["failure"], len(mock.requests)) == ("", 1)
 
 
+def test_a_clients_time_out_does_not_count_an_outage(mock):
+    act = "        return ask('a', timeout=1.5, X_Stainless_Read_Timeout=1.5)\n"
+    mock.faults = [error(429, headers={"Retry-After": 2})]
+    echoexam(*mock.command(act, steps=1), "--out", mock.out)
+    assert (episodes(mock.out)[0]["failure"], len(mock.requests)) == ("", 2)
+
+
+def test_an_arm_that_never_calls_its_model_is_named(mock):
+    done = echoexam(*mock.command("        return 0\n"), "--out", mock.out)
+    assert "never called it" in done.stdout.split("evidence_sha256")[1]
+
+
+def test_calls_in_the_queue_do_not_each_sit_out_an_outage(mock):
+    mock.respond = lambda handler: (time.sleep(0.3), error(503)(handler))
+    command = mock.command(THREADS, file={"concurrency": 1, "retry_seconds": 0})
+    refused("model_unavailable", *command, "--out", mock.out, status=4)
+    assert len(mock.requests) < 5
+
+
 def test_an_outage_stops_the_run_and_the_resume_is_as_if_there_was_none(mock, tmp_path):
     command = mock.command(file={"retry_seconds": 0}, episodes=2)
     clean = run(command[1], tmp_path / "clean", *command[2:])
@@ -232,7 +267,7 @@ def test_after_a_kill_the_lost_call_is_charged_and_the_client_told_to_ask_again(
 
 
 def test_the_cap_stops_a_run_before_it_is_passed_and_counts_across_resumes(mock):
-    """A call costs 2, and reserves a little less."""
+    """A call costs 2, and could cost some 3."""
 
     def command(cap):
         file = {"prices": PRICES, "max_cost": cap}
@@ -241,7 +276,7 @@ def test_the_cap_stops_a_run_before_it_is_passed_and_counts_across_resumes(mock)
     for _ in range(2):
         refused("cost_cap_reached", *command(7), "--resume", status=4)
         assert len(mock.requests) == 3
-    echoexam(*command(10), "--resume")
+    echoexam(*command(12), "--resume")
     assert len(mock.requests) == 5
 
 

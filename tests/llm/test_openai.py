@@ -39,7 +39,9 @@ def mock(tmp_path):
         (lambda h: h.complete({"content": "a\0b"}), "ok", None, 15),
         (lambda h: h.complete(usage=None), "ok", "usage_missing", RESERVED),
         (error(500), "failed", "status 500: no", RESERVED),
+        (error(200, code=500), "failed", "status 500: no", RESERVED),
         (error(400), "rejected", "status 400: no", 0),
+        (lambda h: h.answer([{"error": {"message": "no"}}], 400), "rejected", "status 400: no", 0),
         (error(400, code="context_length_exceeded"), "context_full", "status 400: no", RESERVED),
         (lambda h: h.answer(b'{"choices"', lacking=9), "failed", "cut", RESERVED),
         (lambda h: h.answer(b"<html>"), "failed", "malformed", RESERVED),
@@ -65,7 +67,9 @@ def test_a_slow_reply_is_a_time_out(mock):
     assert (reply["outcome"], reply["detail"], reply["charged"]) == ("failed", "timeout", RESERVED)
 
 
-@pytest.mark.parametrize("fault", [error(429), error(503), Handler.drop])
+@pytest.mark.parametrize(
+    "fault", [*map(error, (408, 429, 503)), error(200, code=429), Handler.drop]
+)
 def test_a_call_that_was_turned_away_is_tried_again_for_nothing(mock, fault):
     clean = mock.call()
     mock.chain.unlink()
