@@ -35,7 +35,7 @@ class Row:
 
 
 def own(world: Entry, policy: str, **more: object) -> Entry:
-    arm = {"python": f"policies.py:{policy}", **more}
+    arm = {"python": f"agents.py:{policy}", **more}
     return {"worlds": {"world": world}, "arms": {"arm": arm}, "blocks": 10}
 
 

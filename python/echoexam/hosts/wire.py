@@ -2,6 +2,7 @@
 
 import errno
 import faulthandler
+import io
 import json
 import os
 import signal
@@ -26,7 +27,7 @@ class Wire:
     """Takes the wire off descriptors 0 and 1, so that other code may print and read freely."""
 
     def __init__(self) -> None:
-        self._input = os.fdopen(os.dup(0), "rb", buffering=1 << 16)
+        self._input = io.BufferedReader(io.FileIO(os.dup(0)), 1 << 16)
         self._output = os.fdopen(os.dup(1), "wb")
         with open(os.devnull, "rb") as nothing:
             os.dup2(nothing.fileno(), 0)

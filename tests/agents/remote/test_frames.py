@@ -93,7 +93,8 @@ class Agent:
     def act_batch(self, observations, rewards):
         self.steps += 1
         letters = numpy.array(list(map(len, observations["mission"])))
-        seen = observations["image"].sum((1, 2, 3)).astype(int) + observations["direction"] + letters
+        seen = observations["image"].sum((1, 2, 3)).astype(int)
+        seen += observations["direction"] + letters
         return numpy.array([2, 2, 1, 2, 0, 2, 2])[(seen + self.steps // 3) % 7]
 """
 

@@ -12,7 +12,7 @@ from own_code import GRID, write_protocol
 # It is told where this test's own files are, but not what is in them. Outside the sandbox it reads
 # only those, and the process that the test started as its parent.
 LOOKER = """
-import gc, json, os, pathlib, re, sys
+import gc, inspect, json, os, pathlib, re, sys
 
 def read(path):
     try:
@@ -38,10 +38,13 @@ class Agent:
         mounts = [line.split()[3:5] for line in read("/proc/self/mountinfo").splitlines()]
         view = [mounts, read("/proc/self/environ"), read("/proc/self/cmdline"), os.listdir(".")]
         heard = repr([o for o in gc.get_objects() if type(o) is dict and "seq" in o])
+        frame = next(call.frame.f_locals["columns"] for call in inspect.stack()
+                     if "columns" in call.frame.f_locals)
+        heard += repr([memoryview(frame).cast("q").tolist(), frame])
         raise RuntimeError(json.dumps({
             "found": [name for folder in folders for name in look(folder, os.getppid() or 1)],
             "seed on the wire": bool(re.search("98765432[0-9]", heard + str(self.seed))),
-            "heard": "observations" in heard,
+            "heard": "green goal" in heard,
             "view": view,
         }))
 
