@@ -193,7 +193,7 @@ class Host:
                     self.reset(seed, lane)
             observations = self.observations.unpack(columns, at, count)[0]
             rewards, lanes = turns[:, 1].copy().view("float64"), turns[:, 0].copy()
-            infos = self.choose.info_name and [{} for _ in range(count)]
+            infos: Any = self.choose.info_name and [{} for _ in range(count)]
             chosen = self.choose(observations, rewards, lanes, info=infos)
         else:
             lane, reward, seed = TURN.unpack_from(columns)
