@@ -47,6 +47,22 @@ def test_a_saved_world_packs_and_all_that_was_dropped_or_rounded_is_listed(tmp_p
     echoexam("validate", tmp_path / "room")
 
 
+def test_what_a_collision_says_of_its_contacts_is_listed_too(tmp_path):
+    surface = "<surface><contact><collide_bitmask>0</collide_bitmask></contact></surface>"
+    text = OFFICE.replace("0.2</size></box></geometry>", f"0.2</size></box></geometry>{surface}")
+    assert pack(tmp_path, text)["dropped"]["<surface>"] == [26]
+
+
+@pytest.mark.parametrize(("model", "wanted"), [("ground_plane", "floor"), ("charger", "station")])
+def test_walls_alone_are_told_what_to_add(tmp_path, model, wanted):
+    """The building editor saves neither a floor nor a station."""
+    text = OFFICE.replace(model, "slab")
+    if wanted == "floor":
+        text = re.sub("<plane>.*</plane>", "<box><size>16 16 0.002</size></box>", text)
+    assert f'add a box called "{wanted}"' in pack(tmp_path, text, status=2)["error"]["message"]
+    pack(tmp_path, text.replace("slab", wanted))
+
+
 def test_all_that_cannot_be_taken_is_named_at_once(tmp_path):
     text = OFFICE.replace("0 0 -1.57", "0 0 -1.5").replace("<light", "<include/><light")
     text = text.replace("<box><size>0.6 0.6 0.2</size></box>", "<mesh><uri>a.dae</uri></mesh>")

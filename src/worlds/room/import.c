@@ -181,6 +181,13 @@ static void take_collision(importer *self, const ee_sdf_place *place, const char
             note(self, "refused", place->element, fault);
         }
     }
+    size_t index;
+    json_t *child;
+    json_array_foreach (json_object_get(place->element, "children"), index, child) {
+        if (!is_among(child, " pose geometry ")) {
+            note_tag(self, "dropped", child);
+        }
+    }
 }
 
 /* Gazebo Classic saves where each model and link has been moved to, and loads it from there. */

@@ -53,8 +53,9 @@ static ee_status give_role(ee_room *room, const role_choice *choice, const char 
                        name, nearest.best, choice->flag);
     }
     return ee_fail(EE_BAD_INPUT, "roles_model_unassigned",
-                   "the names do not say which model is the %s; name it with %s MODEL",
-                   ee_role_names[choice->role], choice->flag);
+                   "the names do not say which model is the %s; name it with %s MODEL, or if "
+                   "there is none, add a box called \"%s\"",
+                   ee_role_names[choice->role], choice->flag, choice->hints[0]);
 }
 
 static ee_status parse_spawn(ee_point *out, const char *text) {
