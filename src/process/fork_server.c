@@ -1,9 +1,11 @@
 #include "process/fork_server.h"
 
+#include "base/clock.h"
 #include "process/descriptors.h"
 #include "process/monitor.h"
 #include "process/programs.h"
 
+#include <poll.h>
 #include <stdlib.h>
 
 #define HOLDER "/.holder"
@@ -128,9 +130,23 @@ static ee_status request_fork(ee_child *child, const ee_fork_request *request, i
     return sent ? EE_OK : ee_fail_errno("reach", "the fork server");
 }
 
+/* A holder waits for its fork for ever. If none can come, the server ends and so hangs up. */
+static ee_status await_fork(const ee_child *child, const ee_fork_request *request) {
+    struct pollfd ends[] = {{.fd = child->output, .events = POLLIN}, {.fd = request->channel}};
+    const double deadline = ee_seconds() + ENTER_SECONDS;
+    while (poll(ends, EE_COUNT(ends), EE_TICK_MILLISECONDS) <= 0 && ee_seconds() < deadline &&
+           !(child->stop && *child->stop)) {
+    }
+    if (!ends[0].revents) {
+        return ee_fail(EE_LACKING, "sandbox_unavailable", "no fork entered the sandbox");
+    }
+    return EE_OK;
+}
+
 /* The kernel says who sent the first byte, by our number for that process. */
 ee_status ee_fork_enter(ee_child *child, const ee_fork_request *request, int filter) {
     EE_TRY(request_fork(child, request, filter));
+    EE_TRY(await_fork(child, request));
     struct ucred sender;
     EE_TRY(ee_child_receive_control(child, &sender, sizeof sender, ENTER_SECONDS));
     setsockopt(child->output, SOL_SOCKET, SO_PASSCRED, &(int){0}, sizeof(int));

@@ -95,8 +95,7 @@ def enter(descriptors: list[int]) -> None:
     for namespace in namespaces:
         call("setns", namespace, 0)
     if os.fork():
-        os.wait()
-        os._exit(0)
+        os._exit(1 if os.wait()[1] else 0)
     for limit in LIMITS:
         resource.setrlimit(limit, resource.prlimit(1, limit))
     call("unshare", CLONE_NEWPID)
@@ -128,7 +127,8 @@ def serve(requests: socket.socket) -> bytes:
             return host
         for descriptor in descriptors:
             os.close(descriptor)
-        os.wait()
+        if os.wait()[1]:
+            sys.exit("a fork could not enter its sandbox")
 
 
 def main() -> None:
@@ -136,9 +136,12 @@ def main() -> None:
     os.dup2(2, 1)
     descriptors = set(os.listdir("/proc/self/fd"))
     gc.disable()
-    import_ahead(sys.argv[1:])
+    try:
+        import_ahead(sys.argv[1:])
+        check_unshared(descriptors)
+    except BaseException:
+        os._exit(1)  # at once, though an import's threads may run
     del sys.argv[1:]
-    check_unshared(descriptors)
     gc.freeze()  # a collection would write to every page that the forks share
     gc.enable()
     with replies, open("/proc/self/ns/user", "rb") as namespace:
