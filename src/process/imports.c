@@ -33,6 +33,7 @@ typedef struct search {
     json_t *modules;
     const char *base;
     ee_path folder; /* of the file */
+    json_t *paths;
     bool over;
 } search;
 
@@ -50,11 +51,35 @@ static bool lies_in(const char *folder, const char *name) {
            ee_path_exists(ee_path_of("%s/%s", folder, name).text);
 }
 
+static bool is_installed(json_t *paths, const char *path) {
+    const char *folder;
+    json_t *added;
+    json_object_foreach (paths, folder, added) {
+        if (json_is_false(added) && ee_path_within(path, folder)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An editable install adds the folder that holds its package, or the package itself. */
+static bool is_editable(json_t *paths, const char *name) {
+    const char *path;
+    json_t *added;
+    json_object_foreach (paths, path, added) {
+        if (!is_installed(paths, path) &&
+            (lies_in(path, name) || lies_in(ee_path_parent(path).text, name))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A module of the user's may do anything, such as set a variable that a later import reads. */
 static ee_status add_module(search *self, const char *module) {
     const ee_path top = ee_path_of("%.*s", (int)strcspn(module, "."), module);
-    self->over =
-        self->over || lies_in(self->base, top.text) || lies_in(self->folder.text, top.text);
+    self->over = self->over || lies_in(self->base, top.text) ||
+                 lies_in(self->folder.text, top.text) || is_editable(self->paths, top.text);
     if (self->over) {
         return EE_OK;
     }
@@ -116,10 +141,10 @@ static ee_status read_file(search *self, const char *path) {
     return read_head(self, head + (strncmp(head, "\xef\xbb\xbf", 3) == 0 ? 3 : 0));
 }
 
-ee_status ee_imports_find(json_t **out, const char *reference, const ee_host *host) {
+ee_status ee_imports_find(json_t **out, const char *reference, const ee_host *host, json_t *paths) {
     *out = json_array();
     EE_TRY(add_once(*out, "gymnasium"));
-    search self = {*out, host->base, ee_path_of("%s", host->base)};
+    search self = {*out, host->base, ee_path_of("%s", host->base), paths};
     const char *colon = strrchr(reference, ':');
     const ee_path module = ee_path_of(
         "%.*s", (int)(colon ? (size_t)(colon - reference) : strlen(reference)), reference);

@@ -157,9 +157,11 @@ ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *inter
 }
 
 static ee_status fork_host(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
-                           const char *script, const json_t *modules) {
+                           const char *script, const char *reference) {
     json_auto_t *needs = NULL;
+    json_auto_t *modules = NULL;
     EE_TRY(add_interpreter(&needs, sandbox, interpreter));
+    EE_TRY(ee_imports_find(&modules, reference, sandbox->host, json_object_get(needs, "paths")));
     EE_TRY(add_hosts(sandbox));
     EE_AUTO(ee_sandbox_free)
     ee_sandbox own = {.host = sandbox->host,
@@ -192,9 +194,7 @@ ee_status ee_python_start_entry(ee_child **out, ee_sandbox *sandbox, const json_
                                 const char *script, const char *reference) {
     const char *interpreter = ee_json_text(entry, "interpreter", NULL);
     if (may_fork(sandbox, entry)) {
-        json_auto_t *modules = NULL;
-        EE_TRY(ee_imports_find(&modules, reference, sandbox->host));
-        EE_TRY(fork_host(out, sandbox, interpreter, script, modules));
+        EE_TRY(fork_host(out, sandbox, interpreter, script, reference));
     }
     return *out ? EE_OK : ee_python_start(out, sandbox, interpreter, script);
 }

@@ -149,6 +149,9 @@ IMPORTS = {
     "starts a thread": ("import threading, time; threading.Timer(60, print).start()", False),
     "keeps a file open": ("kept = open('/tmp/kept', 'w')", False),
     "draws": ("import random; random.random()", False),
+    "forbids entering": ("import fcntl; fcntl.ioctl = None", False),
+    "fails within the sandbox": ("import resource; resource.prlimit = None", False),
+    "ends the server": ("os.fork = lambda: os._exit(0)", False),
     "shares memory": (
         "import ctypes, os\nfile = os.open('/tmp/kept', os.O_RDWR | os.O_CREAT)\n"
         "ctypes.CDLL(None).mmap(None, 4096, 3, 1, file, None)\nos.close(file)",
@@ -185,6 +188,18 @@ def test_what_the_user_does_before_an_import_still_comes_first(tmp_path, first):
     tell = agent("sys.exit(json.dumps(torch.SETTING))", top=f"{first}\nimport json, torch")
     arm = with_torch(tmp_path / "venv", "") | {"files": ["settings.py"]}
     assert last_words(tmp_path / "exam", tell, arm, {"settings.py": f"import os; {SETS}"}) == "mine"
+
+
+@pytest.mark.parametrize("first", ["json", "settings"])
+def test_an_editable_install_is_the_users_own(tmp_path, first):
+    arm = with_torch(tmp_path / "venv", "")
+    (tmp_path / "lab").mkdir()
+    (tmp_path / "lab/settings.py").write_text(f"import os; {SETS}")
+    (next(tmp_path.glob("venv/lib/*/site-packages")) / "lab.pth").write_text(f"{tmp_path}/lab")
+    top = f"import {first}, json, torch"
+    tell = agent("sys.exit(json.dumps([torch.AHEAD, torch.SETTING]))", top=top)
+    due = [True, None] if first == "json" else [False, "mine"]
+    assert last_words(tmp_path / "exam", tell, arm) == due
 
 
 @pytest.mark.parametrize(("size", "mounted"), [(1 << 20, False), ((64 << 20) + 1, True)])
