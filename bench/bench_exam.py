@@ -103,12 +103,13 @@ def compare(row: Row, scale: float, rounds: int) -> None:
         loop_steps = int(Path("steps").read_text())
     steps = report["costs"]["steps"]
     # evaluate_policy seeds its episodes in another way, so they need not be exactly as long.
-    if report["failures"] or abs(steps - loop_steps) > 0.05 * loop_steps:
+    if report["failures"] or (steps != loop_steps and row.protocol is not CHECKPOINTS):
         raise SystemExit(f"{row.title}: {steps} steps against {loop_steps}; {report['failures']}")
     loop, exam = quickest(loops), quickest(exams)
     ratio = exam.seconds / loop.seconds
     figure = f"{exam.seconds:.2f} / {loop.seconds:.2f} s = {ratio:.2f}"
-    show(f"{row.title}, {steps:,} steps", figure, str(row.target), ratio <= row.target)
+    show(row.title, figure, str(row.target), ratio <= row.target)
+    show("  in steps", f"{steps:,} / {loop_steps:,}")
     ratio = exam.cpu_seconds / loop.cpu_seconds
     show("  in processor time", f"{exam.cpu_seconds:.2f} / {loop.cpu_seconds:.2f} s = {ratio:.2f}")
 
