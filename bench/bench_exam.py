@@ -31,7 +31,7 @@ class Row:
     backend: str | None  # the script of scripts/backends whose interpreter it needs
     episodes: int  # of a block
     protocol: Entry
-    rounds: int = 3
+    rounds: int = 2
 
 
 def own(world: Entry, policy: str, **more: object) -> Entry:
@@ -99,6 +99,8 @@ def compare(row: Row, scale: float, rounds: int) -> None:
         for number in range(rounds):
             loops.append(cost_of("env", "OMP_NUM_THREADS=1", python, "loops.py"))
             exams.append(cost_of("env", path, COMMAND, "run", "protocol.json", "--out", number))
+        single = row.protocol is not CHECKPOINTS and row.protocol is not GRID
+        floor = cost_of("env", "OMP_NUM_THREADS=1", python, "relay.py") if single else None
         report = json.loads(Path("0/report.json").read_text())
         loop_steps = int(Path("steps").read_text())
     steps = report["costs"]["steps"]
@@ -109,6 +111,9 @@ def compare(row: Row, scale: float, rounds: int) -> None:
     ratio = exam.seconds / loop.seconds
     figure = f"{exam.seconds:.2f} / {loop.seconds:.2f} s = {ratio:.2f}"
     show(row.title, figure, str(row.target), ratio <= row.target)
+    if floor:
+        ratio = floor.seconds / loop.seconds
+        show("  a bare relay, for a floor", f"{floor.seconds:.2f} s = {ratio:.2f}")
     show("  in steps", f"{steps:,} / {loop_steps:,}")
     ratio = exam.cpu_seconds / loop.cpu_seconds
     show("  in processor time", f"{exam.cpu_seconds:.2f} / {loop.cpu_seconds:.2f} s = {ratio:.2f}")

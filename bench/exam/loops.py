@@ -17,13 +17,13 @@ def load(reference: str) -> Any:
     return getattr(importlib.import_module(module), name)
 
 
-def one_by_one(entry: Any, agent: Any) -> int:
+def one_by_one(entry: Any, agent: Any, seeds: range = range(EPISODES)) -> int:
     limit = entry.get("max_steps")
     world = gymnasium.make(entry["gymnasium"], limit, **entry.get("arguments", {}))
     for wrapper in entry.get("wrappers", ()):
         world = load(wrapper["python"])(world)
     steps = 0
-    for seed in range(EPISODES):
+    for seed in seeds:
         observation, _ = world.reset(seed=seed)
         reward: Any = 0.0
         ended = False
