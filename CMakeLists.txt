@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(echoexam VERSION 0.1.0 LANGUAGES C)
+project(echoexam VERSION 0.2.0 LANGUAGES C)
 
 option(ECHOEXAM_TESTS "Build the tests and benchmarks" OFF)
 option(ECHOEXAM_SANITIZE "Build with ASan and UBSan" OFF)

@@ -29,13 +29,13 @@ static ee_status note_start(void *context, const ee_loop *loop, const void *stat
 
 static ee_status play(const char *file, size_t index) {
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
-    EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
+    EE_AUTO(ee_runtime_close) ee_runtime *runtime = NULL;
     start first = {0};
     EE_AUTO(ee_loop_close) ee_loop loop = {.watch = note_start, .watch_context = &first};
     EE_TRY(ee_protocol_load(&protocol, &(ee_protocol_source){file}));
-    EE_TRY(ee_venue_open(&venue, protocol, &(ee_venue_options){0}));
+    EE_TRY(ee_runtime_open(&runtime, protocol, &(ee_runtime_options){0}));
     const ee_cell cell = ee_cell_at(protocol, index);
-    EE_TRY(ee_loop_open(&loop, venue, &cell));
+    EE_TRY(ee_loop_open(&loop, runtime, &cell));
     EE_TRY(ee_loop_play(&loop, &(ee_round){.count = 1}));
     const double used = cpu_seconds() - first.cpu_seconds;
 

@@ -64,7 +64,9 @@ static ee_status store(copying *job) {
     EE_TRY(ee_tree_walk(job->from, store_file, job));
     EE_TRY(ee_contents_list(&(ee_contents){job->to}));
     EE_AUTO(ee_close) int folder = open(job->to, O_RDONLY | O_CLOEXEC);
-    EE_TRY(folder >= 0 && syncfs(folder) == 0 ? EE_OK : ee_fail_errno("sync", job->to));
+    if (folder < 0 || syncfs(folder) != 0) {
+        return ee_fail_errno("sync", job->to);
+    }
     clock_in(job, 1);
     return EE_OK;
 }

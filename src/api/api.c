@@ -31,16 +31,24 @@ ee_status ee_audit_document(json_t **out, ee_auditor *auditor) {
     if (!options->folder) {
         return ee_fail(EE_BAD_INPUT, "usage", "an audit needs a result folder");
     }
-    EE_TRY(options->receipt ? check_receipt_path(options) : EE_OK);
+    if (options->receipt) {
+        EE_TRY(check_receipt_path(options));
+    }
     json_auto_t *self_test = NULL;
     ee_status status = ee_auditor_check(auditor);
     if (status == EE_OK && options->self_test) {
         status = ee_self_test(&self_test, auditor);
     }
-    EE_TRY(status == EE_BAD_INPUT || status == EE_INTERRUPTED ? status : EE_OK);
+    if (status == EE_BAD_INPUT || status == EE_INTERRUPTED) {
+        EE_TRY(status);
+    }
     EE_TRY(ee_auditor_document(out, auditor, status));
-    EE_TRY(self_test ? ee_json_set(*out, "self_test", json_incref(self_test)) : EE_OK);
-    EE_TRY(options->receipt ? ee_json_save(options->receipt, *out, EE_WRITE_SYNC) : EE_OK);
+    if (self_test) {
+        EE_TRY(ee_json_set(*out, "self_test", json_incref(self_test)));
+    }
+    if (options->receipt) {
+        EE_TRY(ee_json_save(options->receipt, *out, EE_WRITE_SYNC));
+    }
     return status;
 }
 

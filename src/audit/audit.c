@@ -8,7 +8,7 @@
 
 void ee_auditor_close(ee_auditor *auditor) {
     ee_report_free(&auditor->report);
-    ee_venue_close(&auditor->venue);
+    ee_runtime_close(&auditor->runtime);
     ee_protocol_free(&auditor->protocol);
     ee_custody_free(&auditor->custody);
     ee_sums_free(&auditor->sums);
@@ -49,7 +49,9 @@ static ee_status check_evidence(ee_auditor *auditor) {
     EE_TRY(ee_audit_stop(auditor));
     EE_TRY(ee_audit_layout(auditor));
     EE_TRY(ee_audit_inputs(auditor));
-    EE_TRY(auditor->figures_only ? EE_OK : ee_audit_replay(auditor));
+    if (!auditor->figures_only) {
+        EE_TRY(ee_audit_replay(auditor));
+    }
     EE_TRY(ee_audit_figures(auditor));
     const ee_study *study = auditor->protocol->study;
     if (study) {

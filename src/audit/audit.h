@@ -18,7 +18,7 @@ typedef struct ee_auditor {
     ee_sums sums;
     ee_protocol *protocol;
     ee_custody custody;
-    ee_venue *venue;
+    ee_runtime *runtime;
     ee_path base;
     bool rules_changed; /* so nothing is replayed */
     ee_error rules_error;

@@ -27,7 +27,7 @@ static ee_status check_signature(ee_auditor *auditor) {
                         : EE_OK;
     }
     const ee_buffer *sums = &auditor->sums.text;
-    const ee_path own_line = ee_path_of("%s  " EE_SIGNATURE_FILE "\n", listed);
+    const ee_phrase own_line = ee_phrase_of("%s  " EE_SIGNATURE_FILE "\n", listed);
     const size_t signed_size = sums->size - strlen(own_line.text);
     if (strcmp(sums->data + signed_size, own_line.text) != 0) {
         return ee_fail(EE_BAD_EVIDENCE, "signature_invalid",
@@ -86,6 +86,22 @@ static ee_status say_mix_in(const ee_auditor *auditor) {
                         ee_buffer_string(&text));
 }
 
+/* Format 1 is judged by laxer rules, which a result of today may not borrow. */
+static ee_status check_format(const ee_auditor *auditor) {
+    if (auditor->protocol->format != EE_FORMAT_1) {
+        return EE_OK;
+    }
+    if (!ee_audit_other_build(auditor)) {
+        return ee_fail(EE_BAD_EVIDENCE, "lock_mismatch",
+                       "the lock's build does not write format 1");
+    }
+    if (!auditor->custody.seal) {
+        return EE_OK;
+    }
+    return ee_audit_say(auditor->notes, "that no arm was named for its luck: in a result of format "
+                                        "1 the agents' seeds take nothing from the seal");
+}
+
 /* An agent's earlier rules only keep it from being rerun: a replay needs the world's alone. */
 static ee_status check_rules(ee_auditor *auditor) {
     json_auto_t *rules = NULL;
@@ -140,15 +156,17 @@ ee_status ee_audit_custody(ee_auditor *auditor) {
     EE_TRY(ee_lock_protocol(&protocol, auditor->protocol));
     EE_TRY(ee_lock_compare(custody->lock, "protocol", protocol, "protocol_mismatch"));
     EE_TRY(ee_sums_clean_inputs(&auditor->base, &auditor->sums, options->folder));
-    EE_TRY(ee_venue_open(&auditor->venue, auditor->protocol,
-                         &(ee_venue_options){options->folder, auditor->base.text, options->python,
-                                             options->jobs, options->progress, options->user}));
-    auditor->venue->seed_bits = json_object_get(custody->lock, "seed_bits");
-    auditor->venue->host.stranger = true;
-    auditor->venue->host.stand_in = options->interpreter;
-    EE_TRY(ee_custody_lend_secret(custody, auditor->venue));
+    EE_TRY(
+        ee_runtime_open(&auditor->runtime, auditor->protocol,
+                        &(ee_runtime_options){options->folder, auditor->base.text, options->python,
+                                              options->jobs, options->progress, options->user}));
+    auditor->runtime->seeds.bits = json_object_get(custody->lock, "seed_bits");
+    auditor->runtime->host.stranger = true;
+    auditor->runtime->host.stand_in = options->interpreter;
+    EE_TRY(ee_custody_lend_secret(custody, &auditor->runtime->seeds));
     EE_TRY(check_commitment(auditor));
     EE_TRY(say_mix_in(auditor));
+    EE_TRY(check_format(auditor));
     return check_rules(auditor);
 }
 
@@ -186,7 +204,7 @@ static ee_status refuse_absent(void) {
 static ee_status check_outside_files(const ee_auditor *auditor, const json_t *inputs) {
     const json_t *locked = json_object_get(auditor->custody.lock, "files");
     json_auto_t *found = NULL;
-    if (ee_inputs_hash(&found, inputs, &auditor->venue->host) != EE_OK) {
+    if (ee_inputs_hash(&found, inputs, &auditor->runtime->host) != EE_OK) {
         return refuse_absent();
     }
     const char *name;
@@ -204,13 +222,13 @@ static ee_status check_outside_files(const ee_auditor *auditor, const json_t *in
 /* A checkpoint's statistics are found by looking, so a lost file would go unnoticed. */
 static ee_status check_all_files(const ee_auditor *auditor) {
     json_auto_t *inputs = NULL;
-    if (ee_checkpoints_with_inputs(&inputs, auditor->venue) != EE_OK) {
+    if (ee_checkpoints_with_inputs(&inputs, auditor->runtime) != EE_OK) {
         return refuse_absent();
     }
     const char *name;
     json_t *entry;
     json_object_foreach (json_object_get(auditor->custody.lock, "files"), name, entry) {
-        if (!ee_path_exists(ee_path_join(auditor->venue->host.base, name).text)) {
+        if (!ee_path_exists(ee_path_join(auditor->runtime->host.base, name).text)) {
             EE_TRY(ee_json_push(inputs, json_string(name)));
         }
     }
@@ -248,15 +266,15 @@ static ee_status compare_memory(const void *context, const char *name, const ee_
 static ee_status check_memories(const ee_auditor *auditor) {
     json_auto_t *loaded = NULL;
     json_auto_t *trained = NULL;
-    EE_TRY(ee_memories_load(&loaded, auditor->venue));
+    EE_TRY(ee_memories_load(&loaded, auditor->runtime));
     EE_TRY(ee_lock_compare(auditor->custody.lock, "memory_files", loaded, "memory_mismatch"));
-    EE_TRY(ee_memories_retrain(&trained, auditor->venue, auditor->custody.lock));
+    EE_TRY(ee_memories_retrain(&trained, auditor->runtime, auditor->custody.lock));
     EE_TRY(ee_lock_compare(auditor->custody.lock, "memories", trained, "memory_mismatch"));
-    EE_TRY(ee_memories_each(auditor->venue, compare_memory, auditor));
+    EE_TRY(ee_memories_each(auditor->runtime, compare_memory, auditor));
     const size_t due = auditor->protocol->training_count * auditor->protocol->planned_blocks;
     size_t count = 0;
     for (size_t i = 0; i < due; i++) {
-        count += auditor->venue->trained[i] != NULL;
+        count += auditor->runtime->trained[i] != NULL;
     }
     return count ? ee_audit_say(auditor->checks,
                                 "memories: %s%zu were trained again, to the same bytes",
@@ -269,7 +287,7 @@ static ee_status check_starts(const ee_auditor *auditor) {
                          !auditor->options->rerun;
     json_auto_t *starts = NULL;
     EE_TRY((foreign || auditor->rules_changed ? ee_starts_load : ee_starts_find)(&starts,
-                                                                                 auditor->venue));
+                                                                                 auditor->runtime));
     EE_TRY(ee_lock_compare(auditor->custody.lock, "starts", starts, "starts_mismatch"));
     const char *name;
     json_t *digest;
@@ -290,23 +308,23 @@ static ee_status try_world(void *context, size_t index, size_t worker) {
     (void)worker;
     ee_auditor *auditor = context;
     const ee_named_world *world = &auditor->protocol->worlds[index];
-    ee_trial trial = {(int)ee_json_int(auditor->venue->seed_bits, world->name, 64)};
+    ee_trial trial = {(int)ee_json_int(auditor->runtime->seeds.bits, world->name, 64)};
     EE_AUTO(ee_loop_close) ee_loop loop = {0};
     /* A world that fails here is the replay's to report. */
-    if (ee_trial_applies(world) && ee_trial_open(&loop, auditor->venue, world) == EE_OK &&
+    if (ee_trial_applies(world) && ee_trial_open(&loop, auditor->runtime, world) == EE_OK &&
         ee_trial_play(&trial, &loop) == EE_OK) {
         auditor->unseeded[index] = trial.fault == EE_WORLD_KEEPS_STATE ||
                                    trial.fault == EE_WORLD_REPEATS ||
                                    trial.fault == EE_WORLD_UNSEEDED;
     }
-    return ee_venue_check_stop(auditor->venue);
+    return ee_pool_check_stop(&auditor->runtime->pool);
 }
 
 /* A replay plays each cell in its recorded order, so it would match even where seeds decide
  * nothing. The run's own warning is only its word. */
 static ee_status try_worlds(ee_auditor *auditor) {
     const ee_protocol *protocol = auditor->protocol;
-    EE_TRY(ee_venue_parallel(auditor->venue, protocol->world_count, try_world, auditor));
+    EE_TRY(ee_pool_run(&auditor->runtime->pool, protocol->world_count, try_world, auditor));
     for (size_t i = 0; i < protocol->world_count; i++) {
         if (auditor->unseeded[i]) {
             auditor->in_order_only = true;

@@ -95,7 +95,9 @@ static ee_status compare_report(const ee_auditor *auditor) {
     }
     json_auto_t *rebuilt = json_deep_copy(auditor->report.document);
     keep_shared(rebuilt, stored);
-    EE_TRY(json_equal(rebuilt, stored) ? EE_OK : fail_report(rebuilt, stored));
+    if (!json_equal(rebuilt, stored)) {
+        EE_TRY(fail_report(rebuilt, stored));
+    }
     return ee_audit_say(auditor->notes,
                         "the wording of " EE_REPORT_FILE " and the members that this build does "
                         "not write, beyond their hash: another build made it");
@@ -147,7 +149,7 @@ ee_status ee_audit_figures(ee_auditor *auditor) {
     ee_csv_sink sink = {ee_hash_chunk, &csv};
     EE_TRY(find_unmarked(&sink.unmarked, auditor));
     ee_hash_start(&csv.hasher);
-    EE_TRY(ee_report_make(&auditor->report, auditor->venue, &auditor->custody, &sink,
+    EE_TRY(ee_report_make(&auditor->report, auditor->runtime, &auditor->custody, &sink,
                           auditor->rules_changed ? EE_FILM_NONE : auditor->filming));
     const ee_digest digest = ee_hash_finish(&csv.hasher);
     struct stat facts;

@@ -41,8 +41,8 @@ static ee_status rewrite_cell(bool *done, ee_forger *forger, size_t turn,
     EE_TRY(ee_trace_open(&self.reader, path.text, self.cell.number));
     EE_TRY(ee_trace_begin(&self.writer, path.text, self.cell.number, self.reader.restarted));
     for (size_t i = 0; i < protocol->episodes; i++) {
-        EE_TRY(ee_read_batch(&self.episode, &self.reader, forger->clean->venue, &self.cell, i, 1,
-                             NULL));
+        EE_TRY(ee_read_batch(&self.episode, &self.reader, &forger->clean->runtime->seeds,
+                             &self.cell, i, 1, NULL));
         EE_TRY(self.done ? keep(&self) : change(&self));
     }
     *done = self.done;
@@ -98,7 +98,9 @@ static ee_status change_action(rewrite *self) {
         action[0] ^= 1;
         return keep_changed(self, NULL);
     }
-    EE_TRY(self->loop.world ? EE_OK : ee_loop_open(&self->loop, clean->venue, &self->cell));
+    if (!self->loop.world) {
+        EE_TRY(ee_loop_open(&self->loop, clean->runtime, &self->cell));
+    }
     EE_AUTO(ee_buffer_free) ee_buffer original = {0};
     ee_buffer_add(&original, action, episode->action_size);
     EE_TRY(ee_buffer_status(&original));

@@ -24,14 +24,14 @@ static ee_status copy_receipt(void *context, const json_t *body) {
 
 static ee_status rewrite_chain(bool *done, const ee_forger *forger, const ee_cell *cell,
                                ee_status (*change)(json_t *reply)) {
-    if (!ee_calls_exist(forger->clean->venue, cell)) {
+    if (!ee_calls_exist(forger->clean->runtime, cell)) {
         return EE_OK;
     }
     ee_calls clean = {0};
     ee_calls copy = {0};
     ee_chain_summary summary;
     EE_AUTO(free_rechain) rechain self = {change};
-    EE_TRY(ee_calls_locate(&clean, forger->clean->venue->folder, ee_calls_name(cell).text));
+    EE_TRY(ee_calls_locate(&clean, forger->clean->runtime->folder, ee_calls_name(cell).text));
     EE_TRY(ee_calls_locate(&copy, forger->folder, clean.name.text));
     EE_TRY(ee_tree_remove(copy.path.text));
     EE_TRY(ee_receipts_open(&self.writer, &copy.chain));

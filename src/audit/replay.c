@@ -1,5 +1,6 @@
 /* Playing recorded episodes again, and comparing. */
 #include "audit/audit.h"
+#include "base/text.h"
 #include "cell/lock.h"
 #include "cell/loop.h"
 #include "protocol/imported.h"
@@ -63,7 +64,7 @@ static ee_status compare(const ee_episode *recorded, const ee_episode *played) {
     if (!what) {
         return EE_OK;
     }
-    return ee_fail(EE_BAD_EVIDENCE, ee_path_of("%s_mismatch", what).text,
+    return ee_fail(EE_BAD_EVIDENCE, ee_phrase_of("%s_mismatch", what).text,
                    "the seed and actions of episode %u give other %ss than the recorded ones",
                    recorded->index, what);
 }
@@ -122,12 +123,12 @@ static ee_status check_round(attempt *self, const ee_round *round) {
 static void watch_further(attempt *self, ee_round round, ee_trace_reader *reader) {
     const ee_error mismatch = *ee_last_error();
     ee_loop *loop = &self->loop;
-    const ee_protocol *protocol = loop->venue->protocol;
+    const ee_protocol *protocol = loop->runtime->protocol;
     bool going = !round.without_agent && loop->cell.player->kind->foreign;
     for (int i = 0; going && i < FURTHER_ROUNDS && round.first < protocol->episodes; i++) {
         round.count = ee_cell_batch(protocol, &loop->cell, round.first);
-        going = ee_read_batch(self->recorded.items, reader, loop->venue, &loop->cell, round.first,
-                              round.count, NULL) == EE_OK &&
+        going = ee_read_batch(self->recorded.items, reader, &loop->runtime->seeds, &loop->cell,
+                              round.first, round.count, NULL) == EE_OK &&
                 play_round(loop, &round) == EE_OK;
         round.first += round.count;
     }
@@ -138,23 +139,26 @@ static void watch_further(attempt *self, ee_round round, ee_trace_reader *reader
 
 static ee_status try_cell(ee_digest *outcome, ee_auditor *auditor, const ee_cell *cell,
                           ee_trace_reader *reader) {
-    ee_venue *venue = auditor->venue;
+    ee_runtime *runtime = auditor->runtime;
     EE_AUTO(free_attempt) attempt self = {0};
-    EE_TRY(ee_trace_open(reader, ee_trace_path(venue->folder, cell->number).text, cell->number));
+    EE_TRY(ee_trace_open(reader, ee_trace_path(runtime->folder, cell->number).text, cell->number));
     EE_TRY(ee_episodes_new(&self.recorded, cell->player->width));
-    ee_status status = ee_loop_open(&self.loop, venue, cell);
+    ee_status status = ee_loop_open(&self.loop, runtime, cell);
     ee_round round = {.script = self.recorded.items,
                       .without_agent = !ee_audit_reruns(auditor, cell)};
     /* Outside code that does not start here says nothing against the evidence. */
     EE_TRY(status == EE_BAD_INPUT && cell->world->kind->foreign ? EE_LACKING : status);
     EE_TRY(ee_loop_assign(&self.loop));
-    EE_TRY(round.without_agent ? EE_OK : ee_loop_serve(&self.loop, true));
+    if (!round.without_agent) {
+        EE_TRY(ee_loop_serve(&self.loop, true));
+    }
     /* An agent that was cut off, or that failed, may have asked for more than it does again. */
     bool asks_all = !reader->restarted;
-    for (; status == EE_OK && round.first < venue->protocol->episodes; round.first += round.count) {
-        round.count = ee_cell_batch(venue->protocol, cell, round.first);
-        EE_TRY(ee_read_batch(self.recorded.items, reader, venue, cell, round.first, round.count,
-                             NULL));
+    for (; status == EE_OK && round.first < runtime->protocol->episodes;
+         round.first += round.count) {
+        round.count = ee_cell_batch(runtime->protocol, cell, round.first);
+        EE_TRY(ee_read_batch(self.recorded.items, reader, &runtime->seeds, cell, round.first,
+                             round.count, NULL));
         if (round.first == 0 && !round.without_agent && cell->player->kind->foreign &&
             !self.recorded.items[0].failure[0]) {
             status = ee_loop_open_agent(&self.loop, 0);
@@ -164,7 +168,7 @@ static ee_status try_cell(ee_digest *outcome, ee_auditor *auditor, const ee_cell
         for (size_t i = 0; i < round.count; i++) {
             asks_all = asks_all && !round.script[i].failure[0];
         }
-        atomic_fetch_add_explicit(&venue->episodes_done, round.count, memory_order_relaxed);
+        atomic_fetch_add_explicit(&runtime->pool.episodes_done, round.count, memory_order_relaxed);
     }
     if (status == EE_BAD_EVIDENCE) {
         watch_further(&self, round, reader);
@@ -187,14 +191,16 @@ static ee_status check_cell(ee_auditor *auditor, const ee_cell *cell, ee_trace_r
     for (int i = 0; i < REPEATS; i++) {
         ee_digest again = {{0}};
         const ee_status repeated = try_cell(&again, auditor, cell, reader);
-        EE_TRY(repeated == EE_BAD_EVIDENCE ? EE_OK : repeated);
+        if (repeated != EE_BAD_EVIDENCE) {
+            EE_TRY(repeated);
+        }
         if (!ee_digest_equal(&first, &again)) {
             const char *party = strcmp(mismatch.code, "action_mismatch") == 0 ||
                                         strncmp(mismatch.code, "receipt_", strlen("receipt_")) == 0
                                     ? "agent"
                                     : "world";
             return ee_fail(
-                EE_LACKING, ee_path_of("%s_not_deterministic", party).text,
+                EE_LACKING, ee_phrase_of("%s_not_deterministic", party).text,
                 "%s, and a second try went yet another way. The %s is not deterministic, so its "
                 "episodes can be neither confirmed nor refuted; draw all its randomness from its "
                 "seed",
@@ -214,7 +220,7 @@ typedef struct replaying {
 } replaying;
 
 static void free_replaying(replaying *self) {
-    for (size_t i = 0; self->readers && i < self->auditor->venue->options.jobs; i++) {
+    for (size_t i = 0; self->readers && i < self->auditor->runtime->pool.jobs; i++) {
         ee_trace_reader_free(&self->readers[i]);
     }
     free(self->readers);
@@ -230,12 +236,12 @@ static ee_status replay_turn(void *context, size_t turn, size_t worker) {
     }
     self->outdated += is_outdated(auditor, &cell) ? episodes : 0;
     if (!ee_audit_replays(auditor, &cell)) {
-        auditor->venue->episodes_done += episodes;
+        auditor->runtime->pool.episodes_done += episodes;
         return EE_OK;
     }
-    ee_venue_enter(auditor->venue, cell.player);
+    ee_pool_enter(&auditor->runtime->pool, cell.player);
     const ee_status status = check_cell(auditor, &cell, &self->readers[worker]);
-    ee_venue_leave(auditor->venue, cell.player);
+    ee_pool_leave(&auditor->runtime->pool, cell.player);
     EE_TRY(ee_cell_blame(&cell, status));
     auditor->replayed += episodes;
     auditor->rerun += ee_audit_reruns(auditor, &cell) ? episodes : 0;
@@ -244,25 +250,27 @@ static ee_status replay_turn(void *context, size_t turn, size_t worker) {
 
 static ee_status say_level(const ee_auditor *auditor, uint64_t done, uint64_t excused,
                            const char *passed, const char *left) {
-    const uint64_t due = auditor->venue->episodes_due;
-    EE_TRY(done ? ee_audit_say(auditor->checks, passed, done, due) : EE_OK);
+    const uint64_t due = auditor->runtime->pool.episodes_due;
+    if (done) {
+        EE_TRY(ee_audit_say(auditor->checks, passed, done, due));
+    }
     return done + excused < due && !auditor->rules_changed
                ? ee_audit_say(auditor->notes, left, due - done - excused)
                : EE_OK;
 }
 
 ee_status ee_audit_replay(ee_auditor *auditor) {
-    ee_venue *venue = auditor->venue;
+    ee_runtime *runtime = auditor->runtime;
     EE_AUTO(free_replaying) replaying self = {auditor};
-    EE_NEW(self.readers, venue->options.jobs);
+    EE_NEW(self.readers, runtime->pool.jobs);
     const ee_protocol *protocol = auditor->protocol;
     const size_t imported = ee_imported_count(protocol) * protocol->world_count * protocol->blocks;
-    venue->episodes_due = (ee_cell_count(protocol) - imported) * protocol->episodes;
+    runtime->pool.episodes_due = (ee_cell_count(protocol) - imported) * protocol->episodes;
     if (imported) {
         EE_TRY(ee_audit_say(auditor->notes, "that any agent earned the imported scores: they have "
                                             "no traces, so nothing of them was replayed"));
     }
-    EE_TRY(ee_venue_parallel(venue, ee_cell_count(auditor->protocol), replay_turn, &self));
+    EE_TRY(ee_pool_run(&runtime->pool, ee_cell_count(auditor->protocol), replay_turn, &self));
     const char *passed = auditor->in_order_only
                              ? "replay: %" PRIu64 " of %" PRIu64
                                " episodes came again, played in their recorded order"

@@ -1,5 +1,6 @@
 #include "audit/self_test.h"
 
+#include "base/text.h"
 #include "cell/starts.h"
 #include "protocol/imported.h"
 #include "report/contents.h"
@@ -31,31 +32,30 @@ static ee_status forge_study(ee_forger *forger) {
 }
 
 ee_status ee_forge_derived(ee_forger *forger) {
-    const ee_venue *clean = forger->clean->venue;
+    const ee_runtime *clean = forger->clean->runtime;
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
     EE_AUTO(ee_custody_free) ee_custody custody = {0};
-    EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
+    EE_AUTO(ee_runtime_close) ee_runtime *runtime = NULL;
     json_auto_t *starts = NULL;
     EE_AUTO(ee_report_free) ee_report report = {0};
     EE_TRY(ee_custody_load_protocol(&protocol, forger->folder, forger->clean->studies));
     EE_TRY(ee_custody_load(&custody, forger->folder));
-    EE_TRY(ee_venue_open(&venue, protocol,
-                         &(ee_venue_options){.folder = forger->folder,
-                                             .base = clean->host.base,
-                                             .python = clean->host.python}));
-    venue->host.stranger = true;
-    venue->host.stand_in = clean->host.stand_in;
-    venue->has_secret = clean->has_secret;
-    venue->secret = clean->secret;
-    venue->mix_in = clean->mix_in;
+    EE_TRY(ee_runtime_open(&runtime, protocol,
+                           &(ee_runtime_options){.folder = forger->folder,
+                                                 .base = clean->host.base,
+                                                 .python = clean->host.python}));
+    runtime->host.stranger = true;
+    runtime->host.stand_in = clean->host.stand_in;
+    runtime->seeds = clean->seeds;
+    runtime->seeds.protocol = protocol;
     if (custody.seal) {
-        EE_TRY(ee_custody_reveal(&custody, venue));
+        EE_TRY(ee_custody_reveal(&custody, &runtime->seeds));
         EE_TRY(ee_json_save(ee_path_join(forger->folder, EE_SEAL_FILE).text, custody.seal,
                             EE_WRITE_REPLACE));
     }
-    EE_TRY(ee_starts_load(&starts, venue));
+    EE_TRY(ee_starts_load(&starts, runtime));
     protocol->blocks = protocol->stops_early ? clean->protocol->blocks : protocol->blocks;
-    return ee_report_write(&report, venue, &custody);
+    return ee_report_write(&report, runtime, &custody);
 }
 
 static ee_status compare_digests(const json_t *clean, const json_t *copy) {
@@ -88,14 +88,18 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
     ee_forger forger = {clean, copy, forgery->expected, .of_study = of_study};
     EE_TRY(ee_tree_remove(copy));
     EE_TRY(ee_sums_copy(&clean->sums, copy, clean->options->folder));
-    EE_TRY(forgery->edit ? forgery->edit(&forger) : EE_OK);
+    if (forgery->edit) {
+        EE_TRY(forgery->edit(&forger));
+    }
     if (forger.skipped) {
         return ee_json_push(
             outcomes, json_pack("{s:s, s:s}", "edit", forgery->name, "skipped", forger.skipped));
     }
     EE_TRY(ee_contents_list(&(ee_contents){copy}));
     const ee_status status = audit_copy(&forger);
-    EE_TRY(status == EE_BAD_EVIDENCE ? EE_OK : status);
+    if (status != EE_BAD_EVIDENCE) {
+        EE_TRY(status);
+    }
     const char *found = status == EE_OK ? "nothing" : ee_last_error_code();
     const bool moved_stop = forgery->edit && strcmp(found, EE_STOP_MISMATCH) == 0;
     if (!moved_stop &&

@@ -21,7 +21,7 @@ ee_status ee_audit_stop(ee_auditor *auditor) {
     if (!protocol->stops_early) {
         return EE_OK;
     }
-    EE_TRY(ee_stop_find(protocol, auditor->venue, require_block, auditor));
+    EE_TRY(ee_stop_find(protocol, auditor->runtime, require_block, auditor));
     if (protocol->blocks < protocol->planned_blocks && was_played(auditor, protocol->blocks)) {
         return ee_fail(EE_BAD_EVIDENCE, EE_STOP_MISMATCH,
                        "the run goes on, though its deciding claims all hold after %zu blocks",

@@ -168,7 +168,9 @@ ee_status ee_fields_check(const json_t *object, const ee_field *fields, const ee
     json_t *value;
     json_object_foreach ((json_t *)object, key, value) {
         const ee_field *field = find_in_tables(tables, key);
-        EE_TRY(field ? ee_at(key, check_member(object, field)) : EE_OK);
+        if (field) {
+            EE_TRY(ee_at(key, check_member(object, field)));
+        }
     }
     EE_TRY(check_required(object, fields));
     return check_required(object, more);

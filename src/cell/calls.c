@@ -21,8 +21,8 @@ const json_t *ee_calls_model(const ee_protocol *protocol, const ee_cell *cell) {
     return json_is_object(model) ? model : NULL;
 }
 
-bool ee_calls_exist(const ee_venue *venue, const ee_cell *cell) {
-    return ee_path_exists(ee_path_join(venue->folder, ee_calls_name(cell).text).text);
+bool ee_calls_exist(const ee_runtime *runtime, const ee_cell *cell) {
+    return ee_path_exists(ee_path_join(runtime->folder, ee_calls_name(cell).text).text);
 }
 
 ee_status ee_calls_locate(ee_calls *calls, const char *folder, const char *name) {
@@ -34,12 +34,12 @@ ee_status ee_calls_locate(ee_calls *calls, const char *folder, const char *name)
     return EE_OK;
 }
 
-ee_status ee_calls_open(ee_calls *calls, const ee_venue *venue, const ee_cell *cell) {
-    const json_t *model = ee_calls_model(venue->protocol, cell);
+ee_status ee_calls_open(ee_calls *calls, const ee_runtime *runtime, const ee_cell *cell) {
+    const json_t *model = ee_calls_model(runtime->protocol, cell);
     const json_t *script = json_object_get(model, "script");
-    EE_TRY(ee_receipts_key_ensure(&calls->key, venue->folder));
-    EE_TRY(ee_calls_locate(calls, venue->folder, ee_calls_name(cell).text));
-    ee_provider *provider = ee_providers_find(venue, model);
+    EE_TRY(ee_receipts_key_ensure(&calls->key, runtime->folder));
+    EE_TRY(ee_calls_locate(calls, runtime->folder, ee_calls_name(cell).text));
+    ee_provider *provider = ee_providers_find(runtime, model);
     if (script && !provider) {
         EE_TRY(ee_provider_open_script(&calls->script, script));
         provider = calls->script;
@@ -47,9 +47,9 @@ ee_status ee_calls_open(ee_calls *calls, const ee_venue *venue, const ee_cell *c
     return ee_ledger_open(&calls->ledger, &(ee_ledger_setup){calls->chain, model, provider});
 }
 
-ee_status ee_calls_replay(ee_calls *calls, const ee_venue *venue, const ee_cell *cell) {
-    const json_t *model = ee_calls_model(venue->protocol, cell);
-    EE_TRY(ee_calls_locate(calls, venue->folder, ee_calls_name(cell).text));
+ee_status ee_calls_replay(ee_calls *calls, const ee_runtime *runtime, const ee_cell *cell) {
+    const json_t *model = ee_calls_model(runtime->protocol, cell);
+    EE_TRY(ee_calls_locate(calls, runtime->folder, ee_calls_name(cell).text));
     return ee_ledger_open(&calls->ledger, &(ee_ledger_setup){calls->chain, model, .replay = true});
 }
 
@@ -58,11 +58,11 @@ void ee_calls_close(ee_calls *calls) {
     ee_provider_close(&calls->script);
 }
 
-ee_status ee_calls_warn_idle(ee_venue *venue) {
-    for (size_t i = 0; i < venue->protocol->player_count; i++) {
-        const ee_player *player = &venue->protocol->players[i];
+ee_status ee_calls_warn_idle(ee_runtime *runtime) {
+    for (size_t i = 0; i < runtime->protocol->player_count; i++) {
+        const ee_player *player = &runtime->protocol->players[i];
         if (has_idle_model(player)) {
-            EE_TRY(ee_warn(&venue->warnings,
+            EE_TRY(ee_warn(&runtime->warnings,
                            "the arm %s has a \"model\", but the built-in agent %s never calls "
                            "one; leave the key out",
                            player->name, player->kind->id));

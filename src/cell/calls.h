@@ -3,7 +3,7 @@
 #ifndef EE_CELL_CALLS_H
 #define EE_CELL_CALLS_H
 
-#include "cell/venue.h"
+#include "cell/runtime.h"
 #include "llm/ledger.h"
 
 /* Starts zeroed. Below, a NULL `cell` names the study's ledger, whose budget is the "model" of the
@@ -22,13 +22,13 @@ ee_path ee_calls_name(const ee_cell *cell);
 /* The "model" of the arm or the study, or NULL. */
 const json_t *ee_calls_model(const ee_protocol *protocol, const ee_cell *cell);
 /* Warns of each built-in agent that has a "model" and never calls it. ee_calls_model gives none. */
-ee_status ee_calls_warn_idle(ee_venue *venue);
-bool ee_calls_exist(const ee_venue *venue, const ee_cell *cell);
+ee_status ee_calls_warn_idle(ee_runtime *runtime);
+bool ee_calls_exist(const ee_runtime *runtime, const ee_cell *cell);
 
 /* For a run: starts the chain, or goes on with it. */
-ee_status ee_calls_open(ee_calls *calls, const ee_venue *venue, const ee_cell *cell);
+ee_status ee_calls_open(ee_calls *calls, const ee_runtime *runtime, const ee_cell *cell);
 /* For an audit or a verifier: the ledger gives recorded replies, and writes nothing. */
-ee_status ee_calls_replay(ee_calls *calls, const ee_venue *venue, const ee_cell *cell);
+ee_status ee_calls_replay(ee_calls *calls, const ee_runtime *runtime, const ee_cell *cell);
 /* Fills in only `chain`, for ee_receipts_read. It has the key if that lies beside the folder. */
 ee_status ee_calls_locate(ee_calls *calls, const char *folder, const char *name);
 void ee_calls_close(ee_calls *calls);

@@ -66,13 +66,13 @@ static ee_status search_disk(json_t **out, const void *context) {
 
 /* Gives "files" by the names of their arguments, none if it is missing; their "stamp"; and a "name"
  * for messages. */
-static ee_status find(json_t **out, const ee_venue *venue, const ee_cell *cell) {
+static ee_status find(json_t **out, const ee_runtime *runtime, const ee_cell *cell) {
     json_auto_t *paths = NULL;
     EE_TRY(ee_checkpoint_paths(&paths, cell->player, cell->world));
     const ee_path key = ee_path_of("checkpoint %s %s", cell->player->kind->key,
                                    json_string_value(json_array_get(paths, 0)));
-    return ee_memo_get(out, venue->host.memo, key.text, search_disk,
-                       &(search){&venue->host, cell->player, paths});
+    return ee_memo_get(out, runtime->host.memo, key.text, search_disk,
+                       &(search){&runtime->host, cell->player, paths});
 }
 
 static ee_status refuse_missing(json_t *missing) {
@@ -95,8 +95,8 @@ static ee_status refuse_missing(json_t *missing) {
 }
 
 /* Maps the path of each file to itself, so that a shared one comes once. */
-static ee_status find_all(json_t **out, const ee_venue *venue) {
-    const ee_protocol *protocol = venue->protocol;
+static ee_status find_all(json_t **out, const ee_runtime *runtime) {
+    const ee_protocol *protocol = runtime->protocol;
     json_auto_t *missing = json_object();
     *out = json_object();
     for (size_t index = 0; index < ee_cell_count(protocol); index += protocol->blocks) {
@@ -105,7 +105,7 @@ static ee_status find_all(json_t **out, const ee_venue *venue) {
             continue;
         }
         json_auto_t *found = NULL;
-        EE_TRY(find(&found, venue, &cell));
+        EE_TRY(find(&found, runtime, &cell));
         json_t *files = json_object_get(found, "files");
         if (!json_object_size(files)) {
             EE_TRY(ee_json_set(missing, ee_json_text(found, "name", ""), json_true()));
@@ -119,10 +119,10 @@ static ee_status find_all(json_t **out, const ee_venue *venue) {
     return json_object_size(missing) ? refuse_missing(missing) : EE_OK;
 }
 
-ee_status ee_checkpoints_with_inputs(json_t **out, const ee_venue *venue) {
+ee_status ee_checkpoints_with_inputs(json_t **out, const ee_runtime *runtime) {
     json_auto_t *paths = NULL;
-    EE_TRY(find_all(&paths, venue));
-    *out = json_copy(venue->protocol->inputs);
+    EE_TRY(find_all(&paths, runtime));
+    *out = json_copy(runtime->protocol->inputs);
     return add_values(*out, paths);
 }
 
@@ -135,21 +135,21 @@ static ee_status read_weights(json_t **out, const ee_host *host, const char *nam
     return ee_sb3_weights(out, path.text);
 }
 
-ee_status ee_checkpoints_hash_with_inputs(json_t **out, const ee_venue *venue) {
+ee_status ee_checkpoints_hash_with_inputs(json_t **out, const ee_runtime *runtime) {
     json_auto_t *inputs = NULL;
-    EE_TRY(ee_checkpoints_with_inputs(&inputs, venue));
-    EE_TRY(ee_inputs_hash(out, inputs, &venue->host));
-    for (size_t i = json_array_size(venue->protocol->inputs); i < json_array_size(inputs); i++) {
+    EE_TRY(ee_checkpoints_with_inputs(&inputs, runtime));
+    EE_TRY(ee_inputs_hash(out, inputs, &runtime->host));
+    for (size_t i = json_array_size(runtime->protocol->inputs); i < json_array_size(inputs); i++) {
         const char *name = json_string_value(json_array_get(inputs, i));
         json_t *weights = NULL;
-        EE_TRY(read_weights(&weights, &venue->host, name));
+        EE_TRY(read_weights(&weights, &runtime->host, name));
         if (weights) {
             EE_TRY(ee_json_set(json_object_get(*out, name), "weights", weights));
         }
     }
     EE_AUTO_FREE uint64_t *identities = NULL;
-    EE_TRY(ee_replicates_identify(&identities, venue->protocol, *out));
-    return ee_replicates_warn(venue->host.warnings, venue->protocol, identities);
+    EE_TRY(ee_replicates_identify(&identities, runtime->protocol, *out));
+    return ee_replicates_warn(runtime->host.warnings, runtime->protocol, identities);
 }
 
 /* The wrappers decide what the world is, so no arm may bring its own. */
@@ -168,12 +168,12 @@ static ee_status warn_of_wrappers(const ee_host *host, const ee_cell *cell, cons
                    cell->player->name, cell->world->name);
 }
 
-ee_status ee_checkpoint_assign(json_t **entry, const ee_venue *venue, const ee_cell *cell) {
+ee_status ee_checkpoint_assign(json_t **entry, const ee_runtime *runtime, const ee_cell *cell) {
     if (!json_object_get(*entry, "checkpoint")) {
         return EE_OK;
     }
     json_auto_t *found = NULL;
-    EE_TRY(find(&found, venue, cell));
+    EE_TRY(find(&found, runtime, cell));
     json_t *files = json_object_get(found, "files");
     if (!json_object_size(files)) {
         json_auto_t *missing = json_pack("{s:b}", ee_json_text(found, "name", ""), true);
@@ -193,7 +193,7 @@ ee_status ee_checkpoint_assign(json_t **entry, const ee_venue *venue, const ee_c
                            json_string(ee_sandbox_path(json_string_value(path)).text)));
     }
     if (cell->player->kind == &ee_sb3_agent) {
-        EE_TRY(warn_of_wrappers(&venue->host, cell, ee_json_text(files, "config", NULL)));
+        EE_TRY(warn_of_wrappers(&runtime->host, cell, ee_json_text(files, "config", NULL)));
         EE_TRY(ee_sb3_name_class(own));
     }
     json_decref(*entry);
@@ -202,40 +202,40 @@ ee_status ee_checkpoint_assign(json_t **entry, const ee_venue *venue, const ee_c
 }
 
 /* 0 if it is no model of Stable-Baselines3. */
-static ee_status measure_weights(uint64_t *out, const ee_venue *venue, const ee_cell *cell) {
+static ee_status measure_weights(uint64_t *out, const ee_runtime *runtime, const ee_cell *cell) {
     json_auto_t *found = NULL;
     json_auto_t *weights = NULL;
     if (cell->player->checkpoint) {
-        EE_TRY(find(&found, venue, cell));
-        EE_TRY(read_weights(&weights, &venue->host,
+        EE_TRY(find(&found, runtime, cell));
+        EE_TRY(read_weights(&weights, &runtime->host,
                             ee_json_text(json_object_get(found, "files"), "checkpoint", "")));
     }
     *out = weights ? strtoull(json_string_value(weights), NULL, 10) : 0;
     return EE_OK;
 }
 
-ee_status ee_checkpoint_needs_trial(bool *out, const ee_venue *venue, const ee_cell *cell) {
+ee_status ee_checkpoint_needs_trial(bool *out, const ee_runtime *runtime, const ee_cell *cell) {
     *out = cell->player->checkpoint;
     if (!cell->player->checkpoint || cell->player->replicate == 0) {
         return EE_OK;
     }
     const ee_cell first = {.world = cell->world, .player = cell->player - cell->player->replicate};
     uint64_t sizes[2];
-    EE_TRY(measure_weights(&sizes[0], venue, &first));
-    EE_TRY(measure_weights(&sizes[1], venue, cell));
+    EE_TRY(measure_weights(&sizes[0], runtime, &first));
+    EE_TRY(measure_weights(&sizes[1], runtime, cell));
     *out = sizes[0] != sizes[1];
     return EE_OK;
 }
 
-ee_status ee_checkpoint_touched(bool *out, const ee_venue *venue, const ee_cell *cell) {
+ee_status ee_checkpoint_touched(bool *out, const ee_runtime *runtime, const ee_cell *cell) {
     *out = false;
     if (!cell->player->checkpoint) {
         return EE_OK;
     }
     json_auto_t *found = NULL;
     json_auto_t *stamp = NULL;
-    EE_TRY(find(&found, venue, cell));
-    EE_TRY(stamp_files(&stamp, json_object_get(found, "files"), &venue->host));
+    EE_TRY(find(&found, runtime, cell));
+    EE_TRY(stamp_files(&stamp, json_object_get(found, "files"), &runtime->host));
     *out = !json_equal(stamp, json_object_get(found, "stamp"));
     return EE_OK;
 }

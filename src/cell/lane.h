@@ -18,7 +18,7 @@ typedef struct ee_lane {
 } ee_lane;
 
 /* A cell's agent seeds come from one stream, unless its arm has a "public_seed". */
-ee_status ee_agent_stream(uint64_t *out, const ee_venue *venue, const ee_cell *cell);
+ee_status ee_agent_stream(uint64_t *out, const ee_seeds *seeds, const ee_cell *cell);
 uint64_t ee_agent_seed(const ee_cell *cell, uint64_t stream, size_t episode, uint64_t world_seed);
 void ee_loop_close_service(ee_loop *loop);
 

@@ -1,6 +1,7 @@
 #include "cell/lock.h"
 
 #include "base/embedded.h"
+#include "base/text.h"
 #include "cell/calls.h"
 #include "cell/checkpoints.h"
 #include "cell/memories.h"
@@ -110,7 +111,7 @@ ee_status ee_lock_protocol(json_t **out, const ee_protocol *protocol) {
 static ee_status add_world_rules(json_t *rules, const ee_named_world *world) {
     const ee_world_kind *kind = world->kind;
     const char *name = kind->id_at ? ee_json_text(world->entry, kind->key, "") : kind->key;
-    return ee_json_set(rules, ee_path_of("world %s", name).text, json_integer(kind->rules));
+    return ee_json_set(rules, ee_phrase_of("world %s", name).text, json_integer(kind->rules));
 }
 
 static ee_path name_agent_rules(const ee_agent_kind *kind) {
@@ -123,9 +124,9 @@ bool ee_lock_is_outdated(const json_t *lock, const ee_agent_kind *kind) {
 }
 
 static ee_status add_player_rules(json_t *rules, const ee_player *player,
-                                  const ee_courses *courses) {
-    for (size_t i = 0; i < courses->count; i++) {
-        EE_TRY(add_world_rules(rules, &courses->items[i].world));
+                                  const ee_training_worlds *worlds) {
+    for (size_t i = 0; i < worlds->count; i++) {
+        EE_TRY(add_world_rules(rules, &worlds->items[i].world));
     }
     const ee_agent_kind *kind = player->kind;
     return ee_json_set(rules, name_agent_rules(kind).text, json_integer(kind->rules));
@@ -137,39 +138,39 @@ ee_status ee_lock_rules(json_t **out, const ee_protocol *protocol) {
         EE_TRY(add_world_rules(*out, &protocol->worlds[i]));
     }
     for (size_t i = 0; i < protocol->training_count; i++) {
-        EE_TRY(add_player_rules(*out, &protocol->trainings[i].player,
-                                &protocol->trainings[i].courses));
+        EE_TRY(
+            add_player_rules(*out, &protocol->trainings[i].player, &protocol->trainings[i].worlds));
     }
     for (size_t i = 0; i < protocol->player_count; i++) {
         EE_TRY(add_player_rules(*out, &protocol->players[i], &protocol->players[i].trained_on));
     }
     const ee_study *study = protocol->study;
-    return study ? ee_json_set(*out, ee_path_of("study %s", study->name).text,
+    return study ? ee_json_set(*out, ee_phrase_of("study %s", study->name).text,
                                json_integer(study->rules))
                  : EE_OK;
 }
 
-static ee_status find_overrides(json_t **out, ee_venue *venue) {
-    *out = json_incref(venue->protocol->overrides);
+static ee_status find_overrides(json_t **out, ee_runtime *runtime) {
+    *out = json_incref(runtime->protocol->overrides);
     return EE_OK;
 }
 
-static ee_status find_protocol(json_t **out, ee_venue *venue) {
-    return ee_lock_protocol(out, venue->protocol);
+static ee_status find_protocol(json_t **out, ee_runtime *runtime) {
+    return ee_lock_protocol(out, runtime->protocol);
 }
 
-static ee_status find_build(json_t **out, ee_venue *venue) {
-    (void)venue;
+static ee_status find_build(json_t **out, ee_runtime *runtime) {
+    (void)runtime;
     *out = json_pack("{s:s, s:s}", "release", ee_release, "source_sha256", ee_source_sha256);
     return EE_OK;
 }
 
-static ee_status find_rules(json_t **out, ee_venue *venue) {
-    return ee_lock_rules(out, venue->protocol);
+static ee_status find_rules(json_t **out, ee_runtime *runtime) {
+    return ee_lock_rules(out, runtime->protocol);
 }
 
-static ee_status find_files(json_t **out, ee_venue *venue) {
-    return ee_checkpoints_hash_with_inputs(out, venue);
+static ee_status find_files(json_t **out, ee_runtime *runtime) {
+    return ee_checkpoints_hash_with_inputs(out, runtime);
 }
 
 static ee_status add_member(json_t *lock, const json_t *earlier, const char *key, json_t *value) {
@@ -185,15 +186,15 @@ static ee_status find_starts_task(void *context, size_t index, size_t worker) {
 }
 
 /* It can take minutes, so it runs where it can be told to stop. */
-static ee_status find_starts(json_t **out, ee_venue *venue) {
-    return ee_venue_parallel(venue, 1, find_starts_task, (void *[]){out, venue});
+static ee_status find_starts(json_t **out, ee_runtime *runtime) {
+    return ee_pool_run(&runtime->pool, 1, find_starts_task, (void *[]){out, runtime});
 }
 
-ee_status ee_lock_make(json_t **out, json_t **limits, ee_venue *venue, const char *origin,
+ee_status ee_lock_make(json_t **out, json_t **limits, ee_runtime *runtime, const char *origin,
                        const json_t *earlier) {
     static const struct {
         const char *key;
-        ee_status (*find)(json_t **out, ee_venue *venue);
+        ee_status (*find)(json_t **out, ee_runtime *runtime);
     } members[] = {
         {"overrides", find_overrides},
         {"protocol", find_protocol},
@@ -208,34 +209,34 @@ ee_status ee_lock_make(json_t **out, json_t **limits, ee_venue *venue, const cha
     json_auto_t *lock = json_pack("{s:i, s:s}", "format", FORMAT, "origin", origin);
     for (size_t i = 0; i < EE_COUNT(members); i++) {
         json_auto_t *value = NULL;
-        EE_TRY(members[i].find(&value, venue));
+        EE_TRY(members[i].find(&value, runtime));
         EE_TRY(add_member(lock, earlier, members[i].key, value));
     }
     /* What a lock vouches for has had its thorough rehearsal. */
     const bool ahead = !earlier && strcmp(origin, EE_LOCK_PREFLIGHT) == 0;
     EE_AUTO(ee_rehearsal_free) ee_rehearsal found = {0};
-    venue->seed_bits = json_object_get(earlier, "seed_bits");
-    EE_TRY(ee_rehearse(&found, venue, ahead ? EE_REHEARSE_PAIRS : EE_REHEARSE_TRIALS));
+    runtime->seeds.bits = json_object_get(earlier, "seed_bits");
+    EE_TRY(ee_rehearse(&found, runtime, ahead ? EE_REHEARSE_PAIRS : EE_REHEARSE_TRIALS));
     EE_TRY(add_member(lock, earlier, "environments", found.environments));
-    if (json_object_size(found.seed_bits) || venue->seed_bits) {
+    if (json_object_size(found.seed_bits) || runtime->seeds.bits) {
         EE_TRY(add_member(lock, earlier, "seed_bits", found.seed_bits));
     }
     *limits = json_incref(found.limits);
     *out = json_incref(earlier ? (json_t *)earlier : lock);
-    venue->seed_bits = json_object_get(*out, "seed_bits");
+    runtime->seeds.bits = json_object_get(*out, "seed_bits");
     return EE_OK;
 }
 
-ee_status ee_lock_recheck(const json_t *lock, ee_venue *venue, bool environments) {
+ee_status ee_lock_recheck(const json_t *lock, ee_runtime *runtime, bool environments) {
     json_auto_t *files = NULL;
-    EE_TRY(find_files(&files, venue));
+    EE_TRY(find_files(&files, runtime));
     EE_TRY(require_unchanged(lock, "files", files));
     if (!environments) {
         return EE_OK;
     }
     /* What was found at the start must not answer for now. */
-    json_object_clear(venue->memo.answers);
+    json_object_clear(runtime->memo.answers);
     EE_AUTO(ee_rehearsal_free) ee_rehearsal now = {0};
-    EE_TRY(ee_rehearse(&now, venue, EE_REHEARSE_STARTS));
+    EE_TRY(ee_rehearse(&now, runtime, EE_REHEARSE_STARTS));
     return require_unchanged(lock, "environments", now.environments);
 }

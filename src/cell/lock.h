@@ -3,7 +3,7 @@
 #ifndef EE_CELL_LOCK_H
 #define EE_CELL_LOCK_H
 
-#include "cell/venue.h"
+#include "cell/runtime.h"
 
 /* A lock's "origin": whether it was made ahead of its run. */
 #define EE_LOCK_PREFLIGHT "preflight"
@@ -15,14 +15,14 @@ ee_result_format ee_lock_format(const json_t *lock);
 /* Refuses (lock_stale) a lock of another build, and names both. */
 ee_status ee_lock_check_build(const json_t *lock);
 
-/* Makes the venue ready to play, and its lock: hashes the files, trains the memories, and
+/* Makes the runtime ready to play, and its lock: hashes the files, trains the memories, and
  * rehearses. With an `earlier` lock, any change is refused (lock_stale) as soon as it shows, and
- * `origin` is not used. `limits` is as in ee_rehearsal. The venue borrows from the lock. */
-ee_status ee_lock_make(json_t **out, json_t **limits, ee_venue *venue, const char *origin,
+ * `origin` is not used. `limits` is as in ee_rehearsal. The runtime borrows from the lock. */
+ee_status ee_lock_make(json_t **out, json_t **limits, ee_runtime *runtime, const char *origin,
                        const json_t *earlier);
 
 /* Looks again at the user's files and, if asked, at the software that worlds and agents run on. */
-ee_status ee_lock_recheck(const json_t *lock, ee_venue *venue, bool environments);
+ee_status ee_lock_recheck(const json_t *lock, ee_runtime *runtime, bool environments);
 
 /* The lock's "protocol" and "rules" as they are now. */
 ee_status ee_lock_protocol(json_t **out, const ee_protocol *protocol);

@@ -7,7 +7,7 @@
 void ee_loop_place_logs(ee_loop *loop) {
     const ee_cell *cell = &loop->cell;
     loop->setup.logs = NULL;
-    if (!cell->player->kind->logs || !loop->venue->folder || loop->round->script) {
+    if (!cell->player->kind->logs || !loop->runtime->folder || loop->round->script) {
         return;
     }
     ee_path name = ee_path_of("%zu-%s-%s-%zu", cell->number, cell->world->name, cell->player->name,
@@ -17,7 +17,7 @@ void ee_loop_place_logs(ee_loop *loop) {
             *at = '-';
         }
     }
-    loop->logs = ee_path_of("%s/logs/%s", loop->venue->folder, name.text);
+    loop->logs = ee_path_of("%s/logs/%s", loop->runtime->folder, name.text);
     loop->setup.logs = loop->logs.text;
 }
 

@@ -44,7 +44,7 @@ static ee_status absorb(ee_loop *loop, ee_status status) {
     }
     const ee_error error = *ee_last_error();
     ee_agent_close(&loop->agent);
-    EE_TRY(ee_venue_check_stop(loop->venue));
+    EE_TRY(ee_pool_check_stop(&loop->runtime->pool));
     for (size_t i = 0; !loop->round->script && i < loop->active_count; i++) {
         fail_lane(loop->active[i], error.code, error.message);
     }
@@ -139,7 +139,7 @@ static ee_status prepare_lane(ee_loop *loop, size_t number) {
     if (round->seeds) {
         episode->seed = round->seeds[number];
     } else {
-        EE_TRY(ee_venue_world_seed(&episode->seed, loop->venue, &loop->cell, episode->index));
+        EE_TRY(ee_world_seed(&episode->seed, &loop->runtime->seeds, &loop->cell, episode->index));
     }
     lane->turn.first = true;
     lane->turn.reward = 0;
@@ -393,8 +393,8 @@ static ee_status record_steps(ee_loop *loop, ee_lane *const *lanes, size_t count
 }
 
 static ee_status play_step(ee_loop *loop) {
-    if (atomic_load_explicit(&loop->venue->stop, memory_order_relaxed)) {
-        return ee_venue_check_stop(loop->venue);
+    if (atomic_load_explicit(&loop->runtime->pool.stop, memory_order_relaxed)) {
+        return ee_pool_check_stop(&loop->runtime->pool);
     }
     EE_TRY(ask_agent(loop));
     if (loop->active_count == 1 || !loop->world->methods->step_many) {

@@ -18,7 +18,7 @@ typedef struct ee_loop ee_loop;
 
 /* Starts zeroed. */
 struct ee_loop {
-    ee_venue *venue;
+    ee_runtime *runtime;
     ee_cell cell;
     ee_world *world;
     ee_agent *agent; /* opened when a round needs one */
@@ -51,7 +51,7 @@ struct ee_loop {
 };
 
 /* Opens the cell's world. The agent's entry is the arm's until ee_loop_assign is called. */
-ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell);
+ee_status ee_loop_open(ee_loop *loop, ee_runtime *runtime, const ee_cell *cell);
 /* Lays the study's members for this cell, if there are any, over the entry. */
 ee_status ee_loop_assign(ee_loop *loop);
 /* Lets the agent call the model and take notes, through the cell's ledger. In a replay it gets the

@@ -18,8 +18,8 @@ static ee_status open_ledger(ee_loop_service *self) {
     ee_status status = EE_OK;
     pthread_mutex_lock(&self->opening);
     if (!self->calls.ledger) {
-        status = self->replay ? ee_calls_replay(&self->calls, loop->venue, &loop->cell)
-                              : ee_calls_open(&self->calls, loop->venue, &loop->cell);
+        status = self->replay ? ee_calls_replay(&self->calls, loop->runtime, &loop->cell)
+                              : ee_calls_open(&self->calls, loop->runtime, &loop->cell);
     }
     pthread_mutex_unlock(&self->opening);
     return status;
@@ -40,7 +40,7 @@ static ee_status check_request(const ee_model_call *asked) {
 
 static ee_status call(ee_service *service, json_t **reply, const ee_model_call *asked) {
     ee_loop_service *self = (ee_loop_service *)service;
-    if (!ee_calls_model(self->loop->venue->protocol, &self->loop->cell)) {
+    if (!ee_calls_model(self->loop->runtime->protocol, &self->loop->cell)) {
         return ee_fail(EE_AGENT_FAILED, "model_not_allowed",
                        "the agent asked for the model, but its arm has no \"model\"");
     }
@@ -72,7 +72,7 @@ ee_status ee_loop_serve(ee_loop *loop, bool replay) {
     loop->service->replay = replay;
     loop->setup.service = &loop->service->service;
     /* A crash may have left a call open, whether or not the agent asks again. */
-    return ee_calls_exist(loop->venue, &loop->cell) ? open_ledger(loop->service) : EE_OK;
+    return ee_calls_exist(loop->runtime, &loop->cell) ? open_ledger(loop->service) : EE_OK;
 }
 
 ee_ledger *ee_loop_ledger(const ee_loop *loop) {

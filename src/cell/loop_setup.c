@@ -45,16 +45,16 @@ static ee_status lay_out_lanes(ee_loop *loop, size_t width) {
 }
 
 /* Under a seal nobody knows it beforehand, so an arm's name cannot be chosen for its luck. */
-ee_status ee_agent_stream(uint64_t *out, const ee_venue *venue, const ee_cell *cell) {
+ee_status ee_agent_stream(uint64_t *out, const ee_seeds *seeds, const ee_cell *cell) {
     ee_hasher hasher;
     ee_hash_start_labelled(&hasher, "echoexam/v1/agent");
     ee_hash_add(&hasher, cell->world->name, strlen(cell->world->name) + 1);
     ee_hash_add(&hasher, cell->player->name, strlen(cell->player->name) + 1);
     ee_hash_add_u32be(&hasher, (uint32_t)cell->player->replicate);
     ee_hash_add_u32be(&hasher, (uint32_t)cell->block);
-    if (venue->has_secret && cell->player->examined && venue->protocol->format != EE_FORMAT_1) {
+    if (seeds->has_secret && cell->player->examined && seeds->protocol->format != EE_FORMAT_1) {
         ee_digest key;
-        EE_TRY(ee_seal_agent_key(&key, &venue->secret, venue->mix_in));
+        EE_TRY(ee_seal_agent_key(&key, &seeds->secret, seeds->mix_in));
         ee_hash_add(&hasher, &key, sizeof key);
     }
     const ee_digest digest = ee_hash_finish(&hasher);
@@ -72,25 +72,26 @@ uint64_t ee_agent_seed(const ee_cell *cell, uint64_t stream, size_t episode, uin
     return ee_splitmix64_next(&state) >> 32;
 }
 
-static ee_memory *memory_of(const ee_venue *venue, const ee_cell *cell) {
-    const ee_protocol *protocol = venue->protocol;
+static ee_memory *memory_of(const ee_runtime *runtime, const ee_cell *cell) {
+    const ee_protocol *protocol = runtime->protocol;
     const ee_player *player = cell->player;
     if (player->trainings) {
         const ee_training *training = player->trainings[cell->world - protocol->worlds];
-        return venue->trained[(size_t)(training - protocol->trainings) * protocol->planned_blocks +
-                              cell->block];
+        return runtime
+            ->trained[(size_t)(training - protocol->trainings) * protocol->planned_blocks +
+                      cell->block];
     }
-    return player->memory_file ? venue->loaded[player - protocol->players] : NULL;
+    return player->memory_file ? runtime->loaded[player - protocol->players] : NULL;
 }
 
-ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell) {
-    loop->venue = venue;
+ee_status ee_loop_open(ee_loop *loop, ee_runtime *runtime, const ee_cell *cell) {
+    loop->runtime = runtime;
     loop->cell = *cell;
     ee_hash_start(&loop->strayed);
     loop->entry = json_incref(cell->player->entry);
-    EE_TRY(ee_agent_stream(&loop->agent_seeds, venue, cell));
-    loop->host = venue->host;
-    loop->host.step_limit = venue->protocol->step_limit;
+    EE_TRY(ee_agent_stream(&loop->agent_seeds, &runtime->seeds, cell));
+    loop->host = runtime->host;
+    loop->host.step_limit = runtime->protocol->step_limit;
     loop->host.pictures = loop->pictures;
     EE_TRY(cell->world->kind->open(&loop->world, cell->world->entry, &loop->host));
     if (cell->world->facts.illegal == EE_ILLEGAL_CLIP &&
@@ -100,21 +101,21 @@ ee_status ee_loop_open(ee_loop *loop, ee_venue *venue, const ee_cell *cell) {
             "\"illegal\": \"clip\" serves actions of a Box, and this world has none; use "
             "\"fail\" or \"pass\"");
     }
-    loop->setup = (ee_agent_setup){.host = &venue->host,
+    loop->setup = (ee_agent_setup){.host = &runtime->host,
                                    .observation_space = loop->world->observation_space,
                                    .action_space = loop->world->action_space,
                                    .width = cell->player->width,
                                    .informed = json_object_get(cell->world->entry, "info"),
                                    .has_toolkit = cell->world->facts.has_toolkit,
-                                   .memory = memory_of(venue, cell)};
+                                   .memory = memory_of(runtime, cell)};
     return lay_out_lanes(loop, cell->player->width);
 }
 
 ee_status ee_loop_assign(ee_loop *loop) {
-    const ee_protocol *protocol = loop->venue->protocol;
+    const ee_protocol *protocol = loop->runtime->protocol;
     json_auto_t *members = NULL;
     if (protocol->study && protocol->study->assign) {
-        EE_TRY(protocol->study->assign(&members, protocol, loop->venue->folder, &loop->cell));
+        EE_TRY(protocol->study->assign(&members, protocol, loop->runtime->folder, &loop->cell));
     }
     if (members) {
         json_decref(loop->entry);
@@ -127,7 +128,7 @@ ee_status ee_loop_assign(ee_loop *loop) {
 ee_status ee_loop_open_agent(ee_loop *loop, size_t episode) {
     loop->setup.seed = ee_agent_seed(&loop->cell, loop->agent_seeds, episode, 0);
     loop->opened_agent = true;
-    EE_TRY(ee_checkpoint_assign(&loop->entry, loop->venue, &loop->cell));
+    EE_TRY(ee_checkpoint_assign(&loop->entry, loop->runtime, &loop->cell));
     return loop->cell.player->kind->open(&loop->agent, loop->entry, &loop->setup);
 }
 

@@ -8,17 +8,17 @@ static const char *label_of(const json_t *model) {
     return ee_json_text(model, "provider", "");
 }
 
-static const ee_binding *find_binding(const ee_venue *venue, const char *label) {
-    for (size_t i = 0; i < venue->binding_count; i++) {
-        if (strcmp(venue->bindings[i].label, label) == 0) {
-            return &venue->bindings[i];
+static const ee_binding *find_binding(const ee_runtime *runtime, const char *label) {
+    for (size_t i = 0; i < runtime->binding_count; i++) {
+        if (strcmp(runtime->bindings[i].label, label) == 0) {
+            return &runtime->bindings[i];
         }
     }
     return NULL;
 }
 
-ee_provider *ee_providers_find(const ee_venue *venue, const json_t *model) {
-    const ee_binding *binding = model ? find_binding(venue, label_of(model)) : NULL;
+ee_provider *ee_providers_find(const ee_runtime *runtime, const json_t *model) {
+    const ee_binding *binding = model ? find_binding(runtime, label_of(model)) : NULL;
     return binding ? binding->provider : NULL;
 }
 
@@ -32,33 +32,33 @@ json_t *ee_providers_locked(const json_t *locked, const json_t *model) {
 }
 
 /* Reads "FILE" or "LABEL=FILE". A file's own name may hold that sign. */
-static ee_status add_binding(ee_venue *venue, const char *text) {
+static ee_status add_binding(ee_runtime *runtime, const char *text) {
     ee_binding binding = {.path = text};
     const size_t length = ee_label_length(text);
     if (length && text[length] == '=' && !ee_path_exists(text)) {
         memcpy(binding.label, text, length);
         binding.path = text + length + 1;
     }
-    if (find_binding(venue, binding.label)) {
+    if (find_binding(runtime, binding.label)) {
         return ee_fail(EE_BAD_INPUT, "usage",
                        "--provider is given twice for %s; write LABEL=FILE once for each label",
                        binding.label[0] ? binding.label : "the arms with no label");
     }
-    venue->bindings[venue->binding_count++] = binding;
+    runtime->bindings[runtime->binding_count++] = binding;
     return EE_OK;
 }
 
-static ee_status read_bindings(ee_venue *venue) {
-    const ee_venue_options *options = &venue->options;
+static ee_status read_bindings(ee_runtime *runtime) {
+    const ee_runtime_options *options = &runtime->options;
     size_t count = 0;
     while (options->providers && options->providers[count]) {
         count++;
     }
-    EE_NEW(venue->bindings, count + 1);
+    EE_NEW(runtime->bindings, count + 1);
     for (size_t i = 0; i < count; i++) {
-        EE_TRY(add_binding(venue, options->providers[i]));
+        EE_TRY(add_binding(runtime, options->providers[i]));
     }
-    return options->provider ? add_binding(venue, options->provider) : EE_OK;
+    return options->provider ? add_binding(runtime, options->provider) : EE_OK;
 }
 
 /* The protocol's players, and after them its study. */
@@ -78,7 +78,7 @@ static caller caller_at(const ee_protocol *protocol, size_t index) {
                     json_object_get(player->entry, "model")};
 }
 
-static ee_status check_served(const ee_venue *venue, caller one) {
+static ee_status check_served(const ee_runtime *runtime, caller one) {
     const char *label = label_of(one.model);
     if (label[ee_label_length(label)]) {
         return ee_fail(EE_BAD_INPUT, "bad_name",
@@ -86,7 +86,7 @@ static ee_status check_served(const ee_venue *venue, caller one) {
                        "such as \"small\"; only --provider LABEL=FILE says where that is",
                        one.kind, one.name);
     }
-    if (one.model && !find_binding(venue, label) &&
+    if (one.model && !find_binding(runtime, label) &&
         !json_array_size(json_object_get(one.model, "script"))) {
         return ee_fail(EE_LACKING, "model_missing",
                        "the %s %s calls a model; say where that is with --provider %s%sFILE, as "
@@ -114,22 +114,22 @@ static ee_status check_wanted(const ee_protocol *protocol, const char *label) {
 }
 
 /* Labels of one file share its server, its queue and its cap. */
-static ee_status open_binding(ee_venue *venue, ee_binding *binding) {
-    for (const ee_binding *earlier = venue->bindings; earlier < binding; earlier++) {
+static ee_status open_binding(ee_runtime *runtime, ee_binding *binding) {
+    for (const ee_binding *earlier = runtime->bindings; earlier < binding; earlier++) {
         if (strcmp(earlier->path, binding->path) == 0) {
             binding->provider = earlier->provider;
             return EE_OK;
         }
     }
     binding->owns = true;
-    return ee_provider_open(&binding->provider, binding->path, &venue->host);
+    return ee_provider_open(&binding->provider, binding->path, &runtime->host);
 }
 
-static ee_status warn_of_unequal_defaults(ee_venue *venue) {
+static ee_status warn_of_unequal_defaults(ee_runtime *runtime) {
     const ee_provider *first = NULL;
-    for (size_t i = 0; i < venue->protocol->player_count; i++) {
-        const json_t *model = caller_at(venue->protocol, i).model;
-        const ee_provider *provider = ee_providers_find(venue, model);
+    for (size_t i = 0; i < runtime->protocol->player_count; i++) {
+        const json_t *model = caller_at(runtime->protocol, i).model;
+        const ee_provider *provider = ee_providers_find(runtime, model);
         const ee_budget roomy = ee_budget_of(model, true);
         const ee_budget tight = ee_budget_of(model, false);
         if (!provider || (roomy.input_tokens == tight.input_tokens &&
@@ -140,7 +140,7 @@ static ee_status warn_of_unequal_defaults(ee_venue *venue) {
         }
         first = first ? first : provider;
         if (first->kind->roomy != provider->kind->roomy) {
-            return ee_warn(&venue->warnings,
+            return ee_warn(&runtime->warnings,
                            "the arms' providers have different default budgets; for equal ones, "
                            "write them out in each \"model\"");
         }
@@ -149,22 +149,23 @@ static ee_status warn_of_unequal_defaults(ee_venue *venue) {
 }
 
 /* A cap holds for the whole run, so it counts what was spent before a resume. */
-static ee_status count_spent(const ee_venue *venue, const ee_cell *cell) {
-    const json_t *model = ee_calls_model(venue->protocol, cell);
-    ee_provider *provider = ee_providers_find(venue, model);
-    if (!provider || provider->queue.cap == 0 || !venue->folder || !ee_calls_exist(venue, cell)) {
+static ee_status count_spent(const ee_runtime *runtime, const ee_cell *cell) {
+    const json_t *model = ee_calls_model(runtime->protocol, cell);
+    ee_provider *provider = ee_providers_find(runtime, model);
+    if (!provider || provider->queue.cap == 0 || !runtime->folder ||
+        !ee_calls_exist(runtime, cell)) {
         return EE_OK;
     }
     ee_calls calls = {0};
-    EE_TRY(ee_calls_locate(&calls, venue->folder, ee_calls_name(cell).text));
+    EE_TRY(ee_calls_locate(&calls, runtime->folder, ee_calls_name(cell).text));
     return ee_ledger_add_money(&provider->queue.spent, &calls.chain, model);
 }
 
-static ee_status lock_identities(json_t **out, const ee_venue *venue) {
-    const ee_binding *plain = find_binding(venue, "");
+static ee_status lock_identities(json_t **out, const ee_runtime *runtime) {
+    const ee_binding *plain = find_binding(runtime, "");
     json_auto_t *labels = json_object();
-    for (const ee_binding *one = venue->bindings; one < venue->bindings + venue->binding_count;
-         one++) {
+    for (const ee_binding *one = runtime->bindings;
+         one < runtime->bindings + runtime->binding_count; one++) {
         if (one != plain) {
             EE_TRY(ee_json_set(labels, one->label, json_deep_copy(one->provider->identity)));
         }
@@ -180,24 +181,24 @@ static int label_order(const void *a, const void *b) {
     return strcmp(((const ee_binding *)a)->label, ((const ee_binding *)b)->label);
 }
 
-ee_status ee_providers_connect(json_t **out, ee_venue *venue) {
-    const ee_protocol *protocol = venue->protocol;
-    EE_TRY(read_bindings(venue));
-    qsort(venue->bindings, venue->binding_count, sizeof *venue->bindings, label_order);
+ee_status ee_providers_connect(json_t **out, ee_runtime *runtime) {
+    const ee_protocol *protocol = runtime->protocol;
+    EE_TRY(read_bindings(runtime));
+    qsort(runtime->bindings, runtime->binding_count, sizeof *runtime->bindings, label_order);
     for (size_t i = 0; i <= protocol->player_count; i++) {
-        EE_TRY(check_served(venue, caller_at(protocol, i)));
+        EE_TRY(check_served(runtime, caller_at(protocol, i)));
     }
-    for (size_t i = 0; i < venue->binding_count; i++) {
-        EE_TRY(check_wanted(protocol, venue->bindings[i].label));
+    for (size_t i = 0; i < runtime->binding_count; i++) {
+        EE_TRY(check_wanted(protocol, runtime->bindings[i].label));
     }
-    for (size_t i = 0; i < venue->binding_count; i++) {
-        EE_TRY(open_binding(venue, &venue->bindings[i]));
+    for (size_t i = 0; i < runtime->binding_count; i++) {
+        EE_TRY(open_binding(runtime, &runtime->bindings[i]));
     }
-    EE_TRY(warn_of_unequal_defaults(venue));
-    EE_TRY(count_spent(venue, NULL));
-    for (size_t i = 0; venue->binding_count && i < ee_cell_count(protocol); i++) {
+    EE_TRY(warn_of_unequal_defaults(runtime));
+    EE_TRY(count_spent(runtime, NULL));
+    for (size_t i = 0; runtime->binding_count && i < ee_cell_count(protocol); i++) {
         const ee_cell cell = ee_cell_at(protocol, i);
-        EE_TRY(count_spent(venue, &cell));
+        EE_TRY(count_spent(runtime, &cell));
     }
-    return lock_identities(out, venue);
+    return lock_identities(out, runtime);
 }

@@ -1,12 +1,13 @@
 #include "cell/rehearsal.h"
 
 #include "agents/random/random.h"
+#include "base/text.h"
 #include "cell/checkpoints.h"
 #include "cell/trial.h"
 #include "protocol/imported.h"
 
 typedef struct stage {
-    ee_venue *venue;
+    ee_runtime *runtime;
     ee_rehearsal_depth depth;
     /* An empty object for each world or player, which only its own task fills. */
     json_t *worlds, *players, *limits;
@@ -45,25 +46,25 @@ static ee_status describe_world(const stage *job, const ee_loop *loop, size_t wo
 
 /* The first world is opened for its agents anyway, so its packages are hashed beside its trial. */
 static bool described_with_agent(const stage *job, size_t world) {
-    return world == 0 || !ee_trial_applies(&job->venue->protocol->worlds[world]);
+    return world == 0 || !ee_trial_applies(&job->runtime->protocol->worlds[world]);
 }
 
 static ee_status try_world(const stage *job, size_t index) {
-    const ee_named_world *world = &job->venue->protocol->worlds[index];
+    const ee_named_world *world = &job->runtime->protocol->worlds[index];
     EE_AUTO(ee_loop_close) ee_loop loop = {0};
-    EE_TRY(ee_trial_open(&loop, job->venue, world));
+    EE_TRY(ee_trial_open(&loop, job->runtime, world));
     if (!described_with_agent(job, index)) {
         EE_TRY(describe_world(job, &loop, index));
     }
     if (job->depth < EE_REHEARSE_TRIALS) {
         return EE_OK;
     }
-    job->trials[index].seed_bits = (int)ee_json_int(job->venue->seed_bits, world->name, 0);
+    job->trials[index].seed_bits = (int)ee_json_int(job->runtime->seeds.bits, world->name, 0);
     return ee_trial_play(&job->trials[index], &loop);
 }
 
 static bool takes_a_step(const stage *job, const ee_cell *cell) {
-    const ee_protocol *protocol = job->venue->protocol;
+    const ee_protocol *protocol = job->runtime->protocol;
     return job->depth >= EE_REHEARSE_PAIRS && protocol->sealed && ee_trial_applies(cell->world) &&
            !ee_calls_model(protocol, cell);
 }
@@ -81,7 +82,7 @@ static ee_status try_cell(const stage *job, const ee_cell *cell, size_t world, s
     const bool describes = player == 0 && described_with_agent(job, world);
     bool untried = false;
     if (job->depth >= EE_REHEARSE_TRIALS) {
-        EE_TRY(ee_checkpoint_needs_trial(&untried, job->venue, cell));
+        EE_TRY(ee_checkpoint_needs_trial(&untried, job->runtime, cell));
     }
     const bool with_agent =
         !ee_is_imported(cell->player) &&
@@ -90,7 +91,7 @@ static ee_status try_cell(const stage *job, const ee_cell *cell, size_t world, s
         return EE_OK;
     }
     EE_AUTO(ee_loop_close) ee_loop loop = {0};
-    EE_TRY(ee_loop_open(&loop, job->venue, cell));
+    EE_TRY(ee_loop_open(&loop, job->runtime, cell));
     if (describes) {
         EE_TRY(describe_world(job, &loop, world));
     }
@@ -98,10 +99,10 @@ static ee_status try_cell(const stage *job, const ee_cell *cell, size_t world, s
         return EE_OK;
     }
     const ee_status status = try_agent(job, &loop, player, world == 0);
-    if (status == EE_AGENT_FAILED && world > 0 && !job->venue->protocol->sealed &&
+    if (status == EE_AGENT_FAILED && world > 0 && !job->runtime->protocol->sealed &&
         !cell->player->checkpoint) {
         const char *message = ee_last_error_message();
-        return ee_warn(&job->venue->warnings,
+        return ee_warn(&job->runtime->warnings,
                        "the arm %s does not start in the world %s, so all its episodes there will "
                        "fail; mend it: %.*s",
                        cell->player->name, cell->world->name, (int)strcspn(message, "\n"), message);
@@ -112,7 +113,7 @@ static ee_status try_cell(const stage *job, const ee_cell *cell, size_t world, s
 
 /* A world's first task is its trial, and then comes one for each player. */
 static ee_status try_task(const stage *job, size_t index) {
-    const ee_protocol *protocol = job->venue->protocol;
+    const ee_protocol *protocol = job->runtime->protocol;
     const size_t world = index / (protocol->player_count + 1);
     const size_t turn = index % (protocol->player_count + 1);
     const size_t player = turn ? turn - 1 : 0;
@@ -120,9 +121,9 @@ static ee_status try_task(const stage *job, size_t index) {
     if (turn == 0) {
         return ee_trial_applies(cell.world) ? ee_cell_blame(&cell, try_world(job, world)) : EE_OK;
     }
-    ee_venue_enter(job->venue, cell.player);
+    ee_pool_enter(&job->runtime->pool, cell.player);
     const ee_status status = try_cell(job, &cell, world, player);
-    ee_venue_leave(job->venue, cell.player);
+    ee_pool_leave(&job->runtime->pool, cell.player);
     return ee_cell_blame(&cell, status);
 }
 
@@ -133,7 +134,7 @@ static ee_status rehearse_task(void *context, size_t index, size_t worker) {
     if (status != EE_LACKING || job->depth != EE_REHEARSE_ANYWHERE) {
         return status;
     }
-    return ee_warn(&job->venue->warnings,
+    return ee_warn(&job->runtime->warnings,
                    "some worlds or agents cannot start on this machine (%s), so they were not "
                    "checked; `echoexam run --dry-run` says more",
                    ee_last_error_code());
@@ -151,20 +152,20 @@ static ee_status name_slot(json_t *named, const char *name, json_t *slot) {
     return json_object_size(slot) ? ee_json_set(named, name, json_incref(slot)) : EE_OK;
 }
 
-ee_status ee_rehearse(ee_rehearsal *out, ee_venue *venue, ee_rehearsal_depth depth) {
-    const ee_protocol *protocol = venue->protocol;
+ee_status ee_rehearse(ee_rehearsal *out, ee_runtime *runtime, ee_rehearsal_depth depth) {
+    const ee_protocol *protocol = runtime->protocol;
     json_auto_t *worlds = NULL;
     json_auto_t *players = NULL;
     json_auto_t *player_limits = NULL;
     EE_AUTO_FREE ee_trial *trials = NULL;
     EE_NEW(trials, protocol->world_count);
-    EE_TRY(ee_calls_warn_idle(venue));
+    EE_TRY(ee_calls_warn_idle(runtime));
     EE_TRY(empty_slots(&worlds, protocol->world_count));
     EE_TRY(empty_slots(&players, protocol->player_count));
     EE_TRY(empty_slots(&player_limits, protocol->player_count));
     const size_t opened = ee_plays_any(protocol) ? protocol->world_count : 0;
-    EE_TRY(ee_venue_parallel(venue, opened * (protocol->player_count + 1), rehearse_task,
-                             &(stage){venue, depth, worlds, players, player_limits, trials}));
+    EE_TRY(ee_pool_run(&runtime->pool, opened * (protocol->player_count + 1), rehearse_task,
+                       &(stage){runtime, depth, worlds, players, player_limits, trials}));
     out->environments = json_pack("{s:{}, s:{}}", "worlds", "arms");
     out->limits = json_object();
     out->seed_bits = json_object();
@@ -178,9 +179,9 @@ ee_status ee_rehearse(ee_rehearsal *out, ee_venue *venue, ee_rehearsal_depth dep
     }
     for (size_t i = 0; i < protocol->player_count; i++) {
         const ee_player *player = &protocol->players[i];
-        const ee_path name = protocol->arms[player->arm].replicated
-                                 ? ee_path_of("%s[%zu]", player->name, player->replicate)
-                                 : ee_path_of("%s", player->name);
+        const ee_phrase name = protocol->arms[player->arm].replicated
+                                   ? ee_phrase_of("%s[%zu]", player->name, player->replicate)
+                                   : ee_phrase_of("%s", player->name);
         EE_TRY(name_slot(json_object_get(out->environments, "arms"), name.text,
                          json_array_get(players, i)));
         EE_TRY(name_slot(out->limits, name.text, json_array_get(player_limits, i)));

@@ -3,7 +3,7 @@
 #ifndef EE_CELL_REHEARSAL_H
 #define EE_CELL_REHEARSAL_H
 
-#include "cell/venue.h"
+#include "cell/runtime.h"
 
 /* Each does all that the one before it does. */
 typedef enum ee_rehearsal_depth {
@@ -20,8 +20,8 @@ typedef struct ee_rehearsal {
     json_t *seed_bits;    /* for each world that takes only narrower seeds than a seal gives */
 } ee_rehearsal;
 
-/* Where the venue has `seed_bits` already, they are tried and not searched for. */
-ee_status ee_rehearse(ee_rehearsal *out, ee_venue *venue, ee_rehearsal_depth depth);
+/* Where the runtime has `seed_bits` already, they are tried and not searched for. */
+ee_status ee_rehearse(ee_rehearsal *out, ee_runtime *runtime, ee_rehearsal_depth depth);
 void ee_rehearsal_free(ee_rehearsal *rehearsal);
 
 #endif

@@ -31,9 +31,9 @@ bool ee_starts_contain(const ee_starts *starts, uint64_t start) {
 
 bool ee_starts_are_foreign(const ee_protocol *protocol) {
     for (size_t i = 0; i < protocol->player_count; i++) {
-        const ee_courses *courses = &protocol->players[i].trained_on;
-        for (size_t j = 0; j < courses->count; j++) {
-            if (courses->items[j].world.kind->foreign) {
+        const ee_training_worlds *worlds = &protocol->players[i].trained_on;
+        for (size_t j = 0; j < worlds->count; j++) {
+            if (worlds->items[j].world.kind->foreign) {
                 return true;
             }
         }
@@ -45,27 +45,27 @@ static ee_path stored_name(size_t player) {
     return ee_path_of("inputs/starts/%zu.bin", player);
 }
 
-typedef ee_status source(ee_starts *out, ee_venue *venue, size_t player, size_t room);
+typedef ee_status source(ee_starts *out, ee_runtime *runtime, size_t player, size_t room);
 
-static ee_status reset_worlds(ee_starts *out, ee_venue *venue, size_t player, size_t room) {
+static ee_status reset_worlds(ee_starts *out, ee_runtime *runtime, size_t player, size_t room) {
     (void)room;
-    const ee_courses *courses = &venue->protocol->players[player].trained_on;
+    const ee_training_worlds *worlds = &runtime->protocol->players[player].trained_on;
     const ee_player nobody = {.name = "", .width = 1};
-    for (size_t i = 0; i < courses->count; i++) {
-        const ee_course *course = &courses->items[i];
+    for (size_t i = 0; i < worlds->count; i++) {
+        const ee_training_world *item = &worlds->items[i];
         EE_AUTO(ee_loop_close) ee_loop loop = {0};
-        EE_TRY(ee_loop_open(&loop, venue, &(ee_cell){.world = &course->world, .player = &nobody}));
-        for (uint64_t n = 0; n < course->count; n++) {
-            EE_TRY(ee_venue_check_stop(venue));
-            EE_TRY(ee_loop_start(&out->items[out->count++], &loop, course->seeds.first + n));
+        EE_TRY(ee_loop_open(&loop, runtime, &(ee_cell){.world = &item->world, .player = &nobody}));
+        for (uint64_t n = 0; n < item->count; n++) {
+            EE_TRY(ee_pool_check_stop(&runtime->pool));
+            EE_TRY(ee_loop_start(&out->items[out->count++], &loop, item->seeds.first + n));
         }
     }
     return EE_OK;
 }
 
-static ee_status read_file(ee_starts *out, ee_venue *venue, size_t player, size_t room) {
+static ee_status read_file(ee_starts *out, ee_runtime *runtime, size_t player, size_t room) {
     EE_AUTO(ee_buffer_free) ee_buffer bytes = {0};
-    EE_TRY(ee_file_read(&bytes, ee_path_join(venue->folder, stored_name(player).text).text,
+    EE_TRY(ee_file_read(&bytes, ee_path_join(runtime->folder, stored_name(player).text).text,
                         room * sizeof *out->items));
     out->count = bytes.size / sizeof *out->items;
     memcpy(out->items, bytes.data, bytes.size);
@@ -76,12 +76,12 @@ static const json_t *declaration(const ee_player *player) {
     return json_object_get(player->entry, "trained_on");
 }
 
-static ee_status fill(json_t **out, ee_venue *venue, source *obtain) {
-    const ee_player *players = venue->protocol->players;
+static ee_status fill(json_t **out, ee_runtime *runtime, source *obtain) {
+    const ee_player *players = runtime->protocol->players;
     size_t total = 0;
     *out = json_object();
-    for (size_t i = 0; i < venue->protocol->player_count; i++) {
-        ee_starts *starts = &venue->starts[i];
+    for (size_t i = 0; i < runtime->protocol->player_count; i++) {
+        ee_starts *starts = &runtime->starts[i];
         if (i && json_equal(declaration(&players[i - 1]), declaration(&players[i]))) {
             *starts = (ee_starts){starts[-1].items, starts[-1].count, true};
             continue;
@@ -97,7 +97,7 @@ static ee_status fill(json_t **out, ee_venue *venue, source *obtain) {
         }
         if (room) {
             EE_NEW(starts->items, room);
-            EE_TRY(obtain(starts, venue, i, room));
+            EE_TRY(obtain(starts, runtime, i, room));
             ee_starts_tidy(starts);
             const ee_digest digest =
                 ee_sha256(starts->items, starts->count * sizeof *starts->items);
@@ -107,32 +107,32 @@ static ee_status fill(json_t **out, ee_venue *venue, source *obtain) {
     return EE_OK;
 }
 
-ee_status ee_starts_find(json_t **out, ee_venue *venue) {
-    return fill(out, venue, reset_worlds);
+ee_status ee_starts_find(json_t **out, ee_runtime *runtime) {
+    return fill(out, runtime, reset_worlds);
 }
 
-ee_status ee_starts_load(json_t **out, ee_venue *venue) {
-    return fill(out, venue, read_file);
+ee_status ee_starts_load(json_t **out, ee_runtime *runtime) {
+    return fill(out, runtime, read_file);
 }
 
-static ee_status take_none(ee_starts *out, ee_venue *venue, size_t player, size_t room) {
+static ee_status take_none(ee_starts *out, ee_runtime *runtime, size_t player, size_t room) {
     (void)out;
-    (void)venue;
+    (void)runtime;
     (void)player;
     (void)room;
     return EE_OK;
 }
 
-ee_status ee_starts_check(ee_venue *venue) {
+ee_status ee_starts_check(ee_runtime *runtime) {
     json_auto_t *digests = NULL;
-    return fill(&digests, venue, take_none);
+    return fill(&digests, runtime, take_none);
 }
 
-ee_status ee_starts_store(const ee_venue *venue) {
-    for (size_t i = 0; i < venue->protocol->player_count; i++) {
-        const ee_starts *starts = &venue->starts[i];
+ee_status ee_starts_store(const ee_runtime *runtime) {
+    for (size_t i = 0; i < runtime->protocol->player_count; i++) {
+        const ee_starts *starts = &runtime->starts[i];
         if (starts->count && !starts->borrowed) {
-            const ee_path path = ee_path_join(venue->folder, stored_name(i).text);
+            const ee_path path = ee_path_join(runtime->folder, stored_name(i).text);
             EE_TRY(ee_folder_ensure(ee_path_parent(path.text).text));
             EE_TRY(ee_file_write(path.text, starts->items, starts->count * sizeof *starts->items,
                                  EE_WRITE_REPLACE));

@@ -10,7 +10,7 @@ typedef struct practice {
     ee_practice_agent *act;
     void *user;
     ee_protocol protocol;
-    ee_venue venue;
+    ee_runtime runtime;
     ee_named_world world;
     ee_loop loop;
 } practice;
@@ -58,11 +58,11 @@ ee_status ee_practice_open(ee_practice **out, const ee_world_kind *kind, const j
     *out = &self->base;
     self->agent.methods = &methods;
     self->protocol.step_limit = UINT32_MAX;
-    self->venue.protocol = &self->protocol;
-    self->venue.host = *host;
+    self->runtime.protocol = &self->protocol;
+    self->runtime.host = *host;
     self->world = (ee_named_world){"", entry, kind};
     EE_TRY(kind->describe(&self->world.facts, entry));
-    EE_TRY(ee_loop_open(&self->loop, &self->venue,
+    EE_TRY(ee_loop_open(&self->loop, &self->runtime,
                         &(ee_cell){.world = &self->world, .player = &player}));
     self->base.world = self->loop.world;
     return EE_OK;
@@ -70,31 +70,31 @@ ee_status ee_practice_open(ee_practice **out, const ee_world_kind *kind, const j
 
 static ee_status open_ledger(ee_study_context *context, ee_ledger **out) {
     ee_study_service *self = (ee_study_service *)context;
-    EE_TRY((context->play ? ee_calls_open : ee_calls_replay)(&self->calls, self->venue, NULL));
+    EE_TRY((context->play ? ee_calls_open : ee_calls_replay)(&self->calls, self->runtime, NULL));
     *out = self->calls.ledger;
     return EE_OK;
 }
 
 static ee_status seeds(ee_study_context *context, uint64_t *world, uint64_t *agent,
                        const ee_cell *cell, size_t episode) {
-    const ee_venue *venue = ((ee_study_service *)context)->venue;
+    const ee_runtime *runtime = ((ee_study_service *)context)->runtime;
     uint64_t stream;
-    EE_TRY(ee_venue_world_seed(world, venue, cell, episode));
-    EE_TRY(ee_agent_stream(&stream, venue, cell));
+    EE_TRY(ee_world_seed(world, &runtime->seeds, cell, episode));
+    EE_TRY(ee_agent_stream(&stream, &runtime->seeds, cell));
     *agent = ee_agent_seed(cell, stream, episode, *world);
     return EE_OK;
 }
 
 static ee_status await(ee_study_context *context, ee_task *task, void *user) {
-    return ee_venue_parallel(((ee_study_service *)context)->venue, 1, task, user);
+    return ee_pool_run(&((ee_study_service *)context)->runtime->pool, 1, task, user);
 }
 
-ee_status ee_study_service_open(ee_study_service *service, const ee_venue *venue,
+ee_status ee_study_service_open(ee_study_service *service, const ee_runtime *runtime,
                                 const json_t *lock) {
-    service->venue = (ee_venue *)venue;
-    service->context = (ee_study_context){.protocol = venue->protocol,
-                                          .host = &venue->host,
-                                          .folder = venue->folder,
+    service->runtime = (ee_runtime *)runtime;
+    service->context = (ee_study_context){.protocol = runtime->protocol,
+                                          .host = &runtime->host,
+                                          .folder = runtime->folder,
                                           .lock = lock,
                                           .open_ledger = open_ledger,
                                           .open_practice = ee_practice_open,
@@ -107,11 +107,11 @@ void ee_study_service_close(ee_study_service *service) {
     ee_calls_close(&service->calls);
 }
 
-ee_status ee_study_verify(ee_study_findings *out, const ee_venue *venue, const json_t *lock) {
-    if (!venue->protocol->study) {
+ee_status ee_study_verify(ee_study_findings *out, const ee_runtime *runtime, const json_t *lock) {
+    if (!runtime->protocol->study) {
         return EE_OK;
     }
     EE_AUTO(ee_study_service_close) ee_study_service service = {0};
-    EE_TRY(ee_study_service_open(&service, venue, lock));
-    return venue->protocol->study->verify(out, &service.context);
+    EE_TRY(ee_study_service_open(&service, runtime, lock));
+    return runtime->protocol->study->verify(out, &service.context);
 }

@@ -27,7 +27,7 @@ typedef struct sample {
 
 /* The seeds of a trial, and what they gave when they were first played, in order. */
 typedef struct series {
-    ee_venue *venue;
+    ee_runtime *runtime;
     const ee_named_world *world;
     int bits;
     bool was_reset;
@@ -49,8 +49,8 @@ bool ee_trial_gives_bits(int64_t bits) {
     return false;
 }
 
-ee_status ee_trial_open(ee_loop *loop, ee_venue *venue, const ee_named_world *world) {
-    return ee_loop_open(loop, venue, &(ee_cell){.world = world, .player = &chance});
+ee_status ee_trial_open(ee_loop *loop, ee_runtime *runtime, const ee_named_world *world) {
+    return ee_loop_open(loop, runtime, &(ee_cell){.world = world, .player = &chance});
 }
 
 static ee_status watch_step(void *context, const ee_loop *loop, const void *state) {
@@ -86,7 +86,7 @@ static ee_status play_sample(sample *self, ee_loop *loop, uint64_t seed) {
 
 /* A world may know only the exam's public seeds. Under a seal it must take the largest. */
 static uint64_t seed_at(const series *self, size_t index) {
-    const ee_protocol *protocol = self->venue->protocol;
+    const ee_protocol *protocol = self->runtime->protocol;
     if (protocol->sealed) {
         return (UINT64_MAX >> (FULL_WIDTH - self->bits)) - index;
     }
@@ -103,7 +103,7 @@ static ee_status play_seed(ee_digest *out, const series *self, ee_loop *loop, si
 
 /* The first episode shows how many steps there is time for. */
 static ee_status play_first(series *self, ee_loop *loop) {
-    const ee_protocol *protocol = self->venue->protocol;
+    const ee_protocol *protocol = self->runtime->protocol;
     const double deadline = ee_seconds() + SECONDS_FOR_A_SEED;
     size_t steps = 0;
     self->limit = MOST_STEPS;
@@ -128,7 +128,7 @@ static ee_status play_first(series *self, ee_loop *loop) {
 /* The same number of episodes in a new process. `out` is by position, not by seed. */
 static ee_status play_anew(ee_digest *out, const series *self, bool backwards) {
     EE_AUTO(ee_loop_close) ee_loop loop = {0};
-    EE_TRY(ee_trial_open(&loop, self->venue, self->world));
+    EE_TRY(ee_trial_open(&loop, self->runtime, self->world));
     for (size_t i = 0; i < self->count; i++) {
         EE_TRY(play_seed(&out[i], self, &loop, backwards ? self->count - 1 - i : i));
     }
@@ -188,7 +188,7 @@ static ee_status warn_of(const series *self, ee_world_fault fault) {
     if (!findings[fault]) {
         return EE_OK;
     }
-    return ee_warn(&self->venue->warnings,
+    return ee_warn(&self->runtime->warnings,
                    "the world %s %s. %s. In your own code, call super().reset(seed=seed), draw "
                    "only from self.np_random, and set all state in reset",
                    self->world->name, findings[fault], cure);
@@ -203,7 +203,7 @@ static ee_status find_width(series *self, ee_loop *loop) {
     for (size_t i = 0; i < EE_COUNT(widths); i++) {
         if (i) {
             ee_loop_close(loop);
-            EE_TRY(ee_trial_open(loop, self->venue, self->world));
+            EE_TRY(ee_trial_open(loop, self->runtime, self->world));
         }
         self->bits = widths[i];
         status = play_first(self, loop);
@@ -222,8 +222,8 @@ static ee_status find_width(series *self, ee_loop *loop) {
 
 /* Random actions may be what a world cannot bear, so only a failed reset is held against it. */
 static ee_status excuse(ee_trial *trial, const series *self, ee_status status) {
-    EE_TRY(ee_venue_check_stop(self->venue));
-    if (self->venue->protocol->sealed && !self->was_reset) {
+    EE_TRY(ee_pool_check_stop(&self->runtime->pool));
+    if (self->runtime->protocol->sealed && !self->was_reset) {
         ee_error_prefix("the world %s fails at its reset with the trial seed %llu, and a seal may "
                         "give any seed below 2^%d; mend it, or take the seed modulo what it can "
                         "bear: ",
@@ -233,15 +233,15 @@ static ee_status excuse(ee_trial *trial, const series *self, ee_status status) {
     }
     trial->fault = EE_WORLD_UNTRIED;
     const char *message = ee_last_error_message();
-    return ee_warn(&self->venue->warnings,
+    return ee_warn(&self->runtime->warnings,
                    "the world %s failed in a trial with random actions, so whether it follows its "
                    "seed is not known; mend it if an arm can meet this too: %.*s",
                    self->world->name, (int)strcspn(message, "\n"), message);
 }
 
 ee_status ee_trial_play(ee_trial *trial, ee_loop *loop) {
-    series self = {loop->venue, loop->cell.world, trial->seed_bits};
-    const bool open_width = self.venue->protocol->sealed && !self.bits;
+    series self = {loop->runtime, loop->cell.world, trial->seed_bits};
+    const bool open_width = self.runtime->protocol->sealed && !self.bits;
     ee_status status = open_width ? find_width(&self, loop) : play_first(&self, loop);
     trial->seed_bits = self.bits;
     ee_loop_close(loop);
@@ -260,7 +260,7 @@ ee_status ee_trial_first_step(ee_loop *loop) {
         return EE_OK;
     }
     const char *detail = ee_buffer_string(&played->detail);
-    return ee_warn(&loop->venue->warnings,
+    return ee_warn(&loop->runtime->warnings,
                    "the arm %s failed at the first step of a trial in the world %s; mend that "
                    "before you make a seal: %s: %.*s",
                    loop->cell.player->name, loop->cell.world->name, played->failure,

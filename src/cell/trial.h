@@ -25,7 +25,7 @@ bool ee_trial_applies(const ee_named_world *world);
 bool ee_trial_gives_bits(int64_t bits);
 
 /* Opens a loop in which the world meets random actions. */
-ee_status ee_trial_open(ee_loop *loop, ee_venue *venue, const ee_named_world *world);
+ee_status ee_trial_open(ee_loop *loop, ee_runtime *runtime, const ee_named_world *world);
 /* Plays in that loop, which is of no use afterwards, and adds a warning for a fault. A world that
  * cannot be reset with any sealed seed is refused. */
 ee_status ee_trial_play(ee_trial *trial, ee_loop *loop);

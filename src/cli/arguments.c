@@ -55,7 +55,7 @@ static bool names_option(const ee_call *call, const char *word) {
     if (strncmp(word, "--", 2) != 0) {
         return false;
     }
-    const ee_path name = ee_path_of("%.*s", (int)strcspn(word + 2, "="), word + 2);
+    const ee_phrase name = ee_phrase_of("%.*s", (int)strcspn(word + 2, "="), word + 2);
     bool found = strcmp(name.text, "json") == 0;
     for (size_t i = 0; i < option_count(call->options); i++) {
         found |= strcmp(call->options[i].name, name.text) == 0;

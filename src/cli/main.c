@@ -20,7 +20,7 @@ static bool has_word(int count, char **words, const char *word) {
 }
 
 static ee_status find_command(const ee_command **out, int *length, int count, char **words) {
-    const ee_path two_words = ee_path_of("%s %s", words[0], count > 1 ? words[1] : "");
+    const ee_phrase two_words = ee_phrase_of("%s %s", words[0], count > 1 ? words[1] : "");
     ee_nearest nearest = {.word = words[0]};
     for (const ee_command *const *command = ee_commands; *command; command++) {
         *length = strchr((*command)->name, ' ') ? 2 : 1;

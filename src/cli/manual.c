@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "cli/commands.h"
 
 static const char PURPOSE[] = "make a claim about an agent that a sceptic can check";
@@ -35,20 +36,20 @@ void ee_manual_overview(ee_buffer *out, const char *group) {
     }
 }
 
-static ee_path usage_of(const ee_command *command) {
-    ee_path usage = ee_path_of("echoexam %s%s%s", command->name, command->operands ? " " : "",
-                               command->operands ? command->operands : "");
+static ee_phrase usage_of(const ee_command *command) {
+    ee_phrase usage = ee_phrase_of("echoexam %s%s%s", command->name, command->operands ? " " : "",
+                                   command->operands ? command->operands : "");
     for (const ee_option *option = command->options; option && option->name; option++) {
         if (option->required) {
-            usage = ee_path_of("%s --%s %s", usage.text, option->name, option->value);
+            usage = ee_phrase_of("%s --%s %s", usage.text, option->name, option->value);
         }
     }
     return usage;
 }
 
-static ee_path form_of(const ee_option *option) {
-    return ee_path_of("--%s%s%s", option->name, option->value ? " " : "",
-                      option->value ? option->value : "");
+static ee_phrase form_of(const ee_option *option) {
+    return ee_phrase_of("--%s%s%s", option->name, option->value ? " " : "",
+                        option->value ? option->value : "");
 }
 
 void ee_manual_command(ee_buffer *out, const ee_command *command) {
@@ -85,7 +86,7 @@ static void add_command(ee_buffer *out, const ee_command *command) {
     for (const ee_option *option = command->options; option && option->name; option++) {
         add_item(out, form_of(option).text, option->help);
     }
-    add_roff(out, ".PP\nExample:\n.B ", ee_path_of("echoexam %s", command->example).text);
+    add_roff(out, ".PP\nExample:\n.B ", ee_phrase_of("echoexam %s", command->example).text);
 }
 
 static ee_status write_page(ee_call *call) {
@@ -109,7 +110,7 @@ static ee_status write_page(ee_call *call) {
     }
     ee_buffer_text(out, ".SH EXIT STATUS\n");
     for (size_t i = 0; i < EE_COUNT(exits); i++) {
-        add_item(out, ee_path_of("%zu", i).text, exits[i]);
+        add_item(out, ee_phrase_of("%zu", i).text, exits[i]);
     }
     ee_buffer_text(out, ".SH ENVIRONMENT\n");
     add_item(out, "NO_COLOR", "unless it is empty, a terminal gets no colour");

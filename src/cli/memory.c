@@ -64,10 +64,10 @@ static ee_status train(ee_call *call) {
     uint64_t block = 0;
     EE_TRY(find_training(&training, protocol, call->operands[1]));
     EE_TRY(ee_call_number(&block, call, "block", 0, protocol->blocks - 1));
-    EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
+    EE_AUTO(ee_runtime_close) ee_runtime *runtime = NULL;
     EE_AUTO(ee_memory_close) ee_memory *memory = NULL;
-    EE_TRY(ee_venue_open(&venue, protocol, &(ee_venue_options){0}));
-    EE_TRY(ee_memory_train(&memory, venue, training, block));
+    EE_TRY(ee_runtime_open(&runtime, protocol, &(ee_runtime_options){0}));
+    EE_TRY(ee_memory_train(&memory, runtime, training, block));
     return save(call, memory);
 }
 

@@ -1,5 +1,6 @@
 #include "agents/programmer/observer.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "cli/cli.h"
 
 #include <signal.h>
@@ -32,7 +33,7 @@ static ee_status print(ee_buffer *text) {
 }
 
 static ee_status tell_line(reading *self, const char *line, size_t size) {
-    const ee_path place = ee_path_of("%s, event %zu", self->path, ++self->line);
+    const ee_phrase place = ee_phrase_of("%s, event %zu", self->path, ++self->line);
     json_auto_t *event = NULL;
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
     EE_TRY(ee_json_parse(&event, line, size, place.text));

@@ -191,7 +191,7 @@ static const char *ending_of(const ee_episode *episode) {
 
 static ee_status describe(ee_call *call, const ee_loop *loop, const viewer *seen) {
     const ee_episode *episode = loop->played.items;
-    const ee_protocol *protocol = loop->venue->protocol;
+    const ee_protocol *protocol = loop->runtime->protocol;
     const char *ending = episode->failure[0] ? episode->failure : ending_of(episode);
     json_t *actions = json_array();
     call->document = json_pack("{s:s, s:o, s:s, s:o}", "world", loop->cell.world->name, "seed",
@@ -223,8 +223,8 @@ static ee_status describe(ee_call *call, const ee_loop *loop, const viewer *seen
     return EE_OK;
 }
 
-static ee_status play_episode(ee_call *call, ee_venue *venue) {
-    const ee_protocol *protocol = venue->protocol;
+static ee_status play_episode(ee_call *call, ee_runtime *runtime) {
+    const ee_protocol *protocol = runtime->protocol;
     size_t world = 0;
     while (strcmp(protocol->worlds[world].name, call->operands[0]) != 0) {
         world++;
@@ -234,29 +234,33 @@ static ee_status play_episode(ee_call *call, ee_venue *venue) {
     EE_AUTO(ee_episode_free) ee_episode script = {0};
     EE_AUTO(ee_loop_close)
     ee_loop loop = {.watch = view, .watch_context = &seen, .pictures = seen.gif_path};
-    EE_TRY(ee_loop_open(&loop, venue, &cell));
+    EE_TRY(ee_loop_open(&loop, runtime, &cell));
     const char *actions = ee_call_text(call, "actions");
     const bool scripted = !ee_call_flag(call, "agent");
     script.action_size = (uint32_t)loop.world->action_space->size;
-    EE_TRY(actions ? read_actions(&script, actions, loop.world->action_space) : EE_OK);
+    if (actions) {
+        EE_TRY(read_actions(&script, actions, loop.world->action_space));
+    }
     const ee_status status = ee_loop_play(
         &loop,
         &(ee_round){.count = 1, .script = scripted ? &script : NULL, .without_agent = scripted});
     EE_TRY(status == EE_BAD_EVIDENCE ? EE_BAD_INPUT : status);
-    EE_TRY(seen.gif_path ? ee_gif_save(&seen.gif, seen.gif_path) : EE_OK);
+    if (seen.gif_path) {
+        EE_TRY(ee_gif_save(&seen.gif, seen.gif_path));
+    }
     return describe(call, &loop, &seen);
 }
 
 static ee_status play_as(ee_call *call, const request *wanted, const char *key) {
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
-    EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
+    EE_AUTO(ee_runtime_close) ee_runtime *runtime = NULL;
     json_auto_t *loaded = NULL;
     json_auto_t *trained = NULL;
     EE_TRY(compose(&protocol, wanted, key));
-    EE_TRY(ee_venue_open(&venue, protocol, &(ee_venue_options){.python = call->python}));
-    EE_TRY(ee_memories_load(&loaded, venue));
-    EE_TRY(ee_memories_train(&trained, venue));
-    return play_episode(call, venue);
+    EE_TRY(ee_runtime_open(&runtime, protocol, &(ee_runtime_options){.python = call->python}));
+    EE_TRY(ee_memories_load(&loaded, runtime));
+    EE_TRY(ee_memories_train(&trained, runtime));
+    return play_episode(call, runtime);
 }
 
 static void offer_entries(ee_nearest *nearest, const request *wanted, const char *table) {

@@ -37,7 +37,7 @@ static ee_status report(ee_call *call) {
                           .filming = options.replay ? EE_FILM_ALL : EE_FILM_BUILT_IN};
     EE_TRY(ee_auditor_check(&auditor));
     const ee_page *page = &auditor.report.page;
-    ee_warnings_show(&auditor.venue->warnings, ee_cli_warning, NULL);
+    ee_warnings_show(&auditor.runtime->warnings, ee_cli_warning, NULL);
     ee_call_report(call, &auditor.report);
     json_auto_t *files = json_array();
     if (out) {

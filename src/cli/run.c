@@ -93,7 +93,9 @@ static ee_status run(ee_call *call) {
                               .progress = ee_cli_progress,
                               .warning = ee_cli_warning};
     EE_TRY(ee_call_jobs(&options.jobs, call));
-    EE_TRY(ee_call_flag(call, "shard") ? read_shard(&options, ee_call_text(call, "shard")) : EE_OK);
+    if (ee_call_flag(call, "shard")) {
+        EE_TRY(read_shard(&options, ee_call_text(call, "shard")));
+    }
     if (ee_call_flag(call, "dry-run")) {
         return forecast(call, &options);
     }

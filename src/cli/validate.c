@@ -8,21 +8,21 @@
 
 /* All that a run checks before it plays, but for the model's server. */
 static ee_status try_out(json_t **warnings, const ee_protocol *protocol, const char *python) {
-    EE_AUTO(ee_venue_close) ee_venue *venue = NULL;
+    EE_AUTO(ee_runtime_close) ee_runtime *runtime = NULL;
     json_auto_t *loaded = NULL;
     json_auto_t *trained = NULL;
     json_auto_t *files = NULL;
     EE_AUTO(ee_rehearsal_free) ee_rehearsal rehearsal = {0};
-    EE_TRY(ee_venue_open(&venue, protocol,
-                         &(ee_venue_options){.python = python,
-                                             .progress = ee_cli_progress,
-                                             .warning = ee_cli_warning}));
-    EE_TRY(ee_checkpoints_hash_with_inputs(&files, venue));
-    EE_TRY(ee_memories_load(&loaded, venue));
-    EE_TRY(ee_memories_train(&trained, venue));
-    EE_TRY(ee_starts_check(venue));
-    EE_TRY(ee_rehearse(&rehearsal, venue, EE_REHEARSE_ANYWHERE));
-    *warnings = json_incref(venue->warnings.sentences);
+    EE_TRY(ee_runtime_open(&runtime, protocol,
+                           &(ee_runtime_options){.python = python,
+                                                 .progress = ee_cli_progress,
+                                                 .warning = ee_cli_warning}));
+    EE_TRY(ee_checkpoints_hash_with_inputs(&files, runtime));
+    EE_TRY(ee_memories_load(&loaded, runtime));
+    EE_TRY(ee_memories_train(&trained, runtime));
+    EE_TRY(ee_starts_check(runtime));
+    EE_TRY(ee_rehearse(&rehearsal, runtime, EE_REHEARSE_ANYWHERE));
+    *warnings = json_incref(runtime->warnings.sentences);
     return EE_OK;
 }
 

@@ -181,7 +181,9 @@ static ee_status read_all(ee_receipt_reader *reader, const ee_chain *chain, ee_r
         if (!body) {
             return EE_OK;
         }
-        EE_TRY(visit ? visit(context, body) : EE_OK);
+        if (visit) {
+            EE_TRY(visit(context, body));
+        }
     }
 }
 

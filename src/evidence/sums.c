@@ -225,7 +225,9 @@ ee_status ee_sums_check(ee_sums *out, const char *folder, uint64_t size_limit) {
     out->passed_over = json_object();
     EE_TRY(parse(out, path.text));
     json_auto_t *unseen = json_copy(out->files);
-    EE_TRY(unseen ? EE_OK : ee_fail_memory());
+    if (!unseen) {
+        return ee_fail_memory();
+    }
     EE_TRY(ee_result_walk(folder, check_file, &(checking){out, folder, size_limit, false, unseen}));
     if (json_object_size(unseen)) {
         return ee_fail(EE_BAD_EVIDENCE, "file_missing",

@@ -24,13 +24,13 @@ static ee_status supply_block(void *context, size_t block) {
     }
     const double start = ee_seconds();
     const size_t count = self->lot < left ? self->lot : left;
-    const uint64_t done = self->exam->venue->episodes_done;
+    const uint64_t done = self->exam->runtime->pool.episodes_done;
     const ee_status status = ee_exam_play(self->exam, block, count);
     if (status == EE_LACKING && count > 1) {
         /* The fault may lie in a block that the run will never need. */
         *self = (supply){self->exam, block, .lot = 1, .wary = true};
-        self->exam->venue->episodes_done = done;
-        self->exam->venue->stop = false;
+        self->exam->runtime->pool.episodes_done = done;
+        self->exam->runtime->pool.stop = false;
         return supply_block(self, block);
     }
     EE_TRY(status);
@@ -53,7 +53,7 @@ static ee_status remove_if_past(void *context, const char *name, const struct st
 
 ee_status ee_exam_play_to_stop(ee_exam *exam) {
     const size_t cells = exam->protocol->world_count * exam->protocol->player_count;
-    supply blocks = {exam, .lot = (exam->venue->options.jobs + cells - 1) / cells};
-    EE_TRY(ee_stop_find(exam->protocol, exam->venue, supply_block, &blocks));
+    supply blocks = {exam, .lot = (exam->runtime->pool.jobs + cells - 1) / cells};
+    EE_TRY(ee_stop_find(exam->protocol, exam->runtime, supply_block, &blocks));
     return ee_tree_walk(exam->options->out, remove_if_past, exam);
 }

@@ -18,7 +18,7 @@ void ee_exam_close(ee_exam *exam) {
         ee_close(&exam->marker);
     }
     ee_seal_close(&exam->seal);
-    ee_venue_close(&exam->venue);
+    ee_runtime_close(&exam->runtime);
     ee_protocol_free(&exam->protocol);
     ee_custody_free(&exam->custody);
     json_decref(exam->limits);
@@ -92,23 +92,27 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
     }
     EE_TRY(load_protocol(exam, earlier));
     EE_TRY(check_shards(exam));
-    EE_TRY(is_run ? check_options(exam) : EE_OK);
-    EE_TRY(options->out ? ee_folder_check(options) : EE_OK);
-    EE_TRY(ee_venue_open(&exam->venue, exam->protocol,
-                         &(ee_venue_options){.folder = options->out,
-                                             .python = options->python,
-                                             .jobs = options->jobs,
-                                             .progress = options->progress,
-                                             .user = options->user,
-                                             .provider = options->provider,
-                                             .providers = options->providers,
-                                             .warning = options->warning}));
-    EE_TRY(ee_venue_hide(exam->venue, options->lock));
-    EE_TRY(ee_venue_hide(exam->venue, options->seal));
-    EE_TRY(ee_venue_hide(exam->venue, options->sign));
-    EE_TRY(ee_inputs_stamp(&exam->stamp, exam->protocol->inputs, &exam->venue->host));
+    if (is_run) {
+        EE_TRY(check_options(exam));
+    }
+    if (options->out) {
+        EE_TRY(ee_folder_check(options));
+    }
+    EE_TRY(ee_runtime_open(&exam->runtime, exam->protocol,
+                           &(ee_runtime_options){.folder = options->out,
+                                                 .python = options->python,
+                                                 .jobs = options->jobs,
+                                                 .progress = options->progress,
+                                                 .user = options->user,
+                                                 .provider = options->provider,
+                                                 .providers = options->providers,
+                                                 .warning = options->warning}));
+    EE_TRY(ee_runtime_hide(exam->runtime, options->lock));
+    EE_TRY(ee_runtime_hide(exam->runtime, options->seal));
+    EE_TRY(ee_runtime_hide(exam->runtime, options->sign));
+    EE_TRY(ee_inputs_stamp(&exam->stamp, exam->protocol->inputs, &exam->runtime->host));
     json_t *lock = NULL;
-    EE_TRY(ee_lock_make(&lock, &exam->limits, exam->venue, origin, earlier));
+    EE_TRY(ee_lock_make(&lock, &exam->limits, exam->runtime, origin, earlier));
     return ee_custody_set_lock(&exam->custody, lock);
 }
 
@@ -116,7 +120,9 @@ ee_status ee_exam_prepare(ee_exam *exam, const char *origin) {
 static ee_status describe_terms(json_t **out, const ee_run_options *options) {
     const json_int_t count = options->shard_count;
     ee_seal_facts seal;
-    EE_TRY(options->seal ? ee_seal_read(&seal, options->seal) : EE_OK);
+    if (options->seal) {
+        EE_TRY(ee_seal_read(&seal, options->seal));
+    }
     *out = json_pack(
         "{s:o*, s:o*, s:s*, s:o*}", "shard",
         count ? json_pack("{s:I, s:I}", "index", options->shard % count, "count", count) : NULL,
@@ -131,7 +137,9 @@ static ee_status begin(ee_exam *exam, json_t *terms) {
     exam->custody.run =
         json_pack("{s:i, s:o, s:i, s:i, s:O}", "format", 1, "run_id", ee_json_hex(&id), "seconds",
                   0, "interruptions", 0, "limits", exam->limits);
-    EE_TRY(json_object_update(exam->custody.run, terms) == 0 ? EE_OK : ee_fail_memory());
+    if (json_object_update(exam->custody.run, terms) != 0) {
+        return ee_fail_memory();
+    }
     return ee_folder_furnish(exam);
 }
 
@@ -172,17 +180,17 @@ static ee_status take_up(ee_exam *exam, const json_t *terms) {
 ee_status ee_exam_open_seal(ee_exam *exam, uint32_t shard_count) {
     const char *mix_in =
         exam->custody.run ? ee_json_text(exam->custody.run, "mix_in", NULL) : exam->options->mix_in;
-    const ee_path id = shard_count
-                           ? ee_path_of("%u shards", shard_count)
-                           : ee_path_of("%s", ee_json_text(exam->custody.run, "run_id", ""));
+    const ee_phrase id = shard_count
+                             ? ee_phrase_of("%u shards", shard_count)
+                             : ee_phrase_of("%s", ee_json_text(exam->custody.run, "run_id", ""));
     const ee_seal_opening opening = {.terms = {exam->protocol->digest, exam->custody.lock_digest},
                                      .run_id = id.text,
                                      .mix_in = mix_in,
                                      .shard = shard_count > 0};
     EE_TRY(ee_seal_open(&exam->seal, exam->options->seal, &opening));
-    exam->venue->has_secret = true;
-    exam->venue->secret = exam->seal.secret;
-    exam->venue->mix_in = mix_in;
+    exam->runtime->seeds.has_secret = true;
+    exam->runtime->seeds.secret = exam->seal.secret;
+    exam->runtime->seeds.mix_in = mix_in;
     return EE_OK;
 }
 
@@ -191,13 +199,13 @@ static ee_status unseal(ee_exam *exam, bool began) {
     ee_status status = ee_exam_open_seal(exam, shards);
     if (exam->custody.seal &&
         (status == EE_OK || ee_cause_of(status) == EE_CAUSE_SEAL_ALREADY_CONSUMED)) {
-        return ee_custody_lend_secret(&exam->custody, exam->venue);
+        return ee_custody_lend_secret(&exam->custody, &exam->runtime->seeds);
     }
     if (status == EE_OK && shards) {
         status = ee_seal_take_shard(&exam->seal, exam->options->shard % shards,
                                     ee_json_text(exam->custody.run, "run_id", ""));
     }
-    if (status != EE_OK && began && !exam->venue->has_secret) {
+    if (status != EE_OK && began && !exam->runtime->seeds.has_secret) {
         const ee_error refusal = *ee_last_error();
         ee_tree_remove(exam->options->out);
         *ee_last_error() = refusal;
@@ -224,7 +232,7 @@ static ee_status run_protocol(ee_digest *evidence, const char *protocol, const c
 
 static ee_status conduct_study(ee_exam *exam) {
     conducted_study study = {.exam = exam};
-    EE_TRY(ee_study_service_open(&study.service, exam->venue, exam->custody.lock));
+    EE_TRY(ee_study_service_open(&study.service, exam->runtime, exam->custody.lock));
     study.service.context.play = play_block;
     study.service.context.run = run_protocol;
     const ee_status status = exam->protocol->study->conduct(&study.service.context);
@@ -237,7 +245,7 @@ static ee_status play_all(ee_exam *exam) {
     const size_t shards = exam->options->shard_count ? exam->options->shard_count : 1;
     const size_t cells =
         (ee_cell_count(protocol) + shards - 1 - exam->options->shard % shards) / shards;
-    exam->venue->episodes_due = cells * protocol->episodes;
+    exam->runtime->pool.episodes_due = cells * protocol->episodes;
     if (protocol->study) {
         EE_TRY(conduct_study(exam));
     } else if (protocol->stops_early) {
@@ -246,7 +254,8 @@ static ee_status play_all(ee_exam *exam) {
         EE_TRY(ee_exam_play(exam, 0, protocol->blocks));
     }
     const char *origin = ee_json_text(exam->custody.lock, "origin", "");
-    return ee_lock_recheck(exam->custody.lock, exam->venue, strcmp(origin, EE_LOCK_PREFLIGHT) == 0);
+    return ee_lock_recheck(exam->custody.lock, exam->runtime,
+                           strcmp(origin, EE_LOCK_PREFLIGHT) == 0);
 }
 
 static ee_status describe_shard(ee_exam *exam) {
@@ -263,12 +272,14 @@ ee_status ee_exam_finish(ee_exam *exam) {
     }
     /* From here on the folder has the secret itself, so a resume does without the seal. */
     if (exam->seal.held) {
-        EE_TRY(exam->custody.seal ? EE_OK : ee_custody_reveal(&exam->custody, exam->venue));
+        if (!exam->custody.seal) {
+            EE_TRY(ee_custody_reveal(&exam->custody, &exam->runtime->seeds));
+        }
         EE_TRY(ee_json_save(ee_path_join(exam->options->out, EE_SEAL_FILE).text, exam->custody.seal,
                             EE_WRITE_REPLACE | EE_WRITE_SYNC));
         EE_TRY(ee_seal_consume(&exam->seal));
     }
-    EE_TRY(ee_report_write(&exam->report, exam->venue, &exam->custody));
+    EE_TRY(ee_report_write(&exam->report, exam->runtime, &exam->custody));
     return ee_folder_release(exam, exam->options->sign);
 }
 
@@ -276,20 +287,20 @@ ee_status ee_exam_recall(ee_exam *exam) {
     const char *folder = exam->options->out;
     EE_AUTO(ee_sums_free) ee_sums sums = {.lenient = true};
     EE_TRY(ee_sums_check(&sums, folder, UINT64_MAX));
-    EE_TRY(ee_folder_warn_strays(&exam->venue->warnings, folder, sums.passed_over));
-    ee_venue_show_warnings(exam->venue);
+    EE_TRY(ee_folder_warn_strays(&exam->runtime->warnings, folder, sums.passed_over));
+    ee_pool_show_warnings(&exam->runtime->pool);
     if (exam->options->sign && !json_object_get(sums.files, EE_SIGNATURE_FILE)) {
         return usage("that result was finished unsigned, and a finished result is never changed");
     }
     EE_TRY(ee_custody_load(&exam->custody, folder));
-    EE_TRY(ee_custody_lend_secret(&exam->custody, exam->venue));
-    EE_TRY(ee_stop_find(exam->protocol, exam->venue, NULL, NULL));
-    return ee_report_make(&exam->report, exam->venue, &exam->custody, &(ee_csv_sink){0},
+    EE_TRY(ee_custody_lend_secret(&exam->custody, &exam->runtime->seeds));
+    EE_TRY(ee_stop_find(exam->protocol, exam->runtime, NULL, NULL));
+    return ee_report_make(&exam->report, exam->runtime, &exam->custody, &(ee_csv_sink){0},
                           EE_FILM_BUILT_IN);
 }
 
 static ee_status play_and_finish(ee_exam *exam) {
-    EE_TRY(exam->custody.seal ? ee_stop_find(exam->protocol, exam->venue, NULL, NULL)
+    EE_TRY(exam->custody.seal ? ee_stop_find(exam->protocol, exam->runtime, NULL, NULL)
                               : play_all(exam));
     return ee_exam_finish(exam);
 }
@@ -323,7 +334,9 @@ ee_status ee_exam_run(ee_exam *exam) {
     EE_TRY(ee_folder_hold(exam));
     const bool began = !ee_path_exists(ee_path_join(options->out, EE_RUN_FILE).text);
     EE_TRY(began ? begin(exam, terms) : take_up(exam, terms));
-    EE_TRY(options->seal ? unseal(exam, began) : EE_OK);
+    if (options->seal) {
+        EE_TRY(unseal(exam, began));
+    }
     const ee_status status = play_and_finish(exam);
     if (status == EE_INTERRUPTED || status == EE_LACKING) {
         const ee_error cause = *ee_last_error();

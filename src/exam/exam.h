@@ -11,7 +11,7 @@ typedef struct ee_exam {
     const ee_study *const *studies;
 
     ee_protocol *protocol;
-    ee_venue *venue;
+    ee_runtime *runtime;
     ee_custody custody;
     json_t *limits;
     ee_digest stamp; /* of the user's files when they were hashed */

@@ -81,7 +81,7 @@ static ee_status lock_marker(ee_exam *exam, const char *path) {
     ee_flock outcome = EE_FLOCK_BUSY;
     EE_TRY(ee_file_lock(&outcome, exam->marker, LOCK_EX, 0.2, path));
     if (outcome == EE_FLOCK_UNSUPPORTED) {
-        return ee_warn(&exam->venue->warnings,
+        return ee_warn(&exam->runtime->warnings,
                        "the result's file system has no locks (flock), so a second run in the "
                        "same folder would not be noticed; --resume only once this one has ended");
     }
@@ -113,15 +113,15 @@ static ee_status sync_all(const ee_exam *exam) {
     return syncfs(exam->marker) == 0 ? EE_OK : ee_fail_errno("write", exam->options->out);
 }
 
-/* run.json keeps the warnings of every sitting. */
+/* run.json keeps the warnings from before a resume too. */
 static ee_status save_run(const ee_exam *exam) {
     EE_AUTO(ee_warnings_free) ee_warnings all = EE_WARNINGS_EMPTY;
     EE_TRY(ee_warnings_adopt(&all, json_object_get(exam->custody.run, "warnings")));
-    EE_TRY(ee_warnings_adopt(&all, exam->venue->warnings.sentences));
+    EE_TRY(ee_warnings_adopt(&all, exam->runtime->warnings.sentences));
     if (all.sentences) {
         EE_TRY(ee_json_set(exam->custody.run, "warnings", json_incref(all.sentences)));
     }
-    ee_venue_show_warnings(exam->venue);
+    ee_pool_show_warnings(&exam->runtime->pool);
     return ee_json_save(ee_path_join(exam->options->out, EE_RUN_FILE).text, exam->custody.run,
                         EE_WRITE_REPLACE | EE_WRITE_SYNC);
 }
@@ -134,9 +134,9 @@ ee_status ee_folder_furnish(const ee_exam *exam) {
     EE_TRY(ee_json_save(ee_path_join(folder, EE_LOCK_FILE).text, exam->custody.lock, flags));
     EE_TRY(ee_folder_ensure(ee_path_join(folder, "traces").text));
     EE_TRY(ee_inputs_store(folder, json_object_get(exam->custody.lock, "files"),
-                           exam->venue->host.base));
-    EE_TRY(ee_memories_each(exam->venue, store_memory, folder));
-    EE_TRY(ee_starts_store(exam->venue));
+                           exam->runtime->host.base));
+    EE_TRY(ee_memories_each(exam->runtime, store_memory, folder));
+    EE_TRY(ee_starts_store(exam->runtime));
     return save_run(exam);
 }
 
@@ -172,8 +172,8 @@ ee_status ee_folder_release(ee_exam *exam, const char *key) {
     }
     EE_TRY(
         ee_contents_list(&(ee_contents){folder, exam->protocol, exam->custody.lock, key, strays}));
-    EE_TRY(ee_folder_warn_strays(&exam->venue->warnings, folder, strays));
-    ee_venue_show_warnings(exam->venue);
+    EE_TRY(ee_folder_warn_strays(&exam->runtime->warnings, folder, strays));
+    ee_pool_show_warnings(&exam->runtime->pool);
     EE_TRY(sync_all(exam));
     EE_TRY(ee_tree_remove(ee_path_join(folder, EE_UNFINISHED).text));
     ee_close(&exam->marker);

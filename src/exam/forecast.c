@@ -15,7 +15,7 @@ static const double SECONDS_FOR_ALL = 5;
 static const double SECONDS_FOR_AN_EPISODE = 20;
 
 typedef struct trial {
-    ee_venue *venue;
+    ee_runtime *runtime;
     uint64_t random;
     double deadline;
     double work;      /* in seconds of one thread, for all cells */
@@ -51,10 +51,10 @@ static ee_status play_round(trial *self, ee_loop *loop, size_t first, size_t cou
 
 /* Starting the world and the agent is paid once in a cell, and the rest for every episode. */
 static ee_status time_cell(double *out, trial *self, const ee_cell *cell, double budget) {
-    const ee_protocol *protocol = self->venue->protocol;
+    const ee_protocol *protocol = self->runtime->protocol;
     const double start = ee_seconds();
     EE_AUTO(ee_loop_close) ee_loop loop = {.watch = watch_clock, .watch_context = self};
-    EE_TRY(ee_loop_open(&loop, self->venue, cell));
+    EE_TRY(ee_loop_open(&loop, self->runtime, cell));
     const ee_status opened = cell->player->fresh ? EE_OK : ee_loop_open_agent(&loop, 0);
     EE_TRY(opened == EE_AGENT_FAILED ? EE_BAD_INPUT : opened);
     const double ready = ee_seconds();
@@ -70,7 +70,7 @@ static ee_status time_cell(double *out, trial *self, const ee_cell *cell, double
 
 /* Tries the arm's worlds and replicates from a random one on, while its share of the time lasts. */
 static ee_status time_arm(trial *self, const ee_arm *arm) {
-    const ee_protocol *protocol = self->venue->protocol;
+    const ee_protocol *protocol = self->runtime->protocol;
     const ee_player *player = &protocol->players[arm->first_player];
     if (ee_is_imported(player)) {
         return EE_OK;
@@ -105,7 +105,7 @@ static ee_status time_arms(void *context, size_t index, size_t worker) {
     (void)index;
     (void)worker;
     trial *self = context;
-    const ee_protocol *protocol = self->venue->protocol;
+    const ee_protocol *protocol = self->runtime->protocol;
     for (size_t i = 0; i < protocol->arm_count; i++) {
         EE_TRY(time_arm(self, &protocol->arms[i]));
     }
@@ -143,9 +143,9 @@ ee_status ee_exam_forecast(json_t **out, ee_exam *exam) {
     const double preparing = ee_seconds() - exam->started_at;
     const ee_protocol *protocol = exam->protocol;
     json_auto_t *left_out = json_object();
-    trial self = {.venue = exam->venue, .left_out = left_out};
+    trial self = {.runtime = exam->runtime, .left_out = left_out};
     EE_TRY(ee_random_secret(&self.random, sizeof self.random));
-    EE_TRY(ee_venue_parallel(exam->venue, 1, time_arms, &self));
+    EE_TRY(ee_pool_run(&exam->runtime->pool, 1, time_arms, &self));
     json_auto_t *not_timed = NULL;
     json_auto_t *tests = json_array();
     EE_TRY(keys_of(&not_timed, left_out));
@@ -153,7 +153,7 @@ ee_status ee_exam_forecast(json_t **out, ee_exam *exam) {
         EE_TRY(list_floors(tests, protocol, &protocol->claims[i]));
     }
     const size_t cells = ee_cell_count(protocol);
-    const size_t jobs = exam->venue->options.jobs;
+    const size_t jobs = exam->runtime->pool.jobs;
     const double seconds = preparing + fmax(self.longest, self.work / (double)jobs);
     *out = json_pack("{s:I, s:I, s:I, s:f, s:O, s:f, s:O}", "episodes",
                      (json_int_t)cells * (json_int_t)protocol->episodes, "cells", (json_int_t)cells,

@@ -146,7 +146,7 @@ static ee_status copy_file(void *context, const char *name, const struct stat *f
     return ee_file_copy(to.text, ee_path_join(job->from, name).text, EE_WRITE_REPLACE);
 }
 
-static ee_status open_venue(merging *self) {
+static ee_status open_runtime(merging *self) {
     ee_exam *exam = self->exam;
     const ee_run_options *options = exam->options;
     EE_TRY(ee_custody_load_protocol(&exam->protocol, self->folders[0], exam->studies));
@@ -155,12 +155,14 @@ static ee_status open_venue(merging *self) {
                        "give --seal if the shards ran under one, and only then");
     }
     json_auto_t *signature = NULL;
-    EE_TRY(options->sign ? ee_sign(&signature, options->sign, &exam->protocol->digest) : EE_OK);
-    EE_TRY(ee_venue_open(
-        &exam->venue, exam->protocol,
-        &(ee_venue_options){.folder = options->out, .base = ".", .warning = options->warning}));
-    exam->venue->seed_bits = json_object_get(exam->custody.lock, "seed_bits");
-    EE_TRY(ee_warnings_adopt(&exam->venue->warnings, self->warnings.sentences));
+    if (options->sign) {
+        EE_TRY(ee_sign(&signature, options->sign, &exam->protocol->digest));
+    }
+    EE_TRY(ee_runtime_open(
+        &exam->runtime, exam->protocol,
+        &(ee_runtime_options){.folder = options->out, .base = ".", .warning = options->warning}));
+    exam->runtime->seeds.bits = json_object_get(exam->custody.lock, "seed_bits");
+    EE_TRY(ee_warnings_adopt(&exam->runtime->warnings, self->warnings.sentences));
     if (options->resume && ee_path_exists(ee_path_join(options->out, EE_LOCK_FILE).text)) {
         ee_digest stored;
         EE_TRY(ee_file_digest(&stored, NULL, ee_path_join(options->out, EE_LOCK_FILE).text));
@@ -198,7 +200,7 @@ static ee_status unseal(const merging *self) {
         return status;
     }
     EE_TRY(ee_json_load(&exam->custody.seal, revealed.text, EE_PROTOCOL_SIZE_LIMIT));
-    return ee_custody_lend_secret(&exam->custody, exam->venue);
+    return ee_custody_lend_secret(&exam->custody, &exam->runtime->seeds);
 }
 
 ee_status ee_exam_merge(ee_exam *exam, const char *const *folders) {
@@ -224,14 +226,18 @@ ee_status ee_exam_merge(ee_exam *exam, const char *const *folders) {
                            self.count);
         }
     }
-    EE_TRY(open_venue(&self));
+    EE_TRY(open_runtime(&self));
     json_auto_t *starts = NULL;
     if (options->resume && ee_folder_is_finished(options->out)) {
-        EE_TRY(ee_starts_load(&starts, exam->venue));
+        EE_TRY(ee_starts_load(&starts, exam->runtime));
         return ee_exam_recall(exam);
     }
-    EE_TRY(self.keyless ? refuse_stale_key(options->out) : EE_OK);
-    EE_TRY(options->seal ? unseal(&self) : EE_OK);
+    if (self.keyless) {
+        EE_TRY(refuse_stale_key(options->out));
+    }
+    if (options->seal) {
+        EE_TRY(unseal(&self));
+    }
     EE_TRY(ee_folder_hold(exam));
     for (size_t i = 0; i < self.count; i++) {
         const ee_sums listed = {.files = json_object_get(self.listed, self.folders[i])};
@@ -239,6 +245,6 @@ ee_status ee_exam_merge(ee_exam *exam, const char *const *folders) {
             &listed, self.folders[i], copy_file,
             &(copying){exam, options->out, self.folders[i], i, self.count, self.keyless}));
     }
-    EE_TRY(ee_starts_load(&starts, exam->venue));
+    EE_TRY(ee_starts_load(&starts, exam->runtime));
     return ee_exam_finish(exam);
 }

@@ -11,48 +11,48 @@
 #include <stdlib.h>
 
 /* What a thread keeps from cell to cell. */
-typedef struct desk {
+typedef struct trace_buffers {
     ee_trace_writer writer;
     ee_trace_reader reader;
-} desk;
+} trace_buffers;
 
 typedef struct schedule {
     ee_exam *exam;
     size_t first_turn;
-    desk *desks;
+    trace_buffers *by_thread;
 } schedule;
 
-typedef struct sitting {
+typedef struct cell_run {
     ee_exam *exam;
     ee_cell cell;
     ee_path path;
-    desk *desk;
+    trace_buffers *buffers;
     ee_episodes recorded;
     ee_loop loop;
-} sitting;
+} cell_run;
 
 static void free_schedule(schedule *self) {
-    for (size_t i = 0; self->desks && i < self->exam->venue->options.jobs; i++) {
-        ee_trace_writer_free(&self->desks[i].writer);
-        ee_trace_reader_free(&self->desks[i].reader);
+    for (size_t i = 0; self->by_thread && i < self->exam->runtime->pool.jobs; i++) {
+        ee_trace_writer_free(&self->by_thread[i].writer);
+        ee_trace_reader_free(&self->by_thread[i].reader);
     }
-    free(self->desks);
+    free(self->by_thread);
 }
 
-static void free_sitting(sitting *self) {
+static void free_cell_run(cell_run *self) {
     ee_loop_close(&self->loop);
     ee_episodes_free(&self->recorded);
 }
 
 /* The episodes in the whole batches of an earlier trace, and whether it was ended. */
-static ee_status count_kept(size_t *kept, bool *finished, sitting *self) {
+static ee_status count_kept(size_t *kept, bool *finished, cell_run *self) {
     const ee_protocol *protocol = self->exam->protocol;
-    ee_trace_reader *reader = &self->desk->reader;
+    ee_trace_reader *reader = &self->buffers->reader;
     ee_status status = ee_trace_open(reader, self->path.text, self->cell.number);
     while (status == EE_OK && *kept < protocol->episodes) {
         const size_t count = ee_cell_batch(protocol, &self->cell, *kept);
-        status = ee_read_batch(self->recorded.items, reader, self->exam->venue, &self->cell, *kept,
-                               count, NULL);
+        status = ee_read_batch(self->recorded.items, reader, &self->exam->runtime->seeds,
+                               &self->cell, *kept, count, NULL);
         *kept += status == EE_OK ? count : 0;
     }
     status = status == EE_OK ? ee_trace_expect_end(reader) : status;
@@ -65,24 +65,27 @@ static ee_status count_kept(size_t *kept, bool *finished, sitting *self) {
 }
 
 /* Calls `use` with each batch of the first `kept` episodes on disk. */
-static ee_status each_kept(sitting *self, size_t kept,
-                           ee_status (*use)(sitting *, const ee_round *)) {
-    EE_TRY(kept ? ee_trace_open(&self->desk->reader, self->path.text, self->cell.number) : EE_OK);
+static ee_status each_kept(cell_run *self, size_t kept,
+                           ee_status (*use)(cell_run *, const ee_round *)) {
+    if (kept) {
+        EE_TRY(ee_trace_open(&self->buffers->reader, self->path.text, self->cell.number));
+    }
     ee_round round = {.script = self->recorded.items, .without_agent = self->cell.player->fresh};
     for (; round.first < kept; round.first += round.count) {
         round.count = ee_cell_batch(self->exam->protocol, &self->cell, round.first);
-        EE_TRY(ee_read_batch(self->recorded.items, &self->desk->reader, self->exam->venue,
-                             &self->cell, round.first, round.count, NULL));
+        EE_TRY(ee_read_batch(self->recorded.items, &self->buffers->reader,
+                             &self->exam->runtime->seeds, &self->cell, round.first, round.count,
+                             NULL));
         EE_TRY(use(self, &round));
     }
     return EE_OK;
 }
 
-static ee_status copy_round(sitting *self, const ee_round *round) {
-    return ee_trace_append(&self->desk->writer, round->script, round->count);
+static ee_status copy_round(cell_run *self, const ee_round *round) {
+    return ee_trace_append(&self->buffers->writer, round->script, round->count);
 }
 
-static ee_status feed_round(sitting *self, const ee_round *round) {
+static ee_status feed_round(cell_run *self, const ee_round *round) {
     const ee_status status = ee_loop_play(&self->loop, round);
     /* A world that is not deterministic may refuse a recorded action. The record still stands. */
     return ee_cause_of(status) == EE_CAUSE_ACTION_ILLEGAL ? EE_OK : status;
@@ -90,7 +93,7 @@ static ee_status feed_round(sitting *self, const ee_round *round) {
 
 /* Outside code is read from the user's files each time that it starts. An episode that an edited
  * file played must not be kept, or undoing the edit and resuming would hide it. */
-static ee_status check_files(const sitting *self, size_t first) {
+static ee_status check_files(const cell_run *self, size_t first) {
     const ee_exam *exam = self->exam;
     const bool started = (self->loop.opened_agent && self->cell.player->kind->foreign) ||
                          (first == 0 && self->cell.world->kind->foreign);
@@ -99,57 +102,61 @@ static ee_status check_files(const sitting *self, size_t first) {
     }
     ee_digest stamp;
     bool touched;
-    EE_TRY(ee_inputs_stamp(&stamp, exam->protocol->inputs, &exam->venue->host));
-    EE_TRY(ee_checkpoint_touched(&touched, exam->venue, &self->cell));
+    EE_TRY(ee_inputs_stamp(&stamp, exam->protocol->inputs, &exam->runtime->host));
+    EE_TRY(ee_checkpoint_touched(&touched, exam->runtime, &self->cell));
     if (touched || !ee_digest_equal(&stamp, &exam->stamp)) {
-        return ee_lock_recheck(exam->custody.lock, exam->venue, false);
+        return ee_lock_recheck(exam->custody.lock, exam->runtime, false);
     }
     return EE_OK;
 }
 
-static ee_status play_rest(sitting *self, size_t kept) {
-    ee_venue *venue = self->exam->venue;
-    EE_TRY(ee_loop_open(&self->loop, venue, &self->cell));
+static ee_status play_rest(cell_run *self, size_t kept) {
+    ee_runtime *runtime = self->exam->runtime;
+    EE_TRY(ee_loop_open(&self->loop, runtime, &self->cell));
     EE_TRY(ee_loop_assign(&self->loop));
     EE_TRY(ee_loop_serve(&self->loop, false));
     EE_TRY(each_kept(self, kept, feed_round));
-    EE_TRY(kept ? ee_lock_recheck(self->exam->custody.lock, venue, false) : EE_OK);
-    for (ee_round round = {.first = kept}; round.first < venue->protocol->episodes;
+    if (kept) {
+        EE_TRY(ee_lock_recheck(self->exam->custody.lock, runtime, false));
+    }
+    for (ee_round round = {.first = kept}; round.first < runtime->protocol->episodes;
          round.first += round.count) {
-        round.count = ee_cell_batch(venue->protocol, &self->cell, round.first);
+        round.count = ee_cell_batch(runtime->protocol, &self->cell, round.first);
         EE_TRY(ee_loop_play(&self->loop, &round));
         EE_TRY(check_files(self, round.first));
         EE_TRY(ee_notes_save(&self->loop, round.count, &self->exam->custody.lock_digest));
         EE_TRY(ee_ledger_sync(ee_loop_ledger(&self->loop)));
-        EE_TRY(ee_trace_append(&self->desk->writer, self->loop.played.items, round.count));
-        atomic_fetch_add_explicit(&venue->episodes_done, round.count, memory_order_relaxed);
+        EE_TRY(ee_trace_append(&self->buffers->writer, self->loop.played.items, round.count));
+        atomic_fetch_add_explicit(&runtime->pool.episodes_done, round.count, memory_order_relaxed);
     }
     return EE_OK;
 }
 
-static ee_status play_cell(ee_exam *exam, const ee_cell *cell, desk *place) {
+static ee_status play_cell(ee_exam *exam, const ee_cell *cell, trace_buffers *buffers) {
     const ee_protocol *protocol = exam->protocol;
-    EE_AUTO(free_sitting)
-    sitting self = {exam, *cell, ee_trace_path(exam->venue->folder, cell->number), place};
+    EE_AUTO(free_cell_run)
+    cell_run self = {exam, *cell, ee_trace_path(exam->runtime->folder, cell->number), buffers};
     size_t kept = 0;
     uint32_t restarted = 0;
     if (ee_path_exists(self.path.text)) {
         bool finished;
         EE_TRY(ee_episodes_new(&self.recorded, cell->player->width));
-        place->reader.restarted = 0;
+        buffers->reader.restarted = 0;
         EE_TRY(count_kept(&kept, &finished, &self));
-        exam->venue->episodes_done += kept;
+        exam->runtime->pool.episodes_done += kept;
         if (finished) {
             return EE_OK;
         }
-        restarted = place->reader.restarted + (uint32_t)ee_cell_batch(protocol, cell, kept);
+        restarted = buffers->reader.restarted + (uint32_t)ee_cell_batch(protocol, cell, kept);
     }
     /* A cut frame cannot be continued, so its episodes are copied into a new one. */
-    EE_TRY(ee_trace_begin(&place->writer, self.path.text, cell->number, restarted));
+    EE_TRY(ee_trace_begin(&buffers->writer, self.path.text, cell->number, restarted));
     EE_TRY(each_kept(&self, kept, copy_round));
-    EE_TRY(ee_trace_publish(&place->writer));
-    EE_TRY(kept < protocol->episodes ? play_rest(&self, kept) : EE_OK);
-    return ee_trace_end(&place->writer);
+    EE_TRY(ee_trace_publish(&buffers->writer));
+    if (kept < protocol->episodes) {
+        EE_TRY(play_rest(&self, kept));
+    }
+    return ee_trace_end(&buffers->writer);
 }
 
 static ee_status play_turn(void *context, size_t index, size_t worker) {
@@ -161,19 +168,19 @@ static ee_status play_turn(void *context, size_t index, size_t worker) {
         return EE_OK;
     }
     if (ee_is_imported(cell.player)) {
-        exam->venue->episodes_done += exam->protocol->episodes;
+        exam->runtime->pool.episodes_done += exam->protocol->episodes;
         return EE_OK;
     }
-    ee_venue_enter(exam->venue, cell.player);
-    ee_status status = ee_venue_check_stop(exam->venue);
-    status = status == EE_OK ? play_cell(exam, &cell, &self->desks[worker]) : status;
-    ee_venue_leave(exam->venue, cell.player);
+    ee_pool_enter(&exam->runtime->pool, cell.player);
+    ee_status status = ee_pool_check_stop(&exam->runtime->pool);
+    status = status == EE_OK ? play_cell(exam, &cell, &self->by_thread[worker]) : status;
+    ee_pool_leave(&exam->runtime->pool, cell.player);
     return ee_cell_blame(&cell, status);
 }
 
 ee_status ee_exam_play(ee_exam *exam, size_t first_block, size_t block_count) {
     const size_t per_block = exam->protocol->world_count * exam->protocol->player_count;
     EE_AUTO(free_schedule) schedule self = {exam, first_block * per_block};
-    EE_NEW(self.desks, exam->venue->options.jobs);
-    return ee_venue_parallel(exam->venue, block_count * per_block, play_turn, &self);
+    EE_NEW(self.by_thread, exam->runtime->pool.jobs);
+    return ee_pool_run(&exam->runtime->pool, block_count * per_block, play_turn, &self);
 }

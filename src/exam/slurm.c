@@ -1,6 +1,7 @@
 #include "exam/slurm.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "cell/lock.h"
 #include "process/child.h"
 
@@ -141,14 +142,16 @@ static ee_status prepare(ee_exam *exam, const char *shards) {
     EE_TRY(ee_exam_prepare(exam, EE_LOCK_RUN));
     const ee_path lock = ee_path_join(shards, EE_LOCK_FILE);
     ee_digest stored = exam->custody.lock_digest;
-    EE_TRY(ee_path_exists(lock.text) ? ee_file_digest(&stored, NULL, lock.text) : EE_OK);
+    if (ee_path_exists(lock.text)) {
+        EE_TRY(ee_file_digest(&stored, NULL, lock.text));
+    }
     if (!ee_digest_equal(&stored, &exam->custody.lock_digest)) {
         return ee_fail(EE_BAD_EVIDENCE, "lock_stale",
                        "the shards in %s were started under another lock, or another --set",
                        shards);
     }
     if (options->seal) {
-        const ee_path id = ee_path_of("%u shards", options->shard_count);
+        const ee_phrase id = ee_phrase_of("%u shards", options->shard_count);
         EE_TRY(ee_seal_check(options->seal,
                              &(ee_seal_opening){{exam->protocol->digest, exam->custody.lock_digest},
                                                 id.text,

@@ -89,7 +89,9 @@ static ee_status read_in(ee_protocol **out, const char *text, size_t size,
                          const ee_protocol_source *source, const char *base) {
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
     EE_NEW(protocol, 1);
-    EE_TRY(base ? ee_path_absolute(&protocol->base, base) : EE_OK);
+    if (base) {
+        EE_TRY(ee_path_absolute(&protocol->base, base));
+    }
     EE_TRY(ee_json_parse(&protocol->document, text, size, source->name));
     const bool overridden = json_array_size(source->overrides) > 0;
     EE_TRY(ee_json_locate(build(protocol, source),

@@ -1,5 +1,6 @@
 #include "process/cgroup.h"
 
+#include "base/text.h"
 #include "process/watch.h"
 
 #include <errno.h>
@@ -59,7 +60,7 @@ ee_status ee_cgroup_find(ee_path *out) {
 
 static bool set_number(const ee_path *cgroup, const char *name, uint64_t value) {
     return ee_kernel_write(ee_path_join(cgroup->text, name).text,
-                           ee_path_of("%" PRIu64, value).text);
+                           ee_phrase_of("%" PRIu64, value).text);
 }
 
 ee_status ee_cgroup_create(ee_path *out, const char *parent, uint64_t memory_bytes,

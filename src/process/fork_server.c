@@ -1,6 +1,7 @@
 #include "process/fork_server.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "process/descriptors.h"
 #include "process/monitor.h"
 #include "process/programs.h"
@@ -155,7 +156,7 @@ ee_status ee_fork_enter(ee_child *child, const ee_fork_request *request, int fil
     pthread_mutex_unlock(&child->lock);
     const ee_path members = ee_path_join(child->cgroup.text, "cgroup.procs");
     if (child->cgroup.text[0] &&
-        !ee_kernel_write(members.text, ee_path_of("%d", sender.pid).text)) {
+        !ee_kernel_write(members.text, ee_phrase_of("%d", sender.pid).text)) {
         return ee_fail_errno("join", members.text);
     }
     return EE_OK;

@@ -132,7 +132,7 @@ ee_status ee_guest_write_verbatim(ee_buffer *message, const json_t *value) {
 }
 
 ee_status ee_guest_name_timeout(ee_status status, const char *key, double seconds) {
-    if (status == EE_CHILD_FAILED && strcmp(ee_last_error_code(), "child_timeout") == 0) {
+    if (status == EE_CHILD_FAILED && ee_cause_of(status) == EE_CAUSE_CHILD_TIMEOUT) {
         ee_error_prefix("limits.%s is %g, and ", key, seconds);
     }
     return status;

@@ -75,7 +75,9 @@ static ee_status parse_seeds(ee_protocol *protocol, const json_t *seeds) {
     if (protocol->sealed && strcmp(json_string_value(seeds), "sealed") != 0) {
         return ee_fail_unknown("value", &(ee_nearest){json_string_value(seeds), "sealed", 1});
     }
-    EE_TRY(protocol->sealed ? EE_OK : ee_fields_check(seeds, ee_seed_formula_fields, NULL));
+    if (!protocol->sealed) {
+        EE_TRY(ee_fields_check(seeds, ee_seed_formula_fields, NULL));
+    }
     protocol->seeds = ee_seed_formula_of(seeds, protocol->episodes);
     for (size_t i = 0; !protocol->sealed && i < protocol->world_count; i++) {
         EE_TRY(ee_seed_formula_check(&protocol->seeds, protocol->blocks, protocol->episodes,
@@ -146,7 +148,7 @@ static ee_status check_size(const ee_protocol *protocol) {
     }
     size_t episodes = cells * protocol->episodes;
     for (size_t i = 0; i < protocol->training_count; i++) {
-        episodes += protocol->blocks * protocol->trainings[i].courses.count *
+        episodes += protocol->blocks * protocol->trainings[i].worlds.count *
                     protocol->trainings[i].episodes;
     }
     if (episodes > EE_EPISODE_LIMIT) {
@@ -184,7 +186,9 @@ ee_status ee_parse_protocol(ee_protocol *protocol, const ee_study *const *studie
     protocol->step_limit = (uint32_t)ee_json_int(root, "step_limit", DEFAULT_STEP_LIMIT);
     protocol->alpha = ee_json_real(root, "alpha", 0.01);
     protocol->study_entry = json_object_get(root, "study");
-    EE_TRY(protocol->study_entry ? ee_at("study", parse_study(protocol, studies)) : EE_OK);
+    if (protocol->study_entry) {
+        EE_TRY(ee_at("study", parse_study(protocol, studies)));
+    }
     EE_TRY(ee_at("worlds", ee_parse_worlds(protocol)));
     EE_TRY(ee_at("training", ee_parse_trainings(protocol)));
     EE_TRY(ee_at("arms", ee_parse_arms(protocol)));
@@ -205,7 +209,7 @@ void ee_protocol_free(ee_protocol **protocol) {
     }
     for (size_t i = 0; i < self->training_count; i++) {
         ee_player_free(&self->trainings[i].player);
-        ee_courses_free(&self->trainings[i].courses);
+        ee_training_worlds_free(&self->trainings[i].worlds);
     }
     for (size_t i = 0; i < self->world_count; i++) {
         json_decref(self->worlds[i].facts.inputs);

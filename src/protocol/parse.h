@@ -25,9 +25,9 @@ ee_status ee_seed_formula_check(const ee_seed_formula *seeds, size_t blocks, uin
                                 const ee_named_world *world);
 
 /* A list of {"world", "seeds"}: a training phase's if `episodes` is not 0, else a "trained_on". */
-ee_status ee_parse_courses(ee_courses *out, const ee_protocol *protocol, const json_t *list,
-                           size_t episodes);
-void ee_courses_free(ee_courses *courses);
+ee_status ee_parse_training_worlds(ee_training_worlds *out, const ee_protocol *protocol,
+                                   const json_t *list, size_t episodes);
+void ee_training_worlds_free(ee_training_worlds *worlds);
 void ee_player_free(ee_player *player);
 
 /* Marks the worlds that a name, or a pattern with "*", stands for. This and the next refuse an

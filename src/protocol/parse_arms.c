@@ -44,7 +44,7 @@ void ee_player_free(ee_player *player) {
     json_decref(player->entry);
     json_decref(player->facts.inputs);
     free(player->trainings);
-    ee_courses_free(&player->trained_on);
+    ee_training_worlds_free(&player->trained_on);
 }
 
 static ee_status unsuited(const char *key, const char *why) {
@@ -61,8 +61,9 @@ static ee_status parse_training(ee_training *out, const ee_protocol *protocol, c
         return unsuited(player->kind->key, "this agent has no memory to train");
     }
     out->episodes = (size_t)ee_json_int(entry, "episodes", 1);
-    return ee_at("worlds", ee_parse_courses(&out->courses, protocol,
-                                            json_object_get(entry, "worlds"), out->episodes));
+    return ee_at("worlds",
+                 ee_parse_training_worlds(&out->worlds, protocol, json_object_get(entry, "worlds"),
+                                          out->episodes));
 }
 
 ee_status ee_parse_trainings(ee_protocol *protocol) {
@@ -167,7 +168,7 @@ static ee_status parse_memory(ee_player *player, const ee_protocol *protocol,
  * never match, so every start would pass for unseen. */
 static ee_status parse_trained_on(ee_player *player, const ee_protocol *protocol,
                                   const json_t *list) {
-    EE_TRY(ee_parse_courses(&player->trained_on, protocol, list, 0));
+    EE_TRY(ee_parse_training_worlds(&player->trained_on, protocol, list, 0));
     bool examined[2] = {false, false};
     for (size_t i = 0; i < protocol->world_count; i++) {
         examined[protocol->worlds[i].kind->foreign] = true;
@@ -207,9 +208,12 @@ static ee_status parse_player(ee_player *player, const ee_protocol *protocol) {
     player->per_world |= ee_is_imported(player);
     const json_t *memory = json_object_get(entry, "memory");
     const json_t *trained_on = json_object_get(entry, "trained_on");
-    EE_TRY(memory ? ee_at("memory", parse_memory(player, protocol, memory)) : EE_OK);
-    EE_TRY(trained_on ? ee_at("trained_on", parse_trained_on(player, protocol, trained_on))
-                      : EE_OK);
+    if (memory) {
+        EE_TRY(ee_at("memory", parse_memory(player, protocol, memory)));
+    }
+    if (trained_on) {
+        EE_TRY(ee_at("trained_on", parse_trained_on(player, protocol, trained_on)));
+    }
     return json_array_extend(protocol->inputs, player->facts.inputs) == 0 ? EE_OK
                                                                           : ee_fail_memory();
 }
@@ -229,7 +233,9 @@ static ee_status overlay(json_t *entry, json_t *replicate) {
         } else {
             failed = json_object_set(entry, key, value);
         }
-        EE_TRY(failed ? ee_fail_memory() : EE_OK);
+        if (failed) {
+            return ee_fail_memory();
+        }
     }
     return EE_OK;
 }
@@ -327,7 +333,9 @@ ee_status ee_parse_arms(ee_protocol *protocol) {
     EE_NEW(protocol->arms, json_object_size(arms));
     EE_NEW(protocol->players, players);
     json_object_foreach (arms, name, entry) {
-        EE_TRY(ee_is_note(name, entry) ? EE_OK : ee_at(name, parse_arm(protocol, name, entry)));
+        if (!ee_is_note(name, entry)) {
+            EE_TRY(ee_at(name, parse_arm(protocol, name, entry)));
+        }
     }
     return protocol->arm_count ? EE_OK
                                : ee_fail(EE_BAD_INPUT, "missing_key", "name at least one arm");

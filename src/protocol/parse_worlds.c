@@ -1,4 +1,4 @@
-/* A protocol's worlds, their seeds, and the courses that lie outside the exam. */
+/* A protocol's worlds, their seeds, and the worlds that lie outside the exam. */
 #include "base/text.h"
 #include "protocol/parse.h"
 #include "worlds/worlds.h"
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    COURSE_LIMIT = 250,
+    TRAINING_WORLD_LIMIT = 250,
     PATTERN_LIMIT = 64,
     TRAINED_SEED_LIMIT = 4000000
 };
@@ -99,8 +99,9 @@ ee_status ee_parse_worlds(ee_protocol *protocol) {
 }
 
 /* `named` is the protocol's world that the entry means, or NULL if it has a world of its own. */
-static ee_status parse_course(ee_course *out, const ee_protocol *protocol, const json_t *entry,
-                              const ee_named_world *named, size_t episodes) {
+static ee_status parse_training_world(ee_training_world *out, const ee_protocol *protocol,
+                                      const json_t *entry, const ee_named_world *named,
+                                      size_t episodes) {
     if (named) {
         out->world = *named;
         json_incref(out->world.facts.inputs);
@@ -120,23 +121,25 @@ static ee_status parse_course(ee_course *out, const ee_protocol *protocol, const
                  ee_seed_formula_check(&out->seeds, protocol->blocks, out->count, &out->world));
 }
 
-static ee_status add_course(ee_courses *out, const ee_protocol *protocol, const json_t *entry,
-                            const ee_named_world *named, size_t episodes) {
-    if (out->count == COURSE_LIMIT) {
-        return ee_fail(EE_BAD_INPUT, "out_of_range", "list 1 to %d worlds here", COURSE_LIMIT);
+static ee_status add_training_world(ee_training_worlds *out, const ee_protocol *protocol,
+                                    const json_t *entry, const ee_named_world *named,
+                                    size_t episodes) {
+    if (out->count == TRAINING_WORLD_LIMIT) {
+        return ee_fail(EE_BAD_INPUT, "out_of_range", "list 1 to %d worlds here",
+                       TRAINING_WORLD_LIMIT);
     }
-    ee_course *items = realloc(out->items, (out->count + 1) * sizeof *items);
+    ee_training_world *items = realloc(out->items, (out->count + 1) * sizeof *items);
     if (!items) {
         return ee_fail_memory();
     }
     out->items = items;
-    items[out->count] = (ee_course){0};
-    return parse_course(&items[out->count++], protocol, entry, named, episodes);
+    items[out->count] = (ee_training_world){0};
+    return parse_training_world(&items[out->count++], protocol, entry, named, episodes);
 }
 
 /* A pattern stands for each of the protocol's worlds that it fits, in their order. */
-static ee_status add_courses(ee_courses *out, const ee_protocol *protocol, const json_t *entry,
-                             size_t episodes) {
+static ee_status add_matching(ee_training_worlds *out, const ee_protocol *protocol,
+                              const json_t *entry, size_t episodes) {
     static const ee_field stretch[] = {
         {"first", EE_FIELD_SEED, true}, {"count", EE_FIELD_INT, true, 1, TRAINED_SEED_LIMIT}, {0}};
     const ee_field fields[] = {
@@ -147,29 +150,30 @@ static ee_status add_courses(ee_courses *out, const ee_protocol *protocol, const
     EE_TRY(ee_fields_check(entry, fields, NULL));
     const char *name = ee_json_text(entry, "world", NULL);
     if (!name) {
-        return add_course(out, protocol, entry, NULL, episodes);
+        return add_training_world(out, protocol, entry, NULL, episodes);
     }
     size_t index;
     if (find_world(&index, protocol, name) == EE_OK) {
-        return add_course(out, protocol, entry, &protocol->worlds[index], episodes);
+        return add_training_world(out, protocol, entry, &protocol->worlds[index], episodes);
     }
     bool chosen[EE_WORLD_LIMIT] = {0};
     EE_TRY(ee_at("world", ee_choose_worlds(chosen, protocol, name)));
     for (size_t i = 0; i < protocol->world_count; i++) {
         if (chosen[i]) {
-            EE_TRY(add_course(out, protocol, entry, &protocol->worlds[i], episodes));
+            EE_TRY(add_training_world(out, protocol, entry, &protocol->worlds[i], episodes));
         }
     }
     return EE_OK;
 }
 
-ee_status ee_parse_courses(ee_courses *out, const ee_protocol *protocol, const json_t *list,
-                           size_t episodes) {
+ee_status ee_parse_training_worlds(ee_training_worlds *out, const ee_protocol *protocol,
+                                   const json_t *list, size_t episodes) {
     if (json_array_size(list) == 0) {
-        return ee_fail(EE_BAD_INPUT, "out_of_range", "list 1 to %d worlds here", COURSE_LIMIT);
+        return ee_fail(EE_BAD_INPUT, "out_of_range", "list 1 to %d worlds here",
+                       TRAINING_WORLD_LIMIT);
     }
     for (size_t i = 0; i < json_array_size(list); i++) {
-        EE_TRY(ee_at_index(i, add_courses(out, protocol, json_array_get(list, i), episodes)));
+        EE_TRY(ee_at_index(i, add_matching(out, protocol, json_array_get(list, i), episodes)));
     }
     uint64_t seeds = 0;
     for (size_t i = 0; i < out->count; i++) {
@@ -182,9 +186,9 @@ ee_status ee_parse_courses(ee_courses *out, const ee_protocol *protocol, const j
     return EE_OK;
 }
 
-void ee_courses_free(ee_courses *courses) {
-    for (size_t i = 0; i < courses->count; i++) {
-        json_decref(courses->items[i].world.facts.inputs);
+void ee_training_worlds_free(ee_training_worlds *worlds) {
+    for (size_t i = 0; i < worlds->count; i++) {
+        json_decref(worlds->items[i].world.facts.inputs);
     }
-    free(courses->items);
+    free(worlds->items);
 }

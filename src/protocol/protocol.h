@@ -32,16 +32,16 @@ typedef struct ee_named_world {
 } ee_named_world;
 
 /* Episodes outside the exam: a stretch of one world's seeds. */
-typedef struct ee_course {
+typedef struct ee_training_world {
     ee_named_world world;
     ee_seed_formula seeds;
     uint64_t count; /* for "trained_on" */
-} ee_course;
+} ee_training_world;
 
-typedef struct ee_courses {
-    ee_course *items;
+typedef struct ee_training_worlds {
+    ee_training_world *items;
     size_t count;
-} ee_courses;
+} ee_training_worlds;
 
 /* An arm, or one replicate of it. */
 typedef struct ee_player {
@@ -61,7 +61,7 @@ typedef struct ee_player {
     ee_seed_formula public_seed;
     const struct ee_training **trainings; /* the source of its memory in each world, or NULL */
     const char *memory_file;              /* or NULL */
-    ee_courses trained_on;
+    ee_training_worlds trained_on;
 } ee_player;
 
 typedef struct ee_arm {
@@ -70,11 +70,11 @@ typedef struct ee_arm {
     bool replicated;
 } ee_arm;
 
-/* Trains one memory for each block. Its courses take turns, episode by episode. */
+/* Trains one memory for each block. Its worlds take turns, episode by episode. */
 typedef struct ee_training {
     ee_player player; /* whose name is the phase's */
     size_t episodes;
-    ee_courses courses;
+    ee_training_worlds worlds;
 } ee_training;
 
 typedef struct ee_study ee_study; /* protocol/study.h */

@@ -57,7 +57,6 @@ struct ee_study_context {
 typedef struct ee_study_findings {
     json_t *checks;      /* name: {"state": "pass", "fail" or "not_run", "detail": a sentence} */
     json_t *section;     /* report.json's "study" */
-    json_t *labels;      /* words that stand beside the verdict */
     json_t *limitations; /* sentences that join the protocol's */
     ee_hasher evidence;  /* add what was stored, less times and host details */
 } ee_study_findings;

@@ -68,9 +68,9 @@ static ee_status watch(void *context, const ee_loop *loop, const void *state) {
     return ee_buffer_status(&text);
 }
 
-ee_status ee_film_can_draw(bool *out, const ee_venue *venue, const ee_named_world *world) {
+ee_status ee_film_can_draw(bool *out, const ee_runtime *runtime, const ee_named_world *world) {
     ee_world *opened = NULL;
-    ee_host host = venue->host;
+    ee_host host = runtime->host;
     host.pictures = true;
     const ee_status status = world->kind->open(&opened, world->entry, &host);
     *out = status == EE_OK && (opened->methods->draw_rgb || opened->methods->draw_text);
@@ -82,12 +82,12 @@ ee_status ee_film_can_draw(bool *out, const ee_venue *venue, const ee_named_worl
     return status;
 }
 
-ee_status ee_film_stills(ee_page *page, ee_venue *venue, const ee_cell *cell,
+ee_status ee_film_stills(ee_page *page, ee_runtime *runtime, const ee_cell *cell,
                          const ee_episode *episode) {
     camera self = {page, episode->turns};
     EE_AUTO(ee_loop_close)
     ee_loop loop = {.watch = watch, .watch_context = &self, .pictures = true};
-    EE_TRY(ee_loop_open(&loop, venue, cell));
+    EE_TRY(ee_loop_open(&loop, runtime, cell));
     self.frames = loop.world->methods->draw_rgb ? STILLS : SCREENS;
     self.frames = self.turns < self.frames ? self.turns + 1 : self.frames;
     const ee_round round = {episode->index, 1, &episode->seed, episode, .without_agent = true};

@@ -104,7 +104,9 @@ ee_status ee_gif_add(ee_gif *gif, const uint8_t *pixels, size_t width, size_t he
         return ee_fail(EE_BAD_INPUT, "picture_unsuited",
                        "a GIF's frames have one size, of at most %d pixels a side", SIDE_LIMIT);
     }
-    EE_TRY(gif->file ? EE_OK : begin(gif, width, height));
+    if (!gif->file) {
+        EE_TRY(begin(gif, width, height));
+    }
     const size_t row = 3 * width;
     const char *previous = gif->previous.data;
     size_t top = 0;

@@ -32,9 +32,9 @@ ee_status ee_report_draw(ee_page *page, const ee_exam_result *result, ee_filming
     return ee_page_end(page);
 }
 
-ee_status ee_report_make(ee_report *out, ee_venue *venue, const ee_custody *custody,
+ee_status ee_report_make(ee_report *out, ee_runtime *runtime, const ee_custody *custody,
                          const ee_csv_sink *csv, ee_filming filming) {
-    EE_TRY(ee_exam_result_make(&out->result, venue, custody, csv));
+    EE_TRY(ee_exam_result_make(&out->result, runtime, custody, csv));
     EE_TRY(ee_exam_result_json(&out->document, &out->result));
     return ee_report_draw(&out->page, &out->result, filming);
 }
@@ -49,16 +49,17 @@ static ee_status write_rows(void *draft, const void *bytes, size_t size) {
     return ee_draft_write(draft, bytes, size);
 }
 
-ee_status ee_report_write(ee_report *out, ee_venue *venue, const ee_custody *custody) {
+ee_status ee_report_write(ee_report *out, ee_runtime *runtime, const ee_custody *custody) {
     EE_AUTO(ee_buffer_free) ee_buffer page = {0};
     EE_AUTO(ee_draft_close) ee_draft csv = {0};
-    EE_TRY(ee_draft_open(&csv, ee_path_join(venue->folder, EE_CSV_FILE).text, EE_WRITE_REPLACE));
-    EE_TRY(ee_report_make(out, venue, custody, &(ee_csv_sink){write_rows, &csv}, EE_FILM_BUILT_IN));
+    EE_TRY(ee_draft_open(&csv, ee_path_join(runtime->folder, EE_CSV_FILE).text, EE_WRITE_REPLACE));
+    EE_TRY(
+        ee_report_make(out, runtime, custody, &(ee_csv_sink){write_rows, &csv}, EE_FILM_BUILT_IN));
     EE_TRY(ee_draft_publish(&csv));
     EE_TRY(ee_report_html(&page, out));
-    EE_TRY(ee_file_write(ee_path_join(venue->folder, EE_PAGE_FILE).text, page.data, page.size,
+    EE_TRY(ee_file_write(ee_path_join(runtime->folder, EE_PAGE_FILE).text, page.data, page.size,
                          EE_WRITE_REPLACE));
-    return ee_json_save(ee_path_join(venue->folder, EE_REPORT_FILE).text, out->document,
+    return ee_json_save(ee_path_join(runtime->folder, EE_REPORT_FILE).text, out->document,
                         EE_WRITE_REPLACE);
 }
 

@@ -23,11 +23,11 @@ typedef struct ee_report {
     ee_page page;     /* ended */
 } ee_report;
 
-/* From the evidence in the venue's folder. */
-ee_status ee_report_make(ee_report *out, ee_venue *venue, const ee_custody *custody,
+/* From the evidence in the runtime's folder. */
+ee_status ee_report_make(ee_report *out, ee_runtime *runtime, const ee_custody *custody,
                          const ee_csv_sink *csv, ee_filming filming);
 /* Makes it, and writes episodes.csv, the page and report.json. */
-ee_status ee_report_write(ee_report *out, ee_venue *venue, const ee_custody *custody);
+ee_status ee_report_write(ee_report *out, ee_runtime *runtime, const ee_custody *custody);
 void ee_report_free(ee_report *report);
 
 /* Fills a zeroed page, and ends it. */

@@ -85,19 +85,19 @@ ee_status ee_custody_load_protocol(ee_protocol **out, const char *folder,
     return EE_OK;
 }
 
-ee_status ee_custody_reveal(ee_custody *custody, const ee_venue *venue) {
+ee_status ee_custody_reveal(ee_custody *custody, const ee_seeds *seeds) {
     const ee_digest commitment =
-        ee_seal_commitment(&venue->protocol->digest, &custody->lock_digest, &venue->secret);
+        ee_seal_commitment(&seeds->protocol->digest, &custody->lock_digest, &seeds->secret);
     json_t *seal = json_pack("{s:i, s:o, s:o, s:s}", "format", 1, "commitment",
-                             ee_json_hex(&commitment), "secret", ee_json_hex(&venue->secret),
-                             "mix_in", venue->mix_in ? venue->mix_in : "");
+                             ee_json_hex(&commitment), "secret", ee_json_hex(&seeds->secret),
+                             "mix_in", seeds->mix_in ? seeds->mix_in : "");
     json_decref(custody->seal);
     custody->seal = seal;
     return seal ? EE_OK : ee_fail_memory();
 }
 
-ee_status ee_custody_lend_secret(const ee_custody *custody, ee_venue *venue) {
-    if (venue->protocol->sealed != (custody->seal != NULL)) {
+ee_status ee_custody_lend_secret(const ee_custody *custody, ee_seeds *seeds) {
+    if (seeds->protocol->sealed != (custody->seal != NULL)) {
         return ee_fail(EE_BAD_EVIDENCE, "seal_mismatch",
                        "a result has a " EE_SEAL_FILE
                        " exactly when its seeds are \"sealed\", and this one does not");
@@ -105,12 +105,12 @@ ee_status ee_custody_lend_secret(const ee_custody *custody, ee_venue *venue) {
     if (!custody->seal) {
         return EE_OK;
     }
-    venue->has_secret =
-        ee_hex_decode(&venue->secret, EE_DIGEST_SIZE, ee_json_text(custody->seal, "secret", ""));
-    venue->mix_in = ee_json_text(custody->seal, "mix_in", "");
+    seeds->has_secret =
+        ee_hex_decode(&seeds->secret, EE_DIGEST_SIZE, ee_json_text(custody->seal, "secret", ""));
+    seeds->mix_in = ee_json_text(custody->seal, "mix_in", "");
     const ee_digest commitment =
-        ee_seal_commitment(&venue->protocol->digest, &custody->lock_digest, &venue->secret);
-    if (!venue->has_secret || strcmp(ee_digest_hex(&commitment).text,
+        ee_seal_commitment(&seeds->protocol->digest, &custody->lock_digest, &seeds->secret);
+    if (!seeds->has_secret || strcmp(ee_digest_hex(&commitment).text,
                                      ee_json_text(custody->seal, "commitment", "")) != 0) {
         return ee_fail(
             EE_BAD_EVIDENCE, "commitment_mismatch",

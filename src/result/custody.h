@@ -2,7 +2,7 @@
 #ifndef EE_RESULT_CUSTODY_H
 #define EE_RESULT_CUSTODY_H
 
-#include "cell/venue.h"
+#include "cell/seeds.h"
 
 #define EE_PROTOCOL_FILE "protocol.json"
 #define EE_LOCK_FILE "lock.json"
@@ -27,10 +27,10 @@ void ee_custody_free(ee_custody *custody);
 ee_status ee_custody_load_protocol(ee_protocol **out, const char *folder,
                                    const ee_study *const *studies);
 
-/* Makes custody->seal from the venue's secret. */
-ee_status ee_custody_reveal(ee_custody *custody, const ee_venue *venue);
-/* Gives the venue the revealed secret, once that is seen to open the commitment. */
-ee_status ee_custody_lend_secret(const ee_custody *custody, ee_venue *venue);
+/* Makes custody->seal from the secret. */
+ee_status ee_custody_reveal(ee_custody *custody, const ee_seeds *seeds);
+/* Gives `seeds` the revealed secret, once that is seen to open the commitment. */
+ee_status ee_custody_lend_secret(const ee_custody *custody, ee_seeds *seeds);
 
 typedef struct ee_grade {
     const char *name, *meaning, *limitation;

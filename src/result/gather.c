@@ -19,7 +19,7 @@ static bool may_resign(const ee_cell *cell) {
     return kind->resigns || (kind->foreign && cell->world->facts.has_toolkit);
 }
 
-static ee_status check_episode(const ee_episode *episode, const ee_venue *venue,
+static ee_status check_episode(const ee_episode *episode, const ee_seeds *seeds,
                                const ee_cell *cell, size_t index) {
     if (episode->index != index) {
         return ee_fail(EE_BAD_EVIDENCE,
@@ -27,14 +27,14 @@ static ee_status check_episode(const ee_episode *episode, const ee_venue *venue,
                        "episode %u stands where episode %zu is due", episode->index, index);
     }
     uint64_t seed;
-    EE_TRY(ee_venue_world_seed(&seed, venue, cell, index));
+    EE_TRY(ee_world_seed(&seed, seeds, cell, index));
     if (episode->seed != seed) {
         return ee_fail(EE_BAD_EVIDENCE, "seed_mismatch",
                        "episode %zu has the seed %" PRIu64 ", where the protocol gives %" PRIu64,
                        index, episode->seed, seed);
     }
     if (episode->value_count != ee_value_count(cell->world, cell->player) ||
-        episode->turns > venue->protocol->step_limit ||
+        episode->turns > seeds->protocol->step_limit ||
         (episode->ending == EE_ENDED_RESIGNED && !may_resign(cell)) ||
         (episode->failure[0] && episode->values[EE_VALUE_SUCCESS] != 0)) {
         return ee_fail(EE_BAD_EVIDENCE, "trace_corrupt",
@@ -43,12 +43,12 @@ static ee_status check_episode(const ee_episode *episode, const ee_venue *venue,
     return EE_OK;
 }
 
-ee_status ee_read_batch(ee_episode *out, ee_trace_reader *reader, const ee_venue *venue,
+ee_status ee_read_batch(ee_episode *out, ee_trace_reader *reader, const ee_seeds *seeds,
                         const ee_cell *cell, size_t first, size_t count, ee_hasher *hasher) {
     size_t found;
     EE_TRY(ee_trace_read(reader, out, &found, count, hasher));
     for (size_t i = 0; i < found; i++) {
-        EE_TRY(check_episode(&out[i], venue, cell, first + i));
+        EE_TRY(check_episode(&out[i], seeds, cell, first + i));
     }
     if (found < count) {
         return ee_fail(EE_BAD_EVIDENCE, reader->ended ? "episode_missing" : "trace_cut",
@@ -60,7 +60,7 @@ ee_status ee_read_batch(ee_episode *out, ee_trace_reader *reader, const ee_venue
 typedef struct pass {
     ee_gathered *out;
     ee_tally *tally;
-    const ee_venue *venue;
+    const ee_runtime *runtime;
     const json_t *locked;
     const ee_ledgers *ledgers;
     const ee_csv_sink *sink;
@@ -137,13 +137,13 @@ static ee_status list_episode(pass *self, const ee_cell *cell, const double *row
     if (self->episode.failure[0]) {
         count_failure(self->out, cell, &self->episode);
     }
-    ee_csv_row(&self->rows, &self->csv, &self->episode, row, self->venue->protocol->column_count);
+    ee_csv_row(&self->rows, &self->csv, &self->episode, row, self->runtime->protocol->column_count);
     return self->rows.size >= CSV_CHUNK ? flush_rows(self) : EE_OK;
 }
 
 static ee_status gather_scores(pass *self, const ee_cell *cell) {
     ee_score_rows rows;
-    EE_TRY(ee_imported_rows(&rows, &self->scores, self->venue->protocol, cell));
+    EE_TRY(ee_imported_rows(&rows, &self->scores, self->runtime->protocol, cell));
     for (size_t index = 0; index < rows.count; index++) {
         double row[EE_COLUMN_LIMIT];
         EE_TRY(ee_imported_episode(&self->episode, rows, index));
@@ -154,7 +154,7 @@ static ee_status gather_scores(pass *self, const ee_cell *cell) {
 }
 
 static ee_status gather_trace(pass *self, const ee_cell *cell) {
-    const ee_protocol *protocol = self->venue->protocol;
+    const ee_protocol *protocol = self->runtime->protocol;
     const size_t player = (size_t)(cell->player - protocol->players);
     const size_t columns = protocol->column_count;
     const ee_episode *episode = &self->episode;
@@ -164,11 +164,11 @@ static ee_status gather_trace(pass *self, const ee_cell *cell) {
         positions[i] = ee_value_position(cell->world, cell->player, protocol->columns[i]);
         of_model[i] = ee_model_metric(protocol, protocol->columns[i]);
     }
-    EE_TRY(ee_trace_open(&self->reader, ee_trace_path(self->venue->folder, cell->number).text,
+    EE_TRY(ee_trace_open(&self->reader, ee_trace_path(self->runtime->folder, cell->number).text,
                          cell->number));
     self->out->restarted += self->reader.restarted;
     for (size_t index = 0; index < protocol->episodes; index++) {
-        EE_TRY(ee_read_batch(&self->episode, &self->reader, self->venue, cell, index, 1,
+        EE_TRY(ee_read_batch(&self->episode, &self->reader, &self->runtime->seeds, cell, index, 1,
                              &self->hasher));
         double row[EE_COLUMN_LIMIT];
         double costs[EE_MODEL_METRICS];
@@ -178,7 +178,7 @@ static ee_status gather_trace(pass *self, const ee_cell *cell) {
             row[i] = positions[i] < 0 ? cost : episode->values[positions[i]];
         }
         ee_tally_add(self->tally, cell, episode, row,
-                     ee_starts_contain(&self->venue->starts[player], episode->start));
+                     ee_starts_contain(&self->runtime->starts[player], episode->start));
         if (player == self->first_played) {
             count_start(self, episode->start);
         }
@@ -189,21 +189,21 @@ static ee_status gather_trace(pass *self, const ee_cell *cell) {
 }
 
 static ee_status gather_cell(pass *self, const ee_cell *cell) {
-    const ee_protocol *protocol = self->venue->protocol;
+    const ee_protocol *protocol = self->runtime->protocol;
     EE_TRY(ee_csv_cell_set(&self->csv, protocol, cell, self->marked,
                            ee_is_scripted(protocol, cell->player, self->locked)));
     return ee_is_imported(cell->player) ? gather_scores(self, cell) : gather_trace(self, cell);
 }
 
-ee_status ee_gather(ee_gathered *out, ee_tally *tally, const ee_venue *venue, const json_t *locked,
-                    const ee_ledgers *ledgers, const ee_csv_sink *csv) {
-    const ee_protocol *protocol = venue->protocol;
+ee_status ee_gather(ee_gathered *out, ee_tally *tally, const ee_runtime *runtime,
+                    const json_t *locked, const ee_ledgers *ledgers, const ee_csv_sink *csv) {
+    const ee_protocol *protocol = runtime->protocol;
     const size_t per_world = protocol->player_count * protocol->blocks;
-    const ee_path stored = ee_path_join(venue->folder, EE_STORED_FILES);
+    const ee_path stored = ee_path_join(runtime->folder, EE_STORED_FILES);
     EE_AUTO(free_pass)
     pass self = {.out = out,
                  .tally = tally,
-                 .venue = venue,
+                 .runtime = runtime,
                  .locked = locked,
                  .ledgers = ledgers,
                  .sink = csv,

@@ -2,7 +2,7 @@
 #ifndef EE_RESULT_GATHER_H
 #define EE_RESULT_GATHER_H
 
-#include "cell/venue.h"
+#include "cell/runtime.h"
 #include "claims/tally.h"
 #include "evidence/trace.h"
 #include "result/ledgers.h"
@@ -39,13 +39,13 @@ typedef struct ee_gathered {
 } ee_gathered;
 
 /* Also fills an open tally. `locked` is the lock's "model". */
-ee_status ee_gather(ee_gathered *out, ee_tally *tally, const ee_venue *venue, const json_t *locked,
-                    const ee_ledgers *ledgers, const ee_csv_sink *csv);
+ee_status ee_gather(ee_gathered *out, ee_tally *tally, const ee_runtime *runtime,
+                    const json_t *locked, const ee_ledgers *ledgers, const ee_csv_sink *csv);
 void ee_gathered_free(ee_gathered *gathered);
 
 /* Reads a cell's next batch, which starts at episode `first`, and checks that it is the one that
  * the protocol lists: episode_missing, episode_repeated, episode_misplaced, seed_mismatch. */
-ee_status ee_read_batch(ee_episode *out, ee_trace_reader *reader, const ee_venue *venue,
+ee_status ee_read_batch(ee_episode *out, ee_trace_reader *reader, const ee_seeds *seeds,
                         const ee_cell *cell, size_t first, size_t count, ee_hasher *hasher);
 
 #endif

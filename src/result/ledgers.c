@@ -9,13 +9,13 @@
 
 typedef struct pass {
     ee_ledgers *out;
-    const ee_venue *venue;
+    const ee_runtime *runtime;
     const json_t *locked;
     ee_hasher hasher;
 } pass;
 
 static ee_status check_calls(const pass *self, const ee_cell *cell, const ee_accounts *accounts) {
-    const ee_protocol *protocol = self->venue->protocol;
+    const ee_protocol *protocol = self->runtime->protocol;
     const json_t *model = ee_calls_model(protocol, cell);
     const json_t *script = json_object_get(model, "script");
     EE_AUTO(ee_provider_close) ee_provider *stand_in = NULL;
@@ -103,13 +103,13 @@ static ee_status keep_episodes(ee_buffer *out, const ee_cell *cell, const ee_acc
 }
 
 static ee_status add_chain(pass *self, ee_model_use *use, const ee_cell *cell) {
-    const ee_venue *venue = self->venue;
-    if (!ee_calls_exist(venue, cell)) {
+    const ee_runtime *runtime = self->runtime;
+    if (!ee_calls_exist(runtime, cell)) {
         return EE_OK;
     }
     ee_calls calls = {0};
-    EE_AUTO(ee_accounts_free) ee_accounts accounts = {ee_calls_model(venue->protocol, cell)};
-    EE_TRY(ee_calls_locate(&calls, venue->folder, ee_calls_name(cell).text));
+    EE_AUTO(ee_accounts_free) ee_accounts accounts = {ee_calls_model(runtime->protocol, cell)};
+    EE_TRY(ee_calls_locate(&calls, runtime->folder, ee_calls_name(cell).text));
     EE_TRY(ee_ledger_audit(&accounts, &calls.chain));
     self->out->chains++;
     self->out->receipts += accounts.receipts;
@@ -124,13 +124,13 @@ static ee_status add_chain(pass *self, ee_model_use *use, const ee_cell *cell) {
     return cell ? keep_episodes(&self->out->episodes, cell, &accounts) : EE_OK;
 }
 
-ee_status ee_ledgers_gather(ee_ledgers *out, const ee_venue *venue, const json_t *locked) {
-    const ee_protocol *protocol = venue->protocol;
-    pass self = {out, venue, locked};
+ee_status ee_ledgers_gather(ee_ledgers *out, const ee_runtime *runtime, const json_t *locked) {
+    const ee_protocol *protocol = runtime->protocol;
+    pass self = {out, runtime, locked};
     ee_hash_start_labelled(&self.hasher, "echoexam/v1/ledgers");
     EE_NEW(out->models, protocol->arm_count + 1);
     out->model_count = protocol->arm_count + 1;
-    const bool any = ee_path_exists(ee_path_join(venue->folder, "receipts").text);
+    const bool any = ee_path_exists(ee_path_join(runtime->folder, "receipts").text);
     for (size_t i = 0; any && i < ee_cell_count(protocol); i++) {
         const ee_cell cell = ee_cell_at(protocol, i);
         out->models[cell.player->arm].name = cell.player->name;

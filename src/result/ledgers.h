@@ -2,7 +2,7 @@
 #ifndef EE_RESULT_LEDGERS_H
 #define EE_RESULT_LEDGERS_H
 
-#include "cell/venue.h"
+#include "cell/runtime.h"
 #include "llm/accounts.h"
 
 /* What an arm, or the study, asked of its model. */
@@ -25,7 +25,7 @@ typedef struct ee_ledgers {
 } ee_ledgers;
 
 /* `locked` is the lock's "model". */
-ee_status ee_ledgers_gather(ee_ledgers *out, const ee_venue *venue, const json_t *locked);
+ee_status ee_ledgers_gather(ee_ledgers *out, const ee_runtime *runtime, const json_t *locked);
 void ee_ledgers_free(ee_ledgers *ledgers);
 
 /* Fills in an episode's EE_MODEL_METRICS values. One is NaN if a server did not count it. */

@@ -135,18 +135,18 @@ static ee_status digest_evidence(ee_exam_result *self) {
     return EE_OK;
 }
 
-ee_status ee_exam_result_make(ee_exam_result *out, ee_venue *venue, const ee_custody *custody,
+ee_status ee_exam_result_make(ee_exam_result *out, ee_runtime *runtime, const ee_custody *custody,
                               const ee_csv_sink *csv) {
-    const ee_protocol *protocol = venue->protocol;
+    const ee_protocol *protocol = runtime->protocol;
     const json_t *model = json_object_get(custody->lock, "model");
-    *out = (ee_exam_result){protocol, venue, custody, .grade = ee_custody_grade(custody),
+    *out = (ee_exam_result){protocol, runtime, custody, .grade = ee_custody_grade(custody),
                             .scripted = ee_is_scripted(protocol, NULL, model)};
     EE_TRY(ee_tally_open(&out->tally, protocol, json_object_get(custody->lock, "files")));
-    EE_TRY(ee_ledgers_gather(&out->ledgers, venue, model));
-    EE_TRY(ee_gather(&out->episodes, &out->tally, venue, model, &out->ledgers, csv));
-    out->study = (ee_study_findings){json_object(), json_object(), json_array(), json_array()};
+    EE_TRY(ee_ledgers_gather(&out->ledgers, runtime, model));
+    EE_TRY(ee_gather(&out->episodes, &out->tally, runtime, model, &out->ledgers, csv));
+    out->study = (ee_study_findings){json_object(), json_object(), json_array()};
     ee_hash_start_labelled(&out->study.evidence, "echoexam/v1/study");
-    EE_TRY(ee_study_verify(&out->study, venue, custody->lock));
+    EE_TRY(ee_study_verify(&out->study, runtime, custody->lock));
     EE_TRY(judge(out));
     EE_TRY(list_limitations(out, model));
     return digest_evidence(out);
@@ -160,7 +160,6 @@ void ee_exam_result_free(ee_exam_result *result) {
     ee_warnings_free(&result->warnings);
     json_decref(result->study.checks);
     json_decref(result->study.section);
-    json_decref(result->study.labels);
     json_decref(result->study.limitations);
     json_decref(result->limitations);
 }

@@ -19,7 +19,7 @@ enum {
 typedef struct ee_exam_result {
     /* Borrowed. */
     const ee_protocol *protocol;
-    ee_venue *venue;
+    ee_runtime *runtime;
     const ee_custody *custody;
 
     ee_tally tally;
@@ -35,8 +35,8 @@ typedef struct ee_exam_result {
     ee_digest evidence;
 } ee_exam_result;
 
-/* From the evidence in the venue's folder. episodes.csv goes to `csv` on the way. */
-ee_status ee_exam_result_make(ee_exam_result *out, ee_venue *venue, const ee_custody *custody,
+/* From the evidence in the runtime's folder. episodes.csv goes to `csv` on the way. */
+ee_status ee_exam_result_make(ee_exam_result *out, ee_runtime *runtime, const ee_custody *custody,
                               const ee_csv_sink *csv);
 void ee_exam_result_free(ee_exam_result *result);
 

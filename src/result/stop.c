@@ -6,16 +6,19 @@
 #include <math.h>
 
 /* `single` is the protocol with one block. */
-static ee_status tally_block(ee_tally *out, const ee_protocol *single, const ee_venue *venue,
+static ee_status tally_block(ee_tally *out, const ee_protocol *single, const ee_runtime *runtime,
                              size_t block, ee_trace_reader *reader) {
     EE_AUTO(ee_episode_free) ee_episode episode = {0};
     EE_TRY(ee_tally_open(out, single, NULL));
     for (size_t pair = 0; pair < ee_cell_count(single); pair++) {
-        const ee_cell cell = ee_cell_at(venue->protocol, pair * venue->protocol->blocks + block);
+        const ee_cell cell =
+            ee_cell_at(runtime->protocol, pair * runtime->protocol->blocks + block);
         const ee_cell place = ee_cell_at(single, pair);
-        EE_TRY(ee_trace_open(reader, ee_trace_path(venue->folder, cell.number).text, cell.number));
+        EE_TRY(
+            ee_trace_open(reader, ee_trace_path(runtime->folder, cell.number).text, cell.number));
         for (size_t i = 0; i < single->episodes; i++) {
-            EE_TRY(ee_cell_blame(&cell, ee_read_batch(&episode, reader, venue, &cell, i, 1, NULL)));
+            EE_TRY(ee_cell_blame(
+                &cell, ee_read_batch(&episode, reader, &runtime->seeds, &cell, i, 1, NULL)));
             double row[EE_COLUMN_LIMIT];
             for (size_t column = 0; column < single->column_count; column++) {
                 const int at = ee_value_position(cell.world, cell.player, single->columns[column]);
@@ -27,7 +30,7 @@ static ee_status tally_block(ee_tally *out, const ee_protocol *single, const ee_
     return EE_OK;
 }
 
-ee_status ee_stop_find(ee_protocol *protocol, const ee_venue *venue, ee_block_supply *supply,
+ee_status ee_stop_find(ee_protocol *protocol, const ee_runtime *runtime, ee_block_supply *supply,
                        void *context) {
     if (!protocol->stops_early) {
         return EE_OK;
@@ -44,7 +47,7 @@ ee_status ee_stop_find(ee_protocol *protocol, const ee_venue *venue, ee_block_su
             EE_TRY(supply(context, played));
         }
         EE_AUTO(ee_tally_free) ee_tally tally = {0};
-        EE_TRY(tally_block(&tally, &single, venue, played, &reader));
+        EE_TRY(tally_block(&tally, &single, runtime, played, &reader));
         EE_TRY(ee_claims_advance(&green, bets, &tally));
     }
     protocol->blocks = played;

@@ -82,6 +82,14 @@ def relock(folder, old, new):
     renew_sums(folder)
 
 
+def test_a_result_of_today_cannot_borrow_the_rules_of_format_1(tmp_path):
+    out = run(protocol(tmp_path), tmp_path / "out")
+    assert "luck" not in " ".join(answer("audit", out)["not_checked"])
+    assert "luck" in " ".join(answer("audit", SAMPLE)["not_checked"])
+    relock(out, '"format": 2', '"format": 1')
+    assert "format 1" in refused("lock_mismatch", "audit", out, status=3)
+
+
 def test_changed_rules_and_a_later_format_are_named(tmp_path):
     out = run(protocol(tmp_path), tmp_path / "out")
     lock = json.loads((out / "lock.json").read_text())

@@ -134,7 +134,9 @@ ee_status ee_policy_read(ee_policy *out, const json_t *value) {
     EE_TRY(ee_fields_check(value, probes ? open_fields : catalogue_fields, NULL));
     EE_TRY(probes ? ee_at("probes", read_probes(out, probes))
                   : ee_at("order", read_order(out, json_object_get(value, "order"))));
-    EE_TRY(enabled ? ee_at("enabled", read_enabled(out, enabled)) : EE_OK);
+    if (enabled) {
+        EE_TRY(ee_at("enabled", read_enabled(out, enabled)));
+    }
     out->budget = (uint8_t)ee_json_int(value, "step_budget", EE_BODY_BUDGET);
     if (ee_json_int(value, "version", out->version) != out->version) {
         return ee_at("version",

@@ -55,7 +55,9 @@ ee_status ee_author_hashes(const ee_author *author, json_t **out) {
     json_auto_t *hashes = json_object();
     json_auto_t *script = NULL;
     EE_TRY(read_script(author, &script));
-    EE_TRY(script ? EE_OK : add_hash(hashes, "prompt", policy_of(author)));
+    if (!script) {
+        EE_TRY(add_hash(hashes, "prompt", policy_of(author)));
+    }
     for (size_t i = 0; i < json_array_size(script); i++) {
         const char *file =
             json_string_value(json_array_get(json_object_get(author->entry, "programs"), i));

@@ -253,7 +253,9 @@ ee_status ee_model_program_start(ee_model_program *program, ee_program_setup *sh
     EE_TRY(ee_thought_add(
         &shared->thought, "program",
         json_pack("{sI sO}", "request", (json_int_t)++shared->requests, "source", source)));
-    EE_TRY(shared->spare ? EE_OK : start_spare(shared));
+    if (!shared->spare) {
+        EE_TRY(start_spare(shared));
+    }
     program->wire.child = shared->spare;
     shared->spare = NULL;
     EE_TRY(start_spare(shared));

@@ -1,5 +1,6 @@
 #include "agents/scores/scores.h"
 
+#include "base/text.h"
 #include "evidence/score_file.h"
 #include "process/declared.h"
 
@@ -22,7 +23,7 @@ static ee_status describe(ee_agent_facts *facts, const json_t *entry) {
     const char *key;
     json_t *value;
     json_object_foreach ((json_t *)entry, key, value) {
-        if (!strstr(" scores arm columns replicates note ", ee_path_of(" %s ", key).text)) {
+        if (!strstr(" scores arm columns replicates note ", ee_phrase_of(" %s ", key).text)) {
             return ee_at(key, ee_fail(EE_BAD_INPUT, "agent_unsuited",
                                       "an arm of scores is not played; remove this"));
         }

@@ -253,7 +253,7 @@ static ee_status draw_metric(ee_page *page, bool *started, const ee_exam_result 
     const ee_protocol *protocol = result->protocol;
     EE_AUTO(free_view) metric_view self = {page, protocol, column, .leading = !*started};
     ee_summary_options options = {ee_at_most(protocol->arm_count, EE_SHOWN_ARMS),
-                                  .jobs = result->venue->options.jobs};
+                                  .jobs = result->runtime->pool.jobs};
     EE_TRY(ee_scores_measure(&self.scores, &result->tally, column));
     EE_TRY(fence_profiles(&options, &self));
     if (options.low > options.high) {

@@ -141,14 +141,14 @@ static summary summarise(const json_t *list, const char *key) {
 }
 
 static ee_status add_game(json_t *games, const ee_exam_result *result, const ee_cell *cell) {
-    const ee_venue *venue = result->venue;
+    const ee_runtime *runtime = result->runtime;
     const json_t *baseline = baseline_of(result, cell->world);
     EE_AUTO(ee_trace_reader_free) ee_trace_reader reader = {0};
     EE_AUTO(ee_episode_free) ee_episode episode = {0};
-    EE_TRY(ee_trace_open(&reader, ee_trace_path(venue->folder, cell->number).text, cell->number));
+    EE_TRY(ee_trace_open(&reader, ee_trace_path(runtime->folder, cell->number).text, cell->number));
     json_auto_t *runs = json_array();
     for (size_t i = 0; i < result->protocol->episodes; i++) {
-        EE_TRY(ee_read_batch(&episode, &reader, venue, cell, i, 1, NULL));
+        EE_TRY(ee_read_batch(&episode, &reader, &runtime->seeds, cell, i, 1, NULL));
         EE_TRY(add_run(runs, baseline, cell, &episode));
     }
     return ee_json_push(

@@ -27,7 +27,7 @@ ee_part ee_part_splits;
 ee_part ee_part_aggregates;
 ee_status ee_part_replays(ee_page *page, const ee_exam_result *result, ee_filming filming);
 /* Within the replays. */
-ee_status ee_part_transcript(ee_page *page, const ee_venue *venue, const ee_cell *cell,
+ee_status ee_part_transcript(ee_page *page, const ee_runtime *runtime, const ee_cell *cell,
                              size_t episode);
 ee_part ee_part_failures;
 ee_part ee_part_costs;

@@ -94,7 +94,9 @@ static ee_status list_limits(ee_page *page, json_t *limits) {
         if (count < EE_SHOWN_ARMS && json_is_object(value)) {
             parties[count] = value;
             head[++count] = key;
-            EE_TRY(json_object_update(keys, value) == 0 ? EE_OK : ee_fail_memory());
+            if (json_object_update(keys, value) != 0) {
+                return ee_fail_memory();
+            }
         }
     }
     if (count) {

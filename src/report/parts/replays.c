@@ -59,8 +59,9 @@ static subject choose_subject(const ee_exam_result *result) {
     return about;
 }
 
-static ee_status open_cell(ee_trace_reader *reader, const ee_venue *venue, const ee_cell *cell) {
-    return ee_trace_open(reader, ee_trace_path(venue->folder, cell->number).text, cell->number);
+static ee_status open_cell(ee_trace_reader *reader, const ee_runtime *runtime,
+                           const ee_cell *cell) {
+    return ee_trace_open(reader, ee_trace_path(runtime->folder, cell->number).text, cell->number);
 }
 
 /* NaN if the episode has none. */
@@ -96,9 +97,9 @@ static ee_status find_worst(pick *out, const ee_exam_result *result, const subje
     const char *metric = protocol->columns[about->column];
     EE_AUTO(ee_trace_reader_free) ee_trace_reader reader = {0};
     EE_AUTO(ee_episode_free) ee_episode episode = {0};
-    EE_TRY(open_cell(&reader, result->venue, &out->cell));
+    EE_TRY(open_cell(&reader, result->runtime, &out->cell));
     for (size_t i = 0; i < protocol->episodes; i++) {
-        EE_TRY(ee_read_batch(&episode, &reader, result->venue, &out->cell, i, 1, NULL));
+        EE_TRY(ee_read_batch(&episode, &reader, &result->runtime->seeds, &out->cell, i, 1, NULL));
         if (episode.failure[0] || sign * value_of(result, &out->cell, &episode, metric) == worst) {
             out->episode = i;
             break;
@@ -116,13 +117,13 @@ static ee_cell cell_of(const ee_protocol *protocol, const subject *about, const 
                 : chosen->cell;
 }
 
-static ee_status read_pick(ee_episode *out, ee_cell *cell, const ee_venue *venue,
+static ee_status read_pick(ee_episode *out, ee_cell *cell, const ee_runtime *runtime,
                            const subject *about, const pick *chosen, size_t side) {
-    *cell = cell_of(venue->protocol, about, chosen, side);
+    *cell = cell_of(runtime->protocol, about, chosen, side);
     EE_AUTO(ee_trace_reader_free) ee_trace_reader reader = {0};
-    EE_TRY(open_cell(&reader, venue, cell));
+    EE_TRY(open_cell(&reader, runtime, cell));
     for (size_t i = 0; i <= chosen->episode; i++) {
-        EE_TRY(ee_read_batch(out, &reader, venue, cell, i, 1, NULL));
+        EE_TRY(ee_read_batch(out, &reader, &runtime->seeds, cell, i, 1, NULL));
     }
     return EE_OK;
 }
@@ -179,7 +180,7 @@ static ee_status show(ee_page *page, const ee_exam_result *result, const subject
     EE_AUTO(ee_episode_free) ee_episode episode = {0};
     for (size_t side = 0; side < (about->control ? 2U : 1U); side++) {
         ee_cell cell;
-        EE_TRY(read_pick(&episode, &cell, result->venue, about, chosen, side));
+        EE_TRY(read_pick(&episode, &cell, result->runtime, about, chosen, side));
         if (filmed) {
             const ee_phrase outcome = ee_phrase_of("%s, return %s", outcome_of(&episode),
                                                    ee_figure(episode.values[EE_VALUE_RETURN]).text);
@@ -187,7 +188,7 @@ static ee_status show(ee_page *page, const ee_exam_result *result, const subject
                 page, EE_ITEM_FILM, 0,
                 (const char *[4]){ee_player_name(result->protocol, cell.player).text, outcome.text},
                 NULL);
-            EE_TRY(ee_film_stills(page, result->venue, &cell, &episode));
+            EE_TRY(ee_film_stills(page, result->runtime, &cell, &episode));
         } else {
             ee_page_series(page, cell.player->name);
             ee_film_returns(page, &episode);
@@ -211,14 +212,15 @@ static ee_status show_task(void *context, size_t index, size_t worker) {
     EE_TRY(show(&job->parts[index], job->result, job->about, chosen));
     for (size_t side = 0; side < (job->about->control ? 2U : 1U); side++) {
         const ee_cell cell = cell_of(job->result->protocol, job->about, chosen, side);
-        EE_TRY(ee_part_transcript(&job->parts[index], job->result->venue, &cell, chosen->episode));
+        EE_TRY(
+            ee_part_transcript(&job->parts[index], job->result->runtime, &cell, chosen->episode));
     }
     return EE_OK;
 }
 
 static ee_status show_all(ee_page *page, showing *job, size_t count) {
     const ee_status status =
-        ee_parallel(count, job->result->venue->options.jobs, show_task, NULL, job);
+        ee_parallel(count, job->result->runtime->pool.jobs, show_task, NULL, job);
     for (size_t i = 0; i < count; i++) {
         ee_page_append(page, &job->parts[i]);
         ee_page_free(&job->parts[i]);
@@ -236,12 +238,12 @@ static ee_status list_picks(ee_page *page, const ee_exam_result *result, const s
     for (pick *chosen = picks; chosen < picks + count; chosen++) {
         for (size_t side = 0; side < (about->control ? 2U : 1U); side++) {
             ee_cell cell;
-            EE_TRY(read_pick(&episode, &cell, result->venue, about, chosen, side));
+            EE_TRY(read_pick(&episode, &cell, result->runtime, about, chosen, side));
             add_row(page, result, chosen, &cell, &episode, metric);
             chosen->rewarded = chosen->rewarded || episode.values[EE_VALUE_RETURN] != 0;
         }
         if (is_filmed(filming, chosen->cell.world)) {
-            EE_TRY(ee_film_can_draw(&chosen->drawable, result->venue, chosen->cell.world));
+            EE_TRY(ee_film_can_draw(&chosen->drawable, result->runtime, chosen->cell.world));
         }
     }
     return EE_OK;

@@ -31,14 +31,14 @@ static ee_status add_utterance(void *context, const ee_utterance *said) {
     return EE_OK;
 }
 
-ee_status ee_part_transcript(ee_page *page, const ee_venue *venue, const ee_cell *cell,
+ee_status ee_part_transcript(ee_page *page, const ee_runtime *runtime, const ee_cell *cell,
                              size_t episode) {
-    if (!ee_calls_model(venue->protocol, cell) || !ee_calls_exist(venue, cell)) {
+    if (!ee_calls_model(runtime->protocol, cell) || !ee_calls_exist(runtime, cell)) {
         return EE_OK;
     }
     ee_calls calls = {0};
     transcript_part self = {page, cell};
-    EE_TRY(ee_calls_locate(&calls, venue->folder, ee_calls_name(cell).text));
+    EE_TRY(ee_calls_locate(&calls, runtime->folder, ee_calls_name(cell).text));
     EE_TRY(ee_transcript_read(&calls.chain, (int64_t)episode, add_utterance, &self));
     if (self.count > UTTERANCES_SHOWN) {
         ee_page_note(page, "\"echoexam observe . --transcripts\" shows the other %zu messages.",

@@ -11,11 +11,11 @@ enum {
 
 ee_status ee_part_study(ee_page *page, const ee_exam_result *result) {
     const ee_study *study = result->protocol->study;
-    return study ? study->page(page, result->study.section, result->venue->folder) : EE_OK;
+    return study ? study->page(page, result->study.section, result->runtime->folder) : EE_OK;
 }
 
-static ee_status view_world(ee_page *page, const ee_venue *venue, size_t index) {
-    const ee_protocol *protocol = venue->protocol;
+static ee_status view_world(ee_page *page, const ee_runtime *runtime, size_t index) {
+    const ee_protocol *protocol = runtime->protocol;
     const ee_named_world *world = &protocol->worlds[index];
     EE_AUTO(ee_trace_reader_free) ee_trace_reader reader = {0};
     EE_AUTO(ee_episodes_free) ee_episodes episodes = {0};
@@ -29,8 +29,9 @@ static ee_status view_world(ee_page *page, const ee_venue *venue, size_t index) 
             continue;
         }
         ee_episode *episode = &episodes.items[count];
-        EE_TRY(ee_trace_open(&reader, ee_trace_path(venue->folder, cell.number).text, cell.number));
-        EE_TRY(ee_read_batch(episode, &reader, venue, &cell, 0, 1, NULL));
+        EE_TRY(
+            ee_trace_open(&reader, ee_trace_path(runtime->folder, cell.number).text, cell.number));
+        EE_TRY(ee_read_batch(episode, &reader, &runtime->seeds, &cell, 0, 1, NULL));
         if (episode->actions.size + episode->rewards.size <= VIEWED_BYTES) {
             shown[count++] = (ee_shown_episode){cell.player->name,
                                                 episode->turns,
@@ -59,7 +60,9 @@ ee_status ee_part_world_views(ee_page *page, const ee_exam_result *result) {
         for (size_t i = first; i < protocol->world_count; i++) {
             if (protocol->worlds[i].kind->view == view) {
                 done[i] = true;
-                EE_TRY(++count <= VIEWED_WORLDS ? view_world(page, result->venue, i) : EE_OK);
+                if (++count <= VIEWED_WORLDS) {
+                    EE_TRY(view_world(page, result->runtime, i));
+                }
             }
         }
         if (count > VIEWED_WORLDS) {

@@ -108,7 +108,9 @@ static ee_status record_paths(ee_archive_batch *batch, const ee_policy *catalogu
             ee_inquiry after = *inquiry;
             ee_inquiry_charge(&after, catalogue, probe);
             EE_TRY(record(batch, &after, index, key, &catalogue->probes[probe]));
-            EE_TRY(batch->by_path ? record_paths(batch, catalogue, index, &after, key) : EE_OK);
+            if (batch->by_path) {
+                EE_TRY(record_paths(batch, catalogue, index, &after, key));
+            }
         }
     }
     return EE_OK;

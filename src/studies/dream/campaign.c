@@ -78,7 +78,9 @@ static ee_status select_policies(ee_dream_campaign *self, const ee_dream_cycle *
     const json_t *provider = ee_ledger_accounts(self->ledger)->provider;
     json_auto_t *members = json_pack("{so ss?}", "recordings_sha256", ee_json_hex(&recordings),
                                      "provider", ee_json_text(provider, "kind", NULL));
-    EE_TRY(json_object_update(members, cycle->choice.document) == 0 ? EE_OK : ee_fail_memory());
+    if (json_object_update(members, cycle->choice.document) != 0) {
+        return ee_fail_memory();
+    }
     return ee_record_chain_add(&self->records, "selection", self->cycle_count,
                                json_incref(members));
 }

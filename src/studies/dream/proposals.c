@@ -109,7 +109,9 @@ static ee_status offer_call(cycle_work *work, size_t call) {
     const ee_status status =
         ee_reply_read(&reply, ee_json_text(answer, "text", ""), json_string_length(text), outcome,
                       work->setup->plan->version);
-    EE_TRY(status == EE_BAD_INPUT ? EE_OK : status);
+    if (status != EE_BAD_INPUT) {
+        EE_TRY(status);
+    }
     work->choice->valid_calls += status == EE_OK;
     work->choice->valid_proposals += reply.count;
     /* Only the code is kept: a message may quote a library, whose words an audit may not share. */

@@ -157,7 +157,9 @@ ee_status ee_dream_section(json_t *out, const ee_dream_campaign *campaign) {
     json_t *head = json_pack("{ss? ss so s[]}", "provider", ee_json_text(provider, "kind", NULL),
                              "arm", campaign->plan.selections[0].arm, "final_policy",
                              name_of(&campaign->incumbent), "cycles");
-    EE_TRY(json_object_update_new(out, head) == 0 ? EE_OK : ee_fail_memory());
+    if (json_object_update_new(out, head) != 0) {
+        return ee_fail_memory();
+    }
     for (size_t i = 0; i < campaign->cycle_count; i++) {
         EE_TRY(add_cycle(json_object_get(out, "cycles"), campaign, i));
     }

@@ -197,7 +197,9 @@ ee_status ee_sim3_judge(json_t *groups, json_t *rooms, const ee_sim3_evidence *e
         for (size_t room = 0; judges[i].each_room && room < EE_DROP_ROOMS; room++) {
             EE_TRY(judges[i].each_room(&self, room));
         }
-        EE_TRY(judges[i].once ? judges[i].once(&self) : EE_OK);
+        if (judges[i].once) {
+            EE_TRY(judges[i].once(&self));
+        }
         for (const ee_sim3_expectation *row = ee_sim3_expectations; row->group; row++) {
             if (strcmp(row->group, ee_sim3_groups[i]) == 0) {
                 EE_TRY(add_trial(&self, row->trial, row->due));

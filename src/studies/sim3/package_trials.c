@@ -54,7 +54,9 @@ ee_status ee_sim3_try_loader(const ee_sim3_trials *trials, ee_backend *backend) 
         EE_TRY(ee_parallel(EE_DROP_ROOMS, ee_core_count(), ask_sdformat, NULL, &job));
     }
     for (size_t i = 0; i < EE_DROP_ROOMS; i++) {
-        EE_TRY(backend->engine == EE_GAZEBO ? EE_OK : ask_backend(&job, backend, i));
+        if (backend->engine != EE_GAZEBO) {
+            EE_TRY(ask_backend(&job, backend, i));
+        }
         if (job.verdicts[i]) {
             EE_TRY(ee_sim3_observe(trials, ee_phrase_of("the engine reads room %zu", i).text, "%s",
                                    job.verdicts[i]));

@@ -2,6 +2,7 @@
 
 #include "agents/isolation/consumer.h"
 #include "agents/isolation/decoys.h"
+#include "base/text.h"
 
 const char *const ee_sim3_cost_names[EE_SIM3_COSTS] = {
     "backend_launch_ms", "consumer_launch_ms", "real_time_factor", "ack_p50_us",
@@ -37,7 +38,7 @@ static bool scene_holds(const json_t *scene, const ee_room *room, const ee_rig *
                  entity_at(scene, "gravity_um_s2", (int64_t[]){0, 0, -9810000});
     for (size_t i = 0; i < room->count; i++) {
         const ee_point centre = ee_box_centre(&room->models[i].box);
-        holds = holds && entity_at_mm(entities, ee_path_of("m%zu", i).text, centre);
+        holds = holds && entity_at_mm(entities, ee_phrase_of("m%zu", i).text, centre);
     }
     return holds;
 }
@@ -77,7 +78,7 @@ static ee_status read_physics(ee_sim3_run *out, const ee_sim3_record *record, co
                       scene_holds(json_object_get(record->world, "last_scene"), room, last);
     memcpy(out->final_um, last->position_um, sizeof out->final_um);
     ee_integers_read(out->wall_um, 3,
-                     json_object_get(entities, ee_path_of("m%d", EE_DROP_WALL).text));
+                     json_object_get(entities, ee_phrase_of("m%d", EE_DROP_WALL).text));
     return EE_OK;
 }
 

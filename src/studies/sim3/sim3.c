@@ -15,7 +15,9 @@ static ee_status try_regression(const ee_sim3_trials *trials, const json_t *exam
     EE_TRY(ee_json_save(file.text, exam_document, 0));
     ee_digest evidence;
     const ee_status status = trials->context->run(&evidence, file.text, folder.text);
-    EE_TRY(status == EE_BAD_INPUT ? EE_OK : status);
+    if (status != EE_BAD_INPUT) {
+        EE_TRY(status);
+    }
     return ee_sim3_observe(trials, EE_SIM3_REGRESSION_TRIAL, "%s",
                            status == EE_OK ? ee_digest_hex(&evidence).text
                                            : ee_sim3_outcome(status));

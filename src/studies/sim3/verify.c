@@ -171,7 +171,9 @@ ee_status ee_sim3_verify(ee_study_findings *out, ee_study_context *context) {
     json_auto_t *trials = NULL;
     EE_TRY(ee_record_load(&trials, context->folder, EE_SIM3_TRIALS_FILE, &context->lock_digest));
     const json_t *observed = json_object_get(trials, "observed");
-    EE_TRY(observed ? add_evidence(&self, observed) : EE_OK);
+    if (observed) {
+        EE_TRY(add_evidence(&self, observed));
+    }
     EE_TRY(read_runs(&self));
 
     const json_t *worlds =

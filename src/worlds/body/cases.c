@@ -83,7 +83,9 @@ ee_status ee_body_cases_list(ee_body_cases *out, const json_t *entry) {
     for (size_t i = 0; i < bodies; i++) {
         ee_body_case body = {{(uint8_t)(ENERGY_LOW + i / TEMPERATURE_COUNT),
                               (uint8_t)(TEMPERATURE_LOW + i % TEMPERATURE_COUNT)}};
-        EE_TRY(listed ? ee_at("bodies", parse_body(&body, listed, i)) : EE_OK);
+        if (listed) {
+            EE_TRY(ee_at("bodies", parse_body(&body, listed, i)));
+        }
         while (!left_out[body_number(&body)] && body.condition < EE_BODY_CONDITIONS) {
             out->items[out->count++] = body;
             body.condition++;

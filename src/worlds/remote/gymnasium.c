@@ -93,7 +93,9 @@ static ee_status open_world(ee_world **out, const json_t *entry, const ee_host *
         json_pack("{s:O, s:I, s:b, s:b}", "entry", entry, "step_limit",
                   (json_int_t)(host->step_limit ? host->step_limit : UINT32_MAX), "format_1",
                   host->format == EE_FORMAT_1, "pictures", host->pictures);
-    EE_TRY(opening ? EE_OK : ee_fail_memory());
+    if (!opening) {
+        return ee_fail_memory();
+    }
     EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {0};
     EE_TRY(ee_guest_sandbox(&sandbox, entry, inputs, host));
     ee_child *child = NULL;
