@@ -143,9 +143,16 @@ static ee_status begin(ee_exam *exam, json_t *terms) {
     return ee_folder_furnish(exam);
 }
 
+/* This frees the lock from which the runtime has borrowed the seeds' widths. */
+static ee_status load_custody(ee_exam *exam) {
+    EE_TRY(ee_custody_load(&exam->custody, exam->options->out));
+    exam->runtime->seeds.bits = json_object_get(exam->custody.lock, "seed_bits");
+    return EE_OK;
+}
+
 static ee_status load_earlier(ee_exam *exam, const json_t *terms) {
     const ee_digest lock_now = exam->custody.lock_digest;
-    EE_TRY(ee_custody_load(&exam->custody, exam->options->out));
+    EE_TRY(load_custody(exam));
     if (!ee_digest_equal(&lock_now, &exam->custody.lock_digest)) {
         return ee_fail(EE_BAD_EVIDENCE, "lock_stale",
                        "the run in %s was started under another lock; resume it with that one",
@@ -292,7 +299,7 @@ ee_status ee_exam_recall(ee_exam *exam) {
     if (exam->options->sign && !json_object_get(sums.files, EE_SIGNATURE_FILE)) {
         return usage("that result was finished unsigned, and a finished result is never changed");
     }
-    EE_TRY(ee_custody_load(&exam->custody, folder));
+    EE_TRY(load_custody(exam));
     EE_TRY(ee_custody_lend_secret(&exam->custody, &exam->runtime->seeds));
     EE_TRY(ee_stop_find(exam->protocol, exam->runtime, NULL, NULL));
     return ee_report_make(&exam->report, exam->runtime, &exam->custody, &(ee_csv_sink){0},

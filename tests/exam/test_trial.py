@@ -94,6 +94,20 @@ def test_a_world_of_narrow_seeds_plays_under_a_seal(tmp_path):
     refused("out_of_range", "seal", "new", tmp_path / "other", "--lock", exam.lock)
 
 
+def test_seeds_stay_narrow_when_a_run_or_a_merge_is_resumed(tmp_path):
+    exam = Exam(world_protocol(tmp_path, seeds="sealed", reset="numpy.random.seed(seed)"))
+    assert json.loads(exam.lock.read_text())["seed_bits"] == {"world": 32}
+    shard, out = tmp_path / "shard", tmp_path / "out"
+    echoexam(*exam.command("shard", "--shard", "0/1"))
+    played = (shard / "traces/000000.zst").read_bytes()
+    (shard / "traces/000000.zst").unlink()
+    (shard / "UNFINISHED").touch()
+    echoexam(*exam.command("shard", "--shard", "0/1", "--resume"))
+    assert (shard / "traces/000000.zst").read_bytes() == played
+    merge = ("merge", shard, "--seal", exam.seal, "--out", out)
+    assert answer(*merge) == answer(*merge, "--resume")
+
+
 @pytest.mark.parametrize("fault", [{"reset": "[0, 1][seed]"}, {"reward": "1 / 0"}])
 def test_a_world_that_fails_at_once_gets_no_lock_for_a_seal(tmp_path, fault):
     path = world_protocol(tmp_path, seeds="sealed", **fault)
