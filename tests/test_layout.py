@@ -1,5 +1,6 @@
 """The order of folders in docs/architecture.md holds, and the manual's links lead somewhere."""
 
+import graphlib
 import re
 from collections import Counter
 
@@ -25,6 +26,15 @@ def test_a_study_knows_the_engine_only_by_its_interface():
         text = source.read_text()
         assert not engine & set(re.findall(r'#include "(\w+)/', text)), source
         assert not re.search(r"methods->(reset|step)\b", text), source
+
+
+def test_no_header_includes_itself_through_others():
+    includes = {
+        str(path.relative_to(ROOT / "src")): re.findall(r'#include "(.*)"', path.read_text())
+        for path in (ROOT / "src").rglob("*.h")
+    }
+    order = list(graphlib.TopologicalSorter(includes).static_order())
+    assert order.index("base/status.h") < order.index("exam/exam.h")
 
 
 def test_no_type_name_is_defined_twice():

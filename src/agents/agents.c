@@ -1,26 +1,28 @@
 #include "agents/agents.h"
 
-#include "agents/diagnoser/diagnoser.h"
-#include "agents/explorer/explorer.h"
-#include "agents/graph/graph.h"
-#include "agents/isolation/agent.h"
-#include "agents/learner/learner.h"
-#include "agents/prior/prior.h"
-#include "agents/programmer/programmer.h"
-#include "agents/random/random.h"
-#include "agents/relational/relational.h"
-#include "agents/remote/remote.h"
-#include "agents/sb3/sb3.h"
-#include "agents/scores/scores.h"
 #include "base/text.h"
 
-const ee_agent_kind *const ee_agent_kinds[] = {
-    &ee_random_agent,     &ee_explorer_agent,  &ee_prior_agent,
-    &ee_relational_agent, &ee_diagnoser_agent, &ee_planner_agent,
-    &ee_python_agent,     &ee_command_agent,   &ee_sb3_agent,
-    &ee_isolation_agent,  &ee_graph_agent,     &ee_programmer_agent,
-    &ee_learner_agent,    &ee_scores_agent,    NULL,
-};
+/* A row names an ee_agent_kind that a folder here defines. */
+#define AGENTS(ROW)                                                                                \
+    ROW(ee_random_agent)                                                                           \
+    ROW(ee_explorer_agent)                                                                         \
+    ROW(ee_prior_agent)                                                                            \
+    ROW(ee_relational_agent)                                                                       \
+    ROW(ee_diagnoser_agent)                                                                        \
+    ROW(ee_planner_agent)                                                                          \
+    ROW(ee_python_agent)                                                                           \
+    ROW(ee_command_agent)                                                                          \
+    ROW(ee_sb3_agent)                                                                              \
+    ROW(ee_isolation_agent)                                                                        \
+    ROW(ee_graph_agent)                                                                            \
+    ROW(ee_programmer_agent)                                                                       \
+    ROW(ee_learner_agent)                                                                          \
+    ROW(ee_scores_agent)
+
+#define DECLARE(row) extern const ee_agent_kind row;
+#define LIST(row) &(row),
+AGENTS(DECLARE)
+const ee_agent_kind *const ee_agent_kinds[] = {AGENTS(LIST) NULL};
 
 static ee_status find_kind(const ee_agent_kind **out, const json_t *entry, const ee_field *more) {
     ee_nearest nearest = {0};

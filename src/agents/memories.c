@@ -12,7 +12,7 @@ ee_status ee_memory_load(ee_memory **out, const char *path) {
     }
     json_auto_t *document = NULL;
     EE_TRY(ee_json_load(&document, path, EE_LEARNER_FILE_LIMIT));
-    const bool learners = strcmp(ee_json_text(document, "memory", ""), ee_learner_agent.id) == 0;
+    const bool learners = ee_json_is(document, "memory", ee_learner_agent.id);
     return (learners ? &ee_learner_agent : &ee_relational_agent)->open_memory(out, path);
 }
 

@@ -7,11 +7,10 @@
 ee_status ee_preflight_document(json_t **out, const ee_run_options *options) {
     EE_AUTO(ee_exam_close) ee_exam exam = {options, ee_studies};
     EE_TRY(ee_exam_prepare(&exam, EE_LOCK_PREFLIGHT));
-    EE_TRY(ee_folder_ensure(ee_path_parent(options->out).text));
-    EE_TRY(ee_json_save(options->out, exam.custody.lock, EE_WRITE_SYNC));
-    *out = json_pack("{s:o, s:o}", "lock_sha256", ee_json_hex(&exam.custody.lock_digest),
-                     "protocol_sha256", ee_json_hex(&exam.protocol->digest));
-    return *out ? EE_OK : ee_fail_memory();
+    EE_TRY(ee_json_save(options->out, exam.custody.lock, EE_WRITE_SYNC | EE_WRITE_PARENTS));
+    return ee_json_give(out, json_pack("{s:o, s:o}", "lock_sha256",
+                                       ee_json_hex(&exam.custody.lock_digest), "protocol_sha256",
+                                       ee_json_hex(&exam.protocol->digest)));
 }
 
 ee_status ee_seal_lock(const char *folder, const char *lock_path, bool rehearsal,

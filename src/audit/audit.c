@@ -58,7 +58,7 @@ static ee_status check_evidence(ee_auditor *auditor) {
         EE_TRY(ee_audit_say(auditor->checks, "study: %s", study->audited));
     }
     EE_TRY(say_receipts(auditor));
-    if (ee_path_exists(ee_path_join(folder, "logs").text)) {
+    if (ee_folder_has(folder, "logs")) {
         EE_TRY(ee_audit_say(auditor->notes, "what logs/ says, beyond its hashes; the verdict rests "
                                             "on the traces and receipts"));
     }
@@ -72,12 +72,11 @@ static ee_status check_is_result(const char *folder) {
     if (stat(folder, &facts) != 0) {
         return ee_fail_errno("read", folder);
     }
-    if (ee_path_exists(ee_path_join(folder, EE_UNFINISHED).text)) {
+    if (ee_folder_has(folder, EE_UNFINISHED)) {
         return ee_fail(EE_BAD_EVIDENCE, "run_unfinished",
                        "the run in %s has not finished; go on with it with --resume", folder);
     }
-    if (!ee_path_exists(ee_path_join(folder, EE_SUMS).text) &&
-        !ee_path_exists(ee_path_join(folder, EE_LOCK_FILE).text)) {
+    if (!ee_folder_has(folder, EE_SUMS) && !ee_folder_has(folder, EE_LOCK_FILE)) {
         return ee_fail(EE_BAD_INPUT, "not_a_result",
                        "%s is no result folder; name the one given to `run --out`", folder);
     }

@@ -1,6 +1,7 @@
 /* Making the derived files again, and comparing them with the stored ones. */
 #include "audit/audit.h"
 #include "base/embedded.h"
+#include "base/text.h"
 #include "evidence/document.h"
 #include "protocol/imported.h"
 #include "report/report.h"
@@ -14,13 +15,9 @@ enum {
     HEADER_LIMIT = 256 * EE_COLUMN_LIMIT
 };
 
-static bool is_listed_as(const ee_auditor *auditor, const char *name, const ee_digest *digest) {
-    return strcmp(ee_digest_hex(digest).text, ee_json_text(auditor->sums.files, name, "")) == 0;
-}
-
 bool ee_audit_other_build(const ee_auditor *auditor) {
     const json_t *build = json_object_get(auditor->custody.lock, "build");
-    return strcmp(ee_json_text(build, "source_sha256", ""), ee_source_sha256) != 0;
+    return !ee_json_is(build, "source_sha256", ee_source_sha256);
 }
 
 static bool is_among(const char *key, const char *const *keys) {
@@ -72,7 +69,7 @@ static ee_status fail_report(const json_t *rebuilt, const json_t *stored) {
         code = "verdict_mismatch";
     } else if (strcmp(where, "grade") == 0) {
         code = "grade_mismatch";
-    } else if (strncmp(where, "claims", strlen("claims")) == 0) {
+    } else if (ee_starts_with(where, "claims")) {
         code = "claim_mismatch";
     }
     return ee_fail(EE_BAD_EVIDENCE, code,
@@ -84,7 +81,7 @@ static ee_status compare_report(const ee_auditor *auditor) {
     ee_json_write(&text, auditor->report.document, EE_JSON_PRETTY);
     EE_TRY(ee_buffer_status(&text));
     const ee_digest digest = ee_sha256(text.data, text.size);
-    if (is_listed_as(auditor, EE_REPORT_FILE, &digest)) {
+    if (ee_json_is_digest(auditor->sums.files, EE_REPORT_FILE, &digest)) {
         return EE_OK;
     }
     json_auto_t *stored = NULL;
@@ -108,7 +105,7 @@ static ee_status compare_page(const ee_auditor *auditor) {
     EE_AUTO(ee_buffer_free) ee_buffer page = {0};
     EE_TRY(ee_report_html(&page, &auditor->report));
     const ee_digest digest = ee_sha256(page.data, page.size);
-    if (is_listed_as(auditor, EE_PAGE_FILE, &digest)) {
+    if (ee_json_is_digest(auditor->sums.files, EE_PAGE_FILE, &digest)) {
         return ee_audit_say(auditor->checks,
                             "page: " EE_PAGE_FILE " was drawn again, and is the same to the byte");
     }
@@ -153,7 +150,7 @@ ee_status ee_audit_figures(ee_auditor *auditor) {
                           auditor->rules_changed ? EE_FILM_NONE : auditor->filming));
     const ee_digest digest = ee_hash_finish(&csv.hasher);
     struct stat facts;
-    if (!is_listed_as(auditor, EE_CSV_FILE, &digest) ||
+    if (!ee_json_is_digest(auditor->sums.files, EE_CSV_FILE, &digest) ||
         stat(ee_path_join(auditor->options->folder, EE_CSV_FILE).text, &facts) != 0 ||
         (uint64_t)facts.st_size != csv.size) {
         return ee_fail(EE_BAD_EVIDENCE, "csv_mismatch", EE_CSV_FILE " is not what the traces give");

@@ -43,7 +43,11 @@ static ee_status rewrite_cell(bool *done, ee_forger *forger, size_t turn,
     for (size_t i = 0; i < protocol->episodes; i++) {
         EE_TRY(ee_read_batch(&self.episode, &self.reader, &forger->clean->runtime->seeds,
                              &self.cell, i, 1, NULL));
-        EE_TRY(self.done ? keep(&self) : change(&self));
+        if (self.done) {
+            EE_TRY(keep(&self));
+        } else {
+            EE_TRY(change(&self));
+        }
     }
     *done = self.done;
     EE_TRY(ee_trace_publish(&self.writer));
@@ -213,9 +217,7 @@ static ee_status change_p_value(ee_forger *forger, json_t *report) {
 
 static ee_status set_other(json_t *report, const char *key, const char *best,
                            const char *otherwise) {
-    return ee_json_set(
-        report, key,
-        json_string(strcmp(ee_json_text(report, key, ""), best) == 0 ? otherwise : best));
+    return ee_json_set(report, key, json_string(ee_json_is(report, key, best) ? otherwise : best));
 }
 
 static ee_status change_verdict(ee_forger *forger, json_t *report) {
@@ -226,18 +228,6 @@ static ee_status change_verdict(ee_forger *forger, json_t *report) {
 static ee_status change_grade(ee_forger *forger, json_t *report) {
     (void)forger;
     return set_other(report, "grade", "sealed", "locked");
-}
-
-static ee_status forge_p_value(ee_forger *forger) {
-    return ee_forge_json(forger, EE_REPORT_FILE, change_p_value);
-}
-
-static ee_status forge_verdict(ee_forger *forger) {
-    return ee_forge_json(forger, EE_REPORT_FILE, change_verdict);
-}
-
-static ee_status forge_grade(ee_forger *forger) {
-    return ee_forge_json(forger, EE_REPORT_FILE, change_grade);
 }
 
 static ee_status loosen_alpha(ee_forger *forger, json_t *protocol) {
@@ -265,24 +255,15 @@ static ee_status derive_or_skip(ee_forger *forger) {
     return forger->skipped ? EE_OK : status;
 }
 
-static ee_status forge_threshold(ee_forger *forger) {
-    EE_TRY(ee_forge_json(forger, EE_PROTOCOL_FILE, loosen_alpha));
+static ee_status relock(ee_forger *forger) {
+
     EE_TRY(ee_forge_json(forger, EE_LOCK_FILE, relock_protocol));
     return derive_or_skip(forger);
-}
-
-static ee_status forge_unlocked_threshold(ee_forger *forger) {
-    return ee_forge_json(forger, EE_PROTOCOL_FILE, loosen_alpha);
 }
 
 static ee_status change_origin(ee_forger *forger, json_t *lock) {
     (void)forger;
     return set_other(lock, "origin", EE_LOCK_PREFLIGHT, EE_LOCK_RUN);
-}
-
-static ee_status forge_lock(ee_forger *forger) {
-    EE_TRY(ee_forge_json(forger, EE_LOCK_FILE, change_origin));
-    return derive_or_skip(forger);
 }
 
 static ee_status forge_page(ee_forger *forger) {
@@ -302,12 +283,13 @@ const ee_forgery ee_forgeries[] = {
     {"a dropped episode", "episode_missing", forge_drop},
     {"a repeated episode", "episode_repeated", forge_repeat},
     {"two swapped episodes", "episode_misplaced", forge_swap},
-    {"a changed p-value", "claim_mismatch", forge_p_value},
-    {"a changed verdict", "verdict_mismatch", forge_verdict},
-    {"a changed grade", "grade_mismatch", forge_grade},
+    {"a changed p-value", "claim_mismatch", NULL, EE_REPORT_FILE, change_p_value},
+    {"a changed verdict", "verdict_mismatch", NULL, EE_REPORT_FILE, change_verdict},
+    {"a changed grade", "grade_mismatch", NULL, EE_REPORT_FILE, change_grade},
     {"a changed page", "page_mismatch", forge_page},
-    {"a changed threshold", "protocol_mismatch", forge_unlocked_threshold},
-    {"a changed threshold and a lock to match", EE_PROTOCOL_DIFFERS, forge_threshold},
-    {"a changed lock", EE_LOCK_DIFFERS, forge_lock},
+    {"a changed threshold", "protocol_mismatch", NULL, EE_PROTOCOL_FILE, loosen_alpha},
+    {"a changed threshold and a lock to match", EE_PROTOCOL_DIFFERS, relock, EE_PROTOCOL_FILE,
+     loosen_alpha},
+    {"a changed lock", EE_LOCK_DIFFERS, derive_or_skip, EE_LOCK_FILE, change_origin},
     {0},
 };

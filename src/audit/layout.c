@@ -1,6 +1,7 @@
 /* Which files a result may hold, and how large. One that nothing checks could say anything under
  * the result's good name. */
 #include "audit/audit.h"
+#include "base/text.h"
 #include "evidence/inputs.h"
 #include "report/contents.h"
 
@@ -15,25 +16,20 @@ typedef struct survey {
     size_t memories;
 } survey;
 
-/* The rest of `name`, or NULL if it lies elsewhere. */
-static const char *below(const char *name, const char *folder) {
-    return strncmp(name, folder, strlen(folder)) == 0 ? name + strlen(folder) : NULL;
-}
-
 /* The inputs' names and bytes are held against the lock later; a memory is only counted here. */
 static bool is_expected(survey *self, const char *name) {
     const ee_protocol *protocol = self->auditor->protocol;
-    if (below(name, "inputs/memories/") &&
+    if (ee_starts_with(name, "inputs/memories/") &&
         ++self->memories > protocol->training_count * protocol->planned_blocks) {
         return false;
     }
-    return below(name, EE_STORED_FILES "/") ||
+    return ee_starts_with(name, EE_STORED_FILES "/") ||
            ee_contents_has(protocol, self->auditor->custody.lock, name);
 }
 
 static bool is_too_large(survey *self, const char *name, const struct stat *facts) {
     const uint64_t size = (uint64_t)facts->st_size;
-    if (below(name, EE_STORED_FILES "/")) {
+    if (ee_starts_with(name, EE_STORED_FILES "/")) {
         self->input_size += size;
         return size > EE_STORED_FILE_LIMIT || self->input_size > EE_STORED_TOTAL_LIMIT;
     }

@@ -29,13 +29,13 @@ static ee_status rewrite_chain(bool *done, const ee_forger *forger, const ee_cel
     }
     ee_calls clean = {0};
     ee_calls copy = {0};
-    ee_chain_summary summary;
+
     EE_AUTO(free_rechain) rechain self = {change};
     EE_TRY(ee_calls_locate(&clean, forger->clean->runtime->folder, ee_calls_name(cell).text));
     EE_TRY(ee_calls_locate(&copy, forger->folder, clean.name.text));
     EE_TRY(ee_tree_remove(copy.path.text));
     EE_TRY(ee_receipts_open(&self.writer, &copy.chain));
-    EE_TRY(ee_receipts_read(&summary, &clean.chain, copy_receipt, &self));
+    EE_TRY(ee_receipts_read(NULL, &clean.chain, copy_receipt, &self));
     *done = self.done;
     return EE_OK;
 }

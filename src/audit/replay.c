@@ -141,7 +141,7 @@ static ee_status try_cell(ee_digest *outcome, ee_auditor *auditor, const ee_cell
                           ee_trace_reader *reader) {
     ee_runtime *runtime = auditor->runtime;
     EE_AUTO(free_attempt) attempt self = {0};
-    EE_TRY(ee_trace_open(reader, ee_trace_path(runtime->folder, cell->number).text, cell->number));
+    EE_TRY(ee_trace_open_in(reader, runtime->folder, cell->number));
     EE_TRY(ee_episodes_new(&self.recorded, cell->player->width));
     ee_status status = ee_loop_open(&self.loop, runtime, cell);
     ee_round round = {.script = self.recorded.items,
@@ -188,6 +188,9 @@ static ee_status check_cell(ee_auditor *auditor, const ee_cell *cell, ee_trace_r
         return status;
     }
     const ee_error mismatch = *ee_last_error();
+    const ee_cause cause = ee_cause_of(status);
+    const bool of_agent = cause == EE_CAUSE_ACTION_MISMATCH || cause == EE_CAUSE_RECEIPT_MISSING ||
+                          cause == EE_CAUSE_RECEIPT_UNUSED;
     for (int i = 0; i < REPEATS; i++) {
         ee_digest again = {{0}};
         const ee_status repeated = try_cell(&again, auditor, cell, reader);
@@ -195,10 +198,7 @@ static ee_status check_cell(ee_auditor *auditor, const ee_cell *cell, ee_trace_r
             EE_TRY(repeated);
         }
         if (!ee_digest_equal(&first, &again)) {
-            const char *party = strcmp(mismatch.code, "action_mismatch") == 0 ||
-                                        strncmp(mismatch.code, "receipt_", strlen("receipt_")) == 0
-                                    ? "agent"
-                                    : "world";
+            const char *party = of_agent ? "agent" : "world";
             return ee_fail(
                 EE_LACKING, ee_phrase_of("%s_not_deterministic", party).text,
                 "%s, and a second try went yet another way. The %s is not deterministic, so its "

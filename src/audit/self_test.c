@@ -88,6 +88,9 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
     ee_forger forger = {clean, copy, forgery->expected, .of_study = of_study};
     EE_TRY(ee_tree_remove(copy));
     EE_TRY(ee_sums_copy(&clean->sums, copy, clean->options->folder));
+    if (forgery->change) {
+        EE_TRY(ee_forge_json(&forger, forgery->file, forgery->change));
+    }
     if (forgery->edit) {
         EE_TRY(forgery->edit(&forger));
     }
@@ -101,9 +104,10 @@ static ee_status try_forgery(json_t *outcomes, const ee_auditor *clean, const ch
         EE_TRY(status);
     }
     const char *found = status == EE_OK ? "nothing" : ee_last_error_code();
-    const bool moved_stop = forgery->edit && strcmp(found, EE_STOP_MISMATCH) == 0;
+    const bool moved_stop =
+        (forgery->edit || forgery->change) && strcmp(found, EE_STOP_MISMATCH) == 0;
     if (!moved_stop &&
-        !strstr(ee_path_of(" %s ", forger.expected).text, ee_path_of(" %s ", found).text)) {
+        !strstr(ee_phrase_of(" %s ", forger.expected).text, ee_phrase_of(" %s ", found).text)) {
         return ee_fail(EE_BAD_EVIDENCE, "self_test_failed",
                        "a copy with %s was rejected as %s, where %s was due%s%s", forgery->name,
                        found, forger.expected, status == EE_OK ? "" : ": ",

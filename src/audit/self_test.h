@@ -22,8 +22,11 @@ typedef struct ee_forger {
 typedef struct ee_forgery {
     const char *name;
     const char *expected;
-    /* Changes the copy. SHA256SUMS is renewed afterwards. */
+    /* `change` gets the copy's JSON file of that name, and then `edit` all of it. Either may be
+     * NULL. SHA256SUMS is renewed afterwards. */
     ee_status (*edit)(ee_forger *forger);
+    const char *file;
+    ee_status (*change)(ee_forger *forger, json_t *document);
 } ee_forgery;
 
 /* The edits that apply to every protocol. A row with no name ends them. */

@@ -129,6 +129,9 @@ ee_status ee_file_claim(bool *ours, const char *path, const char *id) {
 }
 
 ee_status ee_draft_open(ee_draft *draft, const char *path, int flags) {
+    if (flags & EE_WRITE_PARENTS) {
+        EE_TRY(ee_folder_ensure(ee_path_parent(path).text));
+    }
     draft->flags = flags;
     draft->path = ee_path_of("%s", path);
     draft->partial = ee_path_of("%s.%d.partial", path, (int)syscall(SYS_gettid));

@@ -26,6 +26,7 @@ bool ee_path_within(const char *path, const char *folder);
 bool ee_path_has_extension(const char *path, const char *extension);
 /* True for a dangling link too. */
 bool ee_path_exists(const char *path);
+bool ee_folder_has(const char *folder, const char *name);
 
 /* Closes *descriptor unless it is negative, and sets it to -1. */
 void ee_close(int *descriptor);
@@ -54,7 +55,8 @@ ee_status ee_file_claim(bool *ours, const char *path, const char *id);
 enum {
     EE_WRITE_REPLACE = 1, /* without it, an existing file is refused as output_exists */
     EE_WRITE_SYNC = 2,    /* sync the file and its folder, so that it outlives a power cut */
-    EE_WRITE_PRIVATE = 4  /* mode 0600 */
+    EE_WRITE_PRIVATE = 4, /* mode 0600 */
+    EE_WRITE_PARENTS = 8  /* make the folders above it, unless they exist */
 };
 
 /* A file that takes its name only once it is whole. Until then it is PATH.PID.partial. */
@@ -85,8 +87,6 @@ ee_status ee_folder_create(const char *path, mode_t mode);
 ee_status ee_folder_temporary(ee_path *out);
 /* Removes a file or a whole tree without following links. A missing one is fine. */
 ee_status ee_tree_remove(const char *path);
-/* Copies the regular files of a tree into a new folder. */
-ee_status ee_tree_copy(const char *to, const char *from);
 
 /* Calls `visit` for every entry below `root` but folders, with its path from the root. Each
  * folder is read in byte order. Links are reported, not followed. Depth is limited to 64. */

@@ -98,23 +98,3 @@ ee_status ee_tree_walk_pruned(const char *root, bool (*is_leaf)(const char *name
                               void *context) {
     return walk_folder(&(walk){root, is_leaf, visit, context}, "", 0);
 }
-
-typedef struct copying {
-    const char *to;
-    const char *from;
-} copying;
-
-static ee_status copy_entry(void *context, const char *name, const struct stat *facts) {
-    const copying *job = context;
-    if (!S_ISREG(facts->st_mode)) {
-        return EE_OK;
-    }
-    const ee_path to = ee_path_join(job->to, name);
-    EE_TRY(ee_folder_ensure(ee_path_parent(to.text).text));
-    return ee_file_copy(to.text, ee_path_join(job->from, name).text, 0);
-}
-
-ee_status ee_tree_copy(const char *to, const char *from) {
-    EE_TRY(ee_folder_create(to, 0777));
-    return ee_tree_walk(from, copy_entry, &(copying){to, from});
-}

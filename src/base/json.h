@@ -47,6 +47,14 @@ json_t *ee_json_printable(const char *text);
 /* These take over `value`, and fail if it is NULL. */
 ee_status ee_json_set(json_t *object, const char *key, json_t *value);
 ee_status ee_json_push(json_t *array, json_t *value);
+/* Sets each member of `value`. */
+ee_status ee_json_merge(json_t *object, json_t *value);
+static inline ee_status ee_json_give(json_t **out, json_t *value) {
+    *out = value;
+    return value ? EE_OK : ee_fail_memory();
+}
+/* For a function that gives a new value or NULL: after a failure *array is NULL, and stays so. */
+void ee_json_append(json_t **array, json_t *value);
 
 /* The member, or `otherwise` if it or the object is missing or of another type. */
 const char *ee_json_text(const json_t *object, const char *key, const char *otherwise);
@@ -55,6 +63,11 @@ double ee_json_real(const json_t *object, const char *key, double otherwise);
 bool ee_json_bool(const json_t *object, const char *key, bool otherwise);
 /* Reads an integer or a string of digits. */
 uint64_t ee_json_seed(const json_t *object, const char *key, uint64_t otherwise);
+
+/* Whether the member is that text, or that digest in hex; and whether the list has that text. */
+bool ee_json_is(const json_t *object, const char *key, const char *text);
+bool ee_json_is_digest(const json_t *object, const char *key, const ee_digest *digest);
+bool ee_json_lists(const json_t *list, const char *text);
 
 /* The place of the first difference, such as "claims[0].holds", added to `out`. */
 void ee_json_difference(ee_buffer *out, const json_t *a, const json_t *b);

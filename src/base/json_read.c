@@ -192,6 +192,24 @@ uint64_t ee_json_seed(const json_t *object, const char *key, uint64_t otherwise)
     return number >= 0 || ee_parse_u64(&seed, ee_json_text(object, key, "")) ? seed : otherwise;
 }
 
+bool ee_json_is(const json_t *object, const char *key, const char *text) {
+    return strcmp(ee_json_text(object, key, ""), text) == 0;
+}
+
+bool ee_json_is_digest(const json_t *object, const char *key, const ee_digest *digest) {
+    return ee_json_is(object, key, ee_digest_hex(digest).text);
+}
+
+bool ee_json_lists(const json_t *list, const char *text) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *item = json_string_value(json_array_get(list, i));
+        if (item && strcmp(item, text) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void ee_json_difference(ee_buffer *out, const json_t *a, const json_t *b) {
     if (json_is_array(a) && json_is_array(b)) {
         size_t i = 0;

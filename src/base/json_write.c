@@ -177,3 +177,14 @@ ee_status ee_json_set(json_t *object, const char *key, json_t *value) {
 ee_status ee_json_push(json_t *array, json_t *value) {
     return json_array_append_new(array, value) == 0 ? EE_OK : ee_fail_memory();
 }
+
+ee_status ee_json_merge(json_t *object, json_t *value) {
+    return json_object_update_new(object, value) == 0 ? EE_OK : ee_fail_memory();
+}
+
+void ee_json_append(json_t **array, json_t *value) {
+    if (json_array_append_new(*array, value) != 0) {
+        json_decref(*array);
+        *array = NULL;
+    }
+}

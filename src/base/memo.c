@@ -28,8 +28,8 @@ static ee_status look_up(json_t **out, ee_memo *memo, const char *key, ee_memo_f
         EE_TRY(status);
         EE_TRY(ee_json_set(memo->answers, name.text, json_pack("[o]", found)));
     }
-    *out = json_deep_copy(json_array_get(json_object_get(memo->answers, name.text), 0));
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(
+        out, json_deep_copy(json_array_get(json_object_get(memo->answers, name.text), 0)));
 }
 
 ee_status ee_memo_get(json_t **out, ee_memo *memo, const char *key, ee_memo_finder *find,

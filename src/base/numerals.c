@@ -1,6 +1,7 @@
 #include "base/numerals.h"
 
 #include "base/status.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,7 +34,7 @@ double ee_numeral_read(const char *text, char mark) {
     if (strlen(text) > LENGTH_LIMIT) {
         return NAN;
     }
-    if (strncmp(text, MINUS_SIGN, strlen(MINUS_SIGN)) == 0) {
+    if (ee_starts_with(text, MINUS_SIGN)) {
         *to++ = '-';
         text += strlen(MINUS_SIGN);
     } else if (*text == '-' || *text == '+') {

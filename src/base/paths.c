@@ -58,3 +58,7 @@ bool ee_path_exists(const char *path) {
     struct stat facts;
     return lstat(path, &facts) == 0;
 }
+
+bool ee_folder_has(const char *folder, const char *name) {
+    return ee_path_exists(ee_path_join(folder, name).text);
+}

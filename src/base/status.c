@@ -35,6 +35,7 @@ void ee_error_set(const char *code, const char *format, ...) {
 ee_cause ee_cause_of(ee_status status) {
     static const char *const codes[] = {
         [EE_CAUSE_ACTION_ILLEGAL] = "action_illegal",
+        [EE_CAUSE_ACTION_MISMATCH] = "action_mismatch",
         [EE_CAUSE_AGENT_UNSUITED] = "agent_unsuited",
         [EE_CAUSE_BACKEND_CRASHED] = "backend_crashed",
         [EE_CAUSE_BACKEND_MISSING] = "backend_missing",
@@ -42,6 +43,7 @@ ee_cause ee_cause_of(ee_status status) {
         [EE_CAUSE_KEY_UNREADABLE] = "key_unreadable",
         [EE_CAUSE_OUT_OF_MEMORY] = "out_of_memory",
         [EE_CAUSE_RECEIPT_MISSING] = "receipt_missing",
+        [EE_CAUSE_RECEIPT_UNUSED] = "receipt_unused",
         [EE_CAUSE_RULES_CHANGED] = "rules_changed",
         [EE_CAUSE_SEAL_ALREADY_CONSUMED] = "seal_already_consumed",
         [EE_CAUSE_SELF_TEST_FAILED] = "self_test_failed",

@@ -17,6 +17,10 @@ void ee_text_u64(ee_buffer *out, uint64_t value);
  * point. Callers deal with NaN and the infinities. */
 void ee_text_number(ee_buffer *out, double value);
 
+static inline bool ee_starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 static inline const char *ee_plural(double count) {
     return count == 1 ? "" : "s";
 }

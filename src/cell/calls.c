@@ -22,7 +22,7 @@ const json_t *ee_calls_model(const ee_protocol *protocol, const ee_cell *cell) {
 }
 
 bool ee_calls_exist(const ee_runtime *runtime, const ee_cell *cell) {
-    return ee_path_exists(ee_path_join(runtime->folder, ee_calls_name(cell).text).text);
+    return ee_folder_has(runtime->folder, ee_calls_name(cell).text);
 }
 
 ee_status ee_calls_locate(ee_calls *calls, const char *folder, const char *name) {

@@ -26,7 +26,7 @@ static ee_status find_at(json_t *files, const search *wanted, const char *path) 
     }
     const ee_path names[] = {ee_path_of("%s", path), ee_path_of("%s.zip", path)};
     for (size_t i = 0; i < EE_COUNT(names); i++) {
-        if (ee_path_exists(ee_path_join(wanted->host->base, names[i].text).text)) {
+        if (ee_folder_has(wanted->host->base, names[i].text)) {
             return ee_json_set(files, "checkpoint", json_string(names[i].text));
         }
     }
@@ -47,8 +47,7 @@ static ee_status stamp_files(json_t **out, json_t *files, const ee_host *host) {
     ee_digest stamp;
     EE_TRY(add_values(paths, files));
     EE_TRY(ee_inputs_stamp(&stamp, paths, host));
-    *out = ee_json_hex(&stamp);
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(out, ee_json_hex(&stamp));
 }
 
 static ee_status search_disk(json_t **out, const void *context) {
@@ -59,9 +58,9 @@ static ee_status search_disk(json_t **out, const void *context) {
     }
     json_t *stamp = NULL;
     EE_TRY(stamp_files(&stamp, files, wanted->host));
-    *out = json_pack("{s:O, s:o, s:O}", "files", files, "stamp", stamp, "name",
-                     json_array_get(wanted->paths, json_array_size(wanted->paths) - 1));
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(
+        out, json_pack("{s:O, s:o, s:O}", "files", files, "stamp", stamp, "name",
+                       json_array_get(wanted->paths, json_array_size(wanted->paths) - 1)));
 }
 
 /* Gives "files" by the names of their arguments, none if it is missing; their "stamp"; and a "name"

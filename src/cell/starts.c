@@ -133,9 +133,8 @@ ee_status ee_starts_store(const ee_runtime *runtime) {
         const ee_starts *starts = &runtime->starts[i];
         if (starts->count && !starts->borrowed) {
             const ee_path path = ee_path_join(runtime->folder, stored_name(i).text);
-            EE_TRY(ee_folder_ensure(ee_path_parent(path.text).text));
             EE_TRY(ee_file_write(path.text, starts->items, starts->count * sizeof *starts->items,
-                                 EE_WRITE_REPLACE));
+                                 EE_WRITE_REPLACE | EE_WRITE_PARENTS));
         }
     }
     return EE_OK;

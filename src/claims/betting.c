@@ -97,10 +97,10 @@ static ee_status judge(ee_judgement *out, const ee_judging *judging) {
 
 ee_status ee_bet_advance(double *p, ee_bet *bet, const ee_requirement *test,
                          const ee_tally *block) {
-    json_auto_t *unused = json_object();
+
     EE_AUTO(ee_sides_free) ee_sides sides = {0};
     const ee_judging own = ee_judging_for(test, &(ee_judging){block});
-    EE_TRY(ee_sides_measure(&sides, &(ee_judgement){test, .figures = unused}, &own));
+    EE_TRY(ee_sides_of(&sides, test, &own));
     const ee_betting_null null = null_of(test, block->protocol, block);
     const double value = (ee_wants_more(test) ? 1 : -1) * ee_sides_difference(&sides, 0);
     bet->voided |= isnan(null.lowest) || isnan(value);

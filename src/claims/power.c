@@ -16,13 +16,18 @@ enum {
     PAIR_LIMIT = 8000
 };
 
-ee_unit ee_power_unit(const ee_claim *claim) {
+/* The first, or NULL. */
+static const ee_requirement *find_test_of_runs(const ee_claim *claim) {
     for (size_t i = 0; i < claim->count; i++) {
         if (ee_compares_runs(&claim->requirements[i])) {
-            return EE_UNIT_REPLICATE;
+            return &claim->requirements[i];
         }
     }
-    return EE_UNIT_BLOCK;
+    return NULL;
+}
+
+ee_unit ee_power_unit(const ee_claim *claim) {
+    return find_test_of_runs(claim) ? EE_UNIT_REPLICATE : EE_UNIT_BLOCK;
 }
 
 /* Each world and replicate is tested by itself, and all must hold. */
@@ -49,9 +54,9 @@ static double power_of_rate(const ee_requirement *test, const ee_tally *tally, s
 /* Leaves *out NaN unless every block is one pair of successes, won, lost or tied. */
 static ee_status power_of_pairs(double *out, const ee_requirement *test, const ee_judging *pilot,
                                 size_t blocks) {
-    json_auto_t *unused = json_object();
+
     EE_AUTO(ee_sides_free) ee_sides sides = {0};
-    EE_TRY(ee_sides_measure(&sides, &(ee_judgement){test, .figures = unused}, pilot));
+    EE_TRY(ee_sides_of(&sides, test, pilot));
     double shares[2] = {0}; /* lost, won */
     for (size_t i = 0; i < sides.ours.units; i++) {
         const double lead = ee_sides_lead(&sides, i).value;
@@ -186,27 +191,20 @@ static void fill_tally(resample *self) {
            (pilot->world_count + 1) * columns * sizeof(ee_metric));
 }
 
-static bool has_units_to_draw(const ee_claim *claim, const ee_protocol *pilot) {
-    for (size_t i = 0; i < claim->count; i++) {
-        if (ee_compares_runs(&claim->requirements[i])) {
-            return claim->requirements[i].arm->player_count > 1;
-        }
-    }
-    return pilot->blocks > 1;
-}
-
 ee_status ee_claim_power(ee_power *out, const ee_claim *claim, const ee_judging *pilot,
                          size_t units) {
     *out = (ee_power){NAN};
     EE_TRY(find_exact(&out->chance, claim, pilot, units));
     out->exact = !isnan(out->chance);
-    if (out->exact || !has_units_to_draw(claim, pilot->tally->protocol)) {
+    const ee_requirement *of_runs = find_test_of_runs(claim);
+    const size_t to_draw = of_runs ? of_runs->arm->player_count : pilot->tally->protocol->blocks;
+    if (out->exact || to_draw < 2) {
         return EE_OK;
     }
     EE_AUTO(free_resample) resample *self = NULL;
     EE_NEW(self, 1);
     self->pilot = pilot->tally;
-    self->by_replicate = ee_power_unit(claim) == EE_UNIT_REPLICATE;
+    self->by_replicate = of_runs;
     self->claim = *claim;
     EE_TRY(resize(self, units));
     if (!is_affordable(self, units)) {

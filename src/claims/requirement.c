@@ -87,16 +87,7 @@ ee_status ee_requirement_refuse(const char *key, const char *why) {
 
 ee_status ee_requirement_arm(const ee_arm **out, const ee_requirement *requirement,
                              const ee_protocol *protocol, const char *key) {
-    ee_nearest nearest = {.word = ee_json_text(requirement->entry, key, "")};
-    for (*out = protocol->arms; *out < protocol->arms + protocol->arm_count; ++*out) {
-        if (strcmp((*out)->name, nearest.word) == 0) {
-            return EE_OK;
-        }
-    }
-    for (size_t i = 0; i < protocol->arm_count; i++) {
-        ee_nearest_offer(&nearest, protocol->arms[i].name);
-    }
-    return ee_at(key, ee_fail_unknown("arm", &nearest));
+    return ee_at(key, ee_find_arm(out, protocol, ee_json_text(requirement->entry, key, "")));
 }
 
 ee_status ee_requirement_column(size_t *out, const ee_requirement *requirement,
@@ -131,7 +122,7 @@ bool ee_related(const ee_judging *judging, ee_amount a, ee_relation relation, ee
 }
 
 ee_status ee_judgement_add(ee_judgement *out, json_t *figures) {
-    return json_object_update_new(out->figures, figures) == 0 ? EE_OK : ee_fail_memory();
+    return ee_json_merge(out->figures, figures);
 }
 
 void ee_judgement_require(ee_judgement *out, const ee_judging *judging, const char *format, ...) {

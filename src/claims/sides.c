@@ -135,9 +135,7 @@ ee_amount ee_sides_lead(const ee_sides *sides, size_t unit) {
                          ee_amount_times(sides->theirs.totals[unit], -sides->ours.players));
 }
 
-/* Measures anew for a requirement that has been judged. */
-static ee_status measure_again(ee_sides *out, const ee_requirement *requirement,
-                               const ee_judging *judging) {
+ee_status ee_sides_of(ee_sides *out, const ee_requirement *requirement, const ee_judging *judging) {
     json_auto_t *unused = json_object();
     return ee_sides_measure(out, &(ee_judgement){requirement, .figures = unused}, judging);
 }
@@ -159,7 +157,7 @@ ee_status ee_sides_weigh(ee_judgement *judgement, const ee_judging *judging, dou
     }
     by_world.unit = EE_UNIT_WORLD;
     EE_AUTO(ee_sides_free) ee_sides sides = {0};
-    EE_TRY(measure_again(&sides, &by_world, judging));
+    EE_TRY(ee_sides_of(&sides, &by_world, judging));
     EE_NEW(judgement->weights, by_world.world_count);
     double total = 0;
     for (size_t i = 0; i < by_world.world_count; i++) {
@@ -186,7 +184,7 @@ ee_status ee_sides_chart(ee_page *page, const char *title, const ee_judgement *j
                          const ee_judging *judging) {
     EE_AUTO(ee_sides_free) ee_sides sides = {0};
     const ee_judging own = ee_judging_for(judgement->requirement, judging);
-    EE_TRY(measure_again(&sides, judgement->requirement, &own));
+    EE_TRY(ee_sides_of(&sides, judgement->requirement, &own));
     judgement->requirement->kind->chart(page, title, judgement, &sides);
     return EE_OK;
 }

@@ -28,6 +28,8 @@ typedef struct ee_sides {
 ee_status ee_side_measure(ee_side *out, ee_judgement *judgement, const ee_judging *judging,
                           const ee_arm *arm);
 ee_status ee_sides_measure(ee_sides *out, ee_judgement *judgement, const ee_judging *judging);
+/* Measures them for no judgement. */
+ee_status ee_sides_of(ee_sides *out, const ee_requirement *requirement, const ee_judging *judging);
 void ee_side_free(ee_side *side);
 void ee_sides_free(ee_sides *sides);
 

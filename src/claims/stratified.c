@@ -1,6 +1,5 @@
 /* {"test": "stratified"}: training runs against training runs, within each world. */
 #include "stats/stratified.h"
-#include "base/text.h"
 #include "claims/test.h"
 #include "stats/aggregates.h"
 

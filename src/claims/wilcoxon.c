@@ -2,7 +2,7 @@
 #include "claims/test.h"
 
 static ee_status check(ee_requirement *self, const ee_protocol *protocol) {
-    const bool by_world = strcmp(ee_json_text(self->entry, "unit", ""), "world") == 0;
+    const bool by_world = ee_json_is(self->entry, "unit", "world");
     EE_TRY(ee_test_check(self, protocol, by_world ? EE_UNIT_WORLD : EE_UNIT_BLOCK));
     if (ee_requirement_units(self, protocol) > EE_WILCOXON_LIMIT) {
         return ee_fail(EE_BAD_INPUT, "test_too_large",

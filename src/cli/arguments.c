@@ -149,12 +149,8 @@ ee_status ee_call_parse(ee_call *call, const ee_command *command, int count, cha
 }
 
 ee_status ee_call_protocol(ee_protocol **out, const ee_call *call) {
-    json_auto_t *overrides = json_array();
-    for (const char *const *override = ee_call_list(call, "set"); *override; override++) {
-        json_t *text = json_string(*override);
-        EE_TRY(text ? ee_json_push(overrides, text)
-                    : ee_fail(EE_BAD_INPUT, "usage", "--set takes UTF-8 text"));
-    }
+    json_auto_t *overrides = NULL;
+    EE_TRY(ee_overrides_list(&overrides, ee_call_list(call, "set")));
     return ee_protocol_load(out, &(ee_protocol_source){call->operands[0], overrides, ee_studies});
 }
 

@@ -40,6 +40,9 @@ typedef struct ee_command {
     ee_status (*run)(ee_call *call);
 } ee_command;
 
+/* In the order of the help. NULL ends it. */
+extern const ee_command *const ee_commands[];
+
 /* The option's value, "" for a flag that is set, or NULL. */
 const char *ee_call_text(const ee_call *call, const char *name);
 bool ee_call_flag(const ee_call *call, const char *name);
@@ -60,12 +63,17 @@ void ee_call_report(ee_call *call, const ee_report *report);
 ee_status ee_call_parse(ee_call *call, const ee_command *command, int count, char **words);
 void ee_call_free(ee_call *call);
 
-/* Rows that several commands have. */
+/* What `validate` borrows. A room is a folder, an SDF file or a package's manifest. */
+bool ee_cli_is_room(const char *path);
+ee_status ee_cli_validate_room(ee_call *call);
+bool ee_cli_is_memory(const char *path);
+ee_status ee_cli_verify_memory(ee_call *call);
 /* The half of `observe` that shows a result's model calls. */
 ee_status ee_cli_transcripts(ee_call *call);
 
 ee_phrase ee_cli_duration(double seconds);
 
+/* Rows that several commands have. */
 #define EE_OPTION_PROVIDER                                                                         \
     {                                                                                              \
         "provider", "[LABEL=]FILE",                                                                \
@@ -88,8 +96,9 @@ void ee_cli_warning(void *user, const char *sentence);
 /* Clears the bar. Gives the signal that was caught, or 0. */
 int ee_cli_progress_end(void);
 
-/* Prints text with its control characters escaped. On a terminal a verdict's line has its colour,
- * unless NO_COLOR is set. */
+/* Whether it is a terminal that can show colour, and NO_COLOR allows that. */
+bool ee_cli_wants_colour(int descriptor);
+/* Prints text with its control characters escaped. A verdict's line may have its colour. */
 ee_status ee_cli_print(int descriptor, const char *text);
 
 #endif

@@ -1,46 +1,36 @@
-#include "cli/commands.h"
+#include "cli/cli.h"
 
-extern const ee_command ee_init_command;
-extern const ee_command ee_run_command;
-extern const ee_command ee_compare_command;
-extern const ee_command ee_audit_command;
-extern const ee_command ee_report_command;
-extern const ee_command ee_plan_command;
-extern const ee_command ee_validate_command;
-extern const ee_command ee_list_command;
-extern const ee_command ee_doctor_command;
-extern const ee_command ee_play_command;
-extern const ee_command ee_preflight_command;
-extern const ee_command ee_seal_new_command;
-extern const ee_command ee_seal_status_command;
-extern const ee_command ee_keygen_command;
-extern const ee_command ee_observe_command;
-extern const ee_command ee_merge_command;
-extern const ee_command ee_memory_train_command;
-extern const ee_command ee_memory_verify_command;
-extern const ee_command ee_memory_show_command;
-extern const ee_command ee_memory_export_command;
-extern const ee_command ee_memory_import_command;
-extern const ee_command ee_memory_merge_command;
-extern const ee_command ee_room_generate_command;
-extern const ee_command ee_room_pack_command;
-extern const ee_command ee_room_show_command;
-extern const ee_command ee_completion_command;
-extern const ee_command ee_man_command;
+/* A row names an ee_command that some file of this folder defines. */
+#define COMMANDS(ROW)                                                                              \
+    ROW(ee_init_command)                                                                           \
+    ROW(ee_run_command)                                                                            \
+    ROW(ee_compare_command)                                                                        \
+    ROW(ee_audit_command)                                                                          \
+    ROW(ee_report_command)                                                                         \
+    ROW(ee_plan_command)                                                                           \
+    ROW(ee_validate_command)                                                                       \
+    ROW(ee_list_command)                                                                           \
+    ROW(ee_doctor_command)                                                                         \
+    ROW(ee_play_command)                                                                           \
+    ROW(ee_preflight_command)                                                                      \
+    ROW(ee_seal_new_command)                                                                       \
+    ROW(ee_seal_status_command)                                                                    \
+    ROW(ee_keygen_command)                                                                         \
+    ROW(ee_merge_command)                                                                          \
+    ROW(ee_observe_command)                                                                        \
+    ROW(ee_memory_train_command)                                                                   \
+    ROW(ee_memory_verify_command)                                                                  \
+    ROW(ee_memory_show_command)                                                                    \
+    ROW(ee_memory_export_command)                                                                  \
+    ROW(ee_memory_import_command)                                                                  \
+    ROW(ee_memory_merge_command)                                                                   \
+    ROW(ee_room_generate_command)                                                                  \
+    ROW(ee_room_pack_command)                                                                      \
+    ROW(ee_room_show_command)                                                                      \
+    ROW(ee_completion_command)                                                                     \
+    ROW(ee_man_command)
 
-const ee_command *const ee_commands[] = {
-    &ee_init_command,          &ee_run_command,
-    &ee_compare_command,       &ee_audit_command,
-    &ee_report_command,        &ee_plan_command,
-    &ee_validate_command,      &ee_list_command,
-    &ee_doctor_command,        &ee_play_command,
-    &ee_preflight_command,     &ee_seal_new_command,
-    &ee_seal_status_command,   &ee_keygen_command,
-    &ee_merge_command,         &ee_observe_command,
-    &ee_memory_train_command,  &ee_memory_verify_command,
-    &ee_memory_show_command,   &ee_memory_export_command,
-    &ee_memory_import_command, &ee_memory_merge_command,
-    &ee_room_generate_command, &ee_room_pack_command,
-    &ee_room_show_command,     &ee_completion_command,
-    &ee_man_command,           NULL,
-};
+#define DECLARE(row) extern const ee_command row;
+#define LIST(row) &(row),
+COMMANDS(DECLARE)
+const ee_command *const ee_commands[] = {COMMANDS(LIST) NULL};

@@ -1,8 +1,7 @@
 /* Shell completion. The scripts are made from the table of commands. */
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/cli.h"
 #include "load/load.h"
-#include "protocol/protocol.h"
 
 /* Each name once: a group's commands stand together in the table. */
 static void add_first_words(ee_buffer *out) {

@@ -79,7 +79,8 @@ static ee_status check_gpu(ee_buffer *found, const ee_host *host) {
     EE_TRY(ee_gpu_devices(&devices));
     const char *first = json_string_value(json_array_get(devices, 0));
     const ee_sandbox sandbox = {.host = host, .limits = ee_default_limits, .gpu = true};
-    const ee_path script = ee_path_of("[ -r %s ] && [ -w %s ] && echo held; exit 0", first, first);
+    const ee_phrase script =
+        ee_phrase_of("[ -r %s ] && [ -w %s ] && echo held; exit 0", first, first);
     const ee_status status = try_script(&sandbox, script.text);
     if (status != EE_OK) {
         ee_error_append("; the sandbox's user must be able to read and write the GPU's devices");

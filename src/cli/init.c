@@ -1,7 +1,6 @@
 /* Writes the files of examples/starter, which the command carries. */
 #include "base/embedded.h"
 #include "base/files.h"
-#include "base/text.h"
 #include "cli/cli.h"
 
 #define STARTER "examples/starter/"

@@ -1,7 +1,6 @@
 #include "agents/agents.h"
 #include "cli/cli.h"
 #include "load/load.h"
-#include "protocol/protocol.h"
 #include "worlds/universe/universe.h"
 #include "worlds/worlds.h"
 

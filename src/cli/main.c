@@ -2,7 +2,6 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "cli/commands.h"
 #include "cli/manual.h"
 
 #include <errno.h>

@@ -1,9 +1,7 @@
 #include "cli/manual.h"
 
 #include "base/embedded.h"
-#include "base/files.h"
 #include "base/text.h"
-#include "cli/commands.h"
 
 static const char PURPOSE[] = "make a claim about an agent that a sceptic can check";
 

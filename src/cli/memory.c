@@ -1,8 +1,8 @@
 /* The commands on memory files. */
-#include "cli/memory.h"
 #include "agents/memories.h"
-#include "base/text.h"
 #include "cell/memories.h"
+#include "cli/cli.h"
+#include "protocol/parse.h"
 
 static void say_rule(ee_buffer *out, const json_t *rule) {
     const char *separator = " (";
@@ -44,25 +44,12 @@ static ee_status save(ee_call *call, const ee_memory *memory) {
     return say_memory(call, memory, false);
 }
 
-static ee_status find_training(const ee_training **out, const ee_protocol *protocol,
-                               const char *name) {
-    ee_nearest nearest = {.word = name};
-    for (size_t i = 0; i < protocol->training_count; i++) {
-        *out = &protocol->trainings[i];
-        if (strcmp((*out)->player.name, name) == 0) {
-            return EE_OK;
-        }
-        ee_nearest_offer(&nearest, (*out)->player.name);
-    }
-    return ee_fail_unknown("training", &nearest);
-}
-
 static ee_status train(ee_call *call) {
     EE_AUTO(ee_protocol_free) ee_protocol *protocol = NULL;
     EE_TRY(ee_call_protocol(&protocol, call));
     const ee_training *training = NULL;
     uint64_t block = 0;
-    EE_TRY(find_training(&training, protocol, call->operands[1]));
+    EE_TRY(ee_find_training(&training, protocol, call->operands[1]));
     EE_TRY(ee_call_number(&block, call, "block", 0, protocol->blocks - 1));
     EE_AUTO(ee_runtime_close) ee_runtime *runtime = NULL;
     EE_AUTO(ee_memory_close) ee_memory *memory = NULL;

@@ -83,15 +83,14 @@ static ee_status read_log(reading *self, bool follow) {
 
 static ee_status show_log(ee_call *call, const char *path, bool heading) {
     EE_AUTO(free_reading)
-    reading self = {
-        path, {ee_call_flag(call, "technical"), isatty(STDOUT_FILENO) && !getenv("NO_COLOR")}};
+    reading self = {path, {ee_call_flag(call, "technical"), ee_cli_wants_colour(STDOUT_FILENO)}};
     if (call->document) {
         self.events = json_array();
         EE_TRY(ee_json_push(
             json_object_get(call->document, "logs"),
             json_pack("{so so}", "path", ee_json_printable(path), "events", self.events)));
     } else if (heading && !self.observer.technical) {
-        ee_cli_print(STDOUT_FILENO, ee_path_of("== %s\n", path).text);
+        ee_cli_print(STDOUT_FILENO, ee_phrase_of("== %s\n", path).text);
     }
     EE_TRY(read_log(&self, ee_call_flag(call, "follow")));
     if (self.events || self.observer.technical || self.observer.ended) {
@@ -133,7 +132,7 @@ static ee_status observe(ee_call *call) {
     }
     search self = {call};
     EE_TRY(ee_tree_walk(path, visit, &self));
-    if (self.found == 0 && ee_path_exists(ee_path_join(path, "receipts").text)) {
+    if (self.found == 0 && ee_folder_has(path, "receipts")) {
         return ee_cli_transcripts(call);
     }
     if (self.found == 0) {

@@ -53,8 +53,7 @@ static bool is_built_in(const char *agent) {
 static int fitness(const json_t *protocol, const request *wanted) {
     const json_t *arm = json_object_get(json_object_get(protocol, "arms"), wanted->agent);
     const json_t *world = json_object_get(json_object_get(protocol, "worlds"), wanted->world);
-    const bool plain =
-        json_object_size(world) == 1 && strcmp(ee_json_text(world, "id", ""), wanted->world) == 0;
+    const bool plain = json_object_size(world) == 1 && ee_json_is(world, "id", wanted->world);
     if (json_is_object(world) &&
         (!plain || (wanted->given && wanted->given->resolved == protocol))) {
         return arm ? 3 : 2;

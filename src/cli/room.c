@@ -1,5 +1,5 @@
 /* The commands on room packages. */
-#include "cli/room.h"
+#include "cli/cli.h"
 
 #include "base/files.h"
 #include "base/text.h"
@@ -23,8 +23,8 @@ static const char *file_name(const char *path) {
 }
 
 bool ee_cli_is_room(const char *path) {
-    const bool only_a_protocol = ee_path_exists(ee_path_join(path, "protocol.json").text) &&
-                                 !ee_path_exists(ee_path_join(path, "world.sdf").text);
+    const bool only_a_protocol =
+        ee_folder_has(path, "protocol.json") && !ee_folder_has(path, "world.sdf");
     return (is_folder(path) && !only_a_protocol) || strcmp(file_name(path), "manifest.json") == 0 ||
            fnmatch("*.sdf", path, FNM_CASEFOLD) == 0 || fnmatch("*.world", path, FNM_CASEFOLD) == 0;
 }
@@ -34,9 +34,7 @@ static ee_path package_folder(const char *path) {
     const ee_path parent = ee_path_parent(path);
     const bool member =
         strcmp(file_name(path), "manifest.json") == 0 || strcmp(file_name(path), "world.sdf") == 0;
-    return member && ee_path_exists(ee_path_join(parent.text, "manifest.json").text)
-               ? parent
-               : ee_path_of("%s", path);
+    return member && ee_folder_has(parent.text, "manifest.json") ? parent : ee_path_of("%s", path);
 }
 
 static ee_status load(ee_package *out, ee_package_files *files, const char *path) {
@@ -148,11 +146,14 @@ static ee_status pack(ee_call *call) {
     }
     ee_sdf_account_write(&call->text, account, "dropped", "Dropped ");
     ee_sdf_account_write(&call->text, account, "changed", "Changed ");
-    EE_TRY(out ? ee_package_write(out, &files)
-               : ee_file_write(ee_path_join(source.text, "manifest.json").text, files.manifest.data,
-                               files.manifest.size, EE_WRITE_REPLACE));
+    if (out) {
+        EE_TRY(ee_package_write(out, &files));
+    } else {
+        EE_TRY(ee_file_write(ee_path_join(source.text, "manifest.json").text, files.manifest.data,
+                             files.manifest.size, EE_WRITE_REPLACE));
+    }
     EE_TRY(describe(call, &package, out ? out : source.text));
-    return json_object_update(call->document, account) == 0 ? EE_OK : ee_fail_memory();
+    return ee_json_merge(call->document, json_incref(account));
 }
 
 static ee_status show(ee_call *call) {

@@ -5,7 +5,7 @@
 #include "studies/studies.h"
 
 static ee_status read_shard(ee_run_options *options, const char *text) {
-    const ee_path index = ee_path_of("%.*s", (int)strcspn(text, "/"), text);
+    const ee_phrase index = ee_phrase_of("%.*s", (int)strcspn(text, "/"), text);
     const char *slash = strchr(text, '/');
     uint64_t shard, count;
     if (!slash || !ee_parse_u64(&shard, index.text) || !ee_parse_u64(&count, slash + 1) ||

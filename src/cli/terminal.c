@@ -23,7 +23,7 @@ static struct {
     uint64_t done_at_start;
 } bar;
 
-static bool wants_colour(int descriptor) {
+bool ee_cli_wants_colour(int descriptor) {
     const char *refusal = getenv("NO_COLOR");
     const char *kind = getenv("TERM");
     return isatty(descriptor) && !(refusal && refusal[0]) && kind && strcmp(kind, "dumb") != 0;
@@ -33,7 +33,7 @@ static const char *colour_of(const char *line) {
     static const char *const colours[][2] = {{"Verdict: green", "\x1b[1;32m"},
                                              {"Verdict: red", "\x1b[1;31m"}};
     for (size_t i = 0; i < EE_COUNT(colours); i++) {
-        if (strncmp(line, colours[i][0], strlen(colours[i][0])) == 0) {
+        if (ee_starts_with(line, colours[i][0])) {
             return colours[i][1];
         }
     }
@@ -42,7 +42,7 @@ static const char *colour_of(const char *line) {
 
 ee_status ee_cli_print(int descriptor, const char *text) {
     EE_AUTO(ee_buffer_free) ee_buffer safe = {0};
-    const bool coloured = wants_colour(descriptor);
+    const bool coloured = ee_cli_wants_colour(descriptor);
     while (*text) {
         const size_t length = strcspn(text, "\n");
         const char *colour = coloured ? colour_of(text) : NULL;

@@ -11,14 +11,13 @@
 
 /* A batch's episodes take turns in the chain, so each is gathered before any is shown. */
 static ee_status gather(void *episodes, const ee_utterance *said) {
-    char key[24];
-    snprintf(key, sizeof key, "%" PRId64, said->episode);
-    if (!json_object_get(episodes, key)) {
+    const ee_phrase key = ee_phrase_of("%" PRId64, said->episode);
+    if (!json_object_get(episodes, key.text)) {
         EE_TRY(
-            ee_json_set(episodes, key,
+            ee_json_set(episodes, key.text,
                         json_pack("{sI s[]}", "episode", (json_int_t)said->episode, "messages")));
     }
-    return ee_json_push(json_object_get(json_object_get(episodes, key), "messages"),
+    return ee_json_push(json_object_get(json_object_get(episodes, key.text), "messages"),
                         json_pack("{ss ss ss*}", "speaker", said->speaker, "text", said->text,
                                   "outcome", said->outcome));
 }
@@ -49,7 +48,7 @@ static ee_status print_episode(const char *owner, const json_t *episode) {
 /* A NULL cell is the study. */
 static ee_status show_chain(size_t *found, ee_call *call, const ee_cell *cell, int64_t wanted) {
     ee_calls calls = {0};
-    if (!ee_path_exists(ee_path_join(call->operands[0], ee_calls_name(cell).text).text)) {
+    if (!ee_folder_has(call->operands[0], ee_calls_name(cell).text)) {
         return EE_OK;
     }
     EE_TRY(ee_calls_locate(&calls, call->operands[0], ee_calls_name(cell).text));

@@ -3,8 +3,6 @@
 #include "cell/rehearsal.h"
 #include "cell/starts.h"
 #include "cli/cli.h"
-#include "cli/memory.h"
-#include "cli/room.h"
 
 /* All that a run checks before it plays, but for the model's server. */
 static ee_status try_out(json_t **warnings, const ee_protocol *protocol, const char *python) {
@@ -46,27 +44,12 @@ static ee_status validate_protocol(ee_call *call) {
     return EE_OK;
 }
 
-static bool anything(const char *path) {
-    (void)path;
-    return true;
-}
-
-/* The first kind of file that claims the path checks it. */
-static const struct {
-    bool (*claims)(const char *path);
-    ee_status (*validate)(ee_call *call);
-} kinds[] = {
-    {ee_cli_is_room, ee_cli_validate_room},
-    {ee_cli_is_memory, ee_cli_verify_memory},
-    {anything, validate_protocol},
-};
-
 static ee_status validate(ee_call *call) {
-    size_t kind = 0;
-    while (kind + 1 < EE_COUNT(kinds) && !kinds[kind].claims(call->operands[0])) {
-        kind++;
+    if (ee_cli_is_room(call->operands[0])) {
+        return ee_cli_validate_room(call);
     }
-    return kinds[kind].validate(call);
+    return ee_cli_is_memory(call->operands[0]) ? ee_cli_verify_memory(call)
+                                               : validate_protocol(call);
 }
 
 static const ee_option options[] = {EE_OPTION_SET, {0}};

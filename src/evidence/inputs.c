@@ -187,10 +187,10 @@ ee_status ee_inputs_store(const char *folder, const json_t *files, const char *b
         }
         const ee_path copy = ee_path_of("%s/" EE_STORED_FILES "/%s", folder, name);
         ee_digest digest;
-        EE_TRY(ee_folder_ensure(ee_path_parent(copy.text).text));
-        EE_TRY(ee_file_copy(copy.text, ee_path_join(base, name).text, EE_WRITE_REPLACE));
+        EE_TRY(ee_file_copy(copy.text, ee_path_join(base, name).text,
+                            EE_WRITE_REPLACE | EE_WRITE_PARENTS));
         EE_TRY(ee_file_digest(&digest, NULL, copy.text));
-        if (strcmp(ee_digest_hex(&digest).text, ee_json_text(entry, "sha256", "")) != 0) {
+        if (!ee_json_is_digest(entry, "sha256", &digest)) {
             return ee_fail(EE_BAD_EVIDENCE, "lock_stale",
                            "%s changed while the run was starting; start it again", name);
         }

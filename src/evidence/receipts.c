@@ -1,10 +1,12 @@
 #include "evidence/receipts.h"
 
+#include "base/text.h"
 #include "evidence/secret.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <openssl/crypto.h>
+#include <stdio.h>
 #include <unistd.h>
 
 /* A line has one spelling, so a body's bytes are found by position and no JSON is rewritten. */
@@ -21,6 +23,16 @@ enum {
     BODY_AT = MAC_AT + HEX_SIZE + LENGTH(BEFORE_BODY),
     FRAME_SIZE = BODY_AT + LENGTH(AFTER_BODY)
 };
+
+/* A reader holds one line at a time. */
+typedef struct chain_reader {
+    ee_chain_summary summary; /* of the receipts given so far */
+    bool torn;                /* the file ended inside a line */
+    FILE *file;
+    ee_buffer line;
+    ee_digest key;
+    ee_path path;
+} chain_reader;
 
 ee_status ee_authority_path(ee_path *out, const char *result_folder) {
     ee_path folder;
@@ -78,7 +90,7 @@ static bool parse_body(json_t **out, const char *text, size_t size) {
     return size && text[0] == '{' && ee_json_parse(out, text, size, "receipt") == EE_OK;
 }
 
-ee_status ee_receipt_reader_open(ee_receipt_reader *reader, const ee_chain *chain) {
+static ee_status open_reader(chain_reader *reader, const ee_chain *chain) {
     ee_hasher hasher;
     ee_hash_start_labelled(&hasher, "echoexam/v1/receipts");
     ee_hash_add(&hasher, chain->name, strlen(chain->name));
@@ -95,21 +107,20 @@ ee_status ee_receipt_reader_open(ee_receipt_reader *reader, const ee_chain *chai
     return EE_OK;
 }
 
-void ee_receipt_reader_close(ee_receipt_reader *reader) {
+static void close_reader(chain_reader *reader) {
     if (reader->file) {
         fclose(reader->file);
     }
-    reader->file = NULL;
     ee_buffer_free(&reader->line);
 }
 
-static ee_status fail_line(const ee_receipt_reader *reader, const char *code, const char *fault) {
+static ee_status fail_line(const chain_reader *reader, const char *code, const char *fault) {
     return ee_fail(EE_BAD_EVIDENCE, code, "%s line %" PRIu64 " %s", reader->path.text,
                    reader->summary.count + 1, fault);
 }
 
 /* getline would take a line of any length. */
-static ee_status read_line(ee_receipt_reader *reader, bool *whole) {
+static ee_status read_line(chain_reader *reader, bool *whole) {
     ee_buffer *line = &reader->line;
     ee_buffer_resize(line, 0);
     int byte = 0;
@@ -125,19 +136,16 @@ static ee_status read_line(ee_receipt_reader *reader, bool *whole) {
     return ferror(reader->file) ? ee_fail_errno("read", reader->path.text) : EE_OK;
 }
 
-static bool holds(const char *at, const char *text) {
-    return memcmp(at, text, strlen(text)) == 0;
-}
-
 static bool is_framed(const ee_buffer *line) {
-    return line->size > FRAME_SIZE && holds(line->data, BEFORE_HASH) &&
-           holds(line->data + HASH_AT + HEX_SIZE, BEFORE_MAC) &&
+    return line->size > FRAME_SIZE && ee_starts_with(line->data, BEFORE_HASH) &&
+           ee_starts_with(line->data + HASH_AT + HEX_SIZE, BEFORE_MAC) &&
            strspn(line->data + MAC_AT, "0123456789abcdef") == HEX_SIZE &&
-           holds(line->data + MAC_AT + HEX_SIZE, BEFORE_BODY) &&
-           holds(line->data + line->size - LENGTH(AFTER_BODY), AFTER_BODY);
+           ee_starts_with(line->data + MAC_AT + HEX_SIZE, BEFORE_BODY) &&
+           ee_starts_with(line->data + line->size - LENGTH(AFTER_BODY), AFTER_BODY);
 }
 
-ee_status ee_receipt_reader_next(ee_receipt_reader *reader, json_t **body) {
+/* Gives the next checked body, or NULL after the last whole line. */
+static ee_status read_next(chain_reader *reader, json_t **body) {
     *body = NULL;
     bool whole = false;
     EE_TRY(read_line(reader, &whole));
@@ -152,7 +160,7 @@ ee_status ee_receipt_reader_next(ee_receipt_reader *reader, json_t **body) {
     }
     const size_t size = line->size - FRAME_SIZE;
     const ee_digest hash = next_hash(&reader->summary.head, line->data + BODY_AT, size);
-    if (!holds(line->data + HASH_AT, ee_digest_hex(&hash).text)) {
+    if (!ee_starts_with(line->data + HASH_AT, ee_digest_hex(&hash).text)) {
         return fail_line(reader, "receipt_chain_broken",
                          "does not have its hash: a receipt was changed, dropped or moved");
     }
@@ -172,12 +180,12 @@ ee_status ee_receipt_reader_next(ee_receipt_reader *reader, json_t **body) {
     return EE_OK;
 }
 
-static ee_status read_all(ee_receipt_reader *reader, const ee_chain *chain, ee_receipt_visit *visit,
+static ee_status read_all(chain_reader *reader, const ee_chain *chain, ee_receipt_visit *visit,
                           void *context) {
-    EE_TRY(ee_receipt_reader_open(reader, chain));
+    EE_TRY(open_reader(reader, chain));
     for (;;) {
         json_auto_t *body = NULL;
-        EE_TRY(ee_receipt_reader_next(reader, &body));
+        EE_TRY(read_next(reader, &body));
         if (!body) {
             return EE_OK;
         }
@@ -189,23 +197,25 @@ static ee_status read_all(ee_receipt_reader *reader, const ee_chain *chain, ee_r
 
 ee_status ee_receipts_read(ee_chain_summary *out, const ee_chain *chain, ee_receipt_visit *visit,
                            void *context) {
-    EE_AUTO(ee_receipt_reader_close) ee_receipt_reader reader = {0};
+    EE_AUTO(close_reader) chain_reader reader = {0};
     EE_TRY(read_all(&reader, chain, visit, context));
-    *out = reader.summary;
+    if (out) {
+        *out = reader.summary;
+    }
     return reader.torn ? fail_line(&reader, "receipt_torn", "is cut short; copy the file again")
                        : EE_OK;
 }
 
 ee_status ee_receipts_read_so_far(const ee_chain *chain, ee_receipt_visit *visit, void *context) {
-    EE_AUTO(ee_receipt_reader_close) ee_receipt_reader reader = {0};
+    EE_AUTO(close_reader) chain_reader reader = {0};
     return read_all(&reader, chain, visit, context);
 }
 
 ee_status ee_receipts_open(ee_receipts *writer, const ee_chain *chain) {
     if (!ee_path_exists(chain->path)) {
-        EE_TRY(ee_file_write(chain->path, "", 0, EE_WRITE_SYNC));
+        EE_TRY(ee_file_write(chain->path, "", 0, EE_WRITE_SYNC | EE_WRITE_PARENTS));
     }
-    EE_AUTO(ee_receipt_reader_close) ee_receipt_reader reader = {0};
+    EE_AUTO(close_reader) chain_reader reader = {0};
     EE_TRY(read_all(&reader, chain, NULL, NULL));
     writer->summary = reader.summary;
     writer->key = reader.key;

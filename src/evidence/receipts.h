@@ -7,8 +7,6 @@
 #include "base/files.h"
 #include "base/json.h"
 
-#include <stdio.h>
-
 enum {
     EE_RECEIPT_LIMIT = 1 << 20 /* bytes of one body */
 };
@@ -36,26 +34,9 @@ typedef struct ee_chain_summary {
     bool authenticated;
 } ee_chain_summary;
 
-/* A reader holds one line at a time. */
-typedef struct ee_receipt_reader {
-    ee_chain_summary summary; /* of the receipts given so far */
-    bool torn;                /* the file ended inside a line */
-    FILE *file;
-    ee_buffer line;
-    ee_digest key;
-    ee_path path;
-} ee_receipt_reader;
-
-/* The reader starts zeroed. */
-ee_status ee_receipt_reader_open(ee_receipt_reader *reader, const ee_chain *chain);
-/* Gives the next checked body, which the caller owns, or NULL after the last whole line. Refuses,
- * as EE_BAD_EVIDENCE, receipt_malformed, receipt_too_large, receipt_chain_broken and, given a key,
- * receipt_forged. */
-ee_status ee_receipt_reader_next(ee_receipt_reader *reader, json_t **body);
-void ee_receipt_reader_close(ee_receipt_reader *reader);
-
-/* Checks a whole chain, and calls `visit`, unless it is NULL, with each body. A torn last line is
- * receipt_torn. */
+/* Checks a whole chain, and calls `visit`, unless it is NULL, with each body. Refuses, as
+ * EE_BAD_EVIDENCE, receipt_malformed, receipt_too_large, receipt_chain_broken, receipt_torn and,
+ * given a key, receipt_forged. `out` may be NULL. */
 typedef ee_status ee_receipt_visit(void *context, const json_t *body);
 ee_status ee_receipts_read(ee_chain_summary *out, const ee_chain *chain, ee_receipt_visit *visit,
                            void *context);

@@ -27,8 +27,8 @@ ee_status ee_record_save(const char *folder, const char *name, json_t *document,
     EE_AUTO(ee_buffer_free) ee_buffer text = {0};
     ee_json_write(&text, document, json_flags);
     EE_TRY(ee_buffer_status(&text));
-    EE_TRY(ee_folder_ensure(ee_path_parent(path.text).text));
-    return ee_file_write(path.text, text.data, text.size, EE_WRITE_REPLACE | EE_WRITE_SYNC);
+    return ee_file_write(path.text, text.data, text.size,
+                         EE_WRITE_PARENTS | EE_WRITE_REPLACE | EE_WRITE_SYNC);
 }
 
 ee_status ee_record_load(json_t **out, const char *folder, const char *name,
@@ -45,7 +45,7 @@ ee_status ee_record_load(json_t **out, const char *folder, const char *name,
                        "%s is not of format %d; audit it with the release that wrote it", name,
                        FORMAT);
     }
-    if (lock && strcmp(ee_json_text(*out, "lock_sha256", ""), ee_digest_hex(lock).text) != 0) {
+    if (lock && !ee_json_is_digest(*out, "lock_sha256", lock)) {
         return ee_fail(EE_BAD_EVIDENCE, "lock_mismatch",
                        "%s was made under another lock than this result's", name);
     }
@@ -57,9 +57,7 @@ ee_status ee_record_chain_add(ee_record_chain *chain, const char *kind, size_t n
                               json_t *members) {
     json_auto_t *document = json_pack("{si so}", "format", FORMAT, "previous_sha256",
                                       chain->count ? ee_json_hex(&chain->last) : json_null());
-    if (json_object_update_new(document, members) != 0) {
-        return ee_fail_memory();
-    }
+    EE_TRY(ee_json_merge(document, members));
     EE_TRY(ee_json_digest(&chain->last, document, EE_JSON_PRETTY));
     chain->count++;
     const ee_path name = ee_record_name(kind, number);

@@ -140,9 +140,8 @@ ee_status ee_sign(json_t **out, const char *private_path, const ee_digest *diges
     }
     char hex[2 * SIGNATURE_SIZE + 1];
     ee_hex_encode(hex, bytes, sizeof bytes);
-    *out = json_pack("{si ss so ss}", "format", FORMAT, "algorithm", "ed25519", "public_key",
-                     ee_json_hex(&public_key), "signature", hex);
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(out, json_pack("{si ss so ss}", "format", FORMAT, "algorithm", "ed25519",
+                                       "public_key", ee_json_hex(&public_key), "signature", hex));
 }
 
 ee_status ee_signature_verify(const json_t *signature, const ee_digest *digest,
@@ -150,7 +149,7 @@ ee_status ee_signature_verify(const json_t *signature, const ee_digest *digest,
     ee_digest signer;
     uint8_t bytes[SIGNATURE_SIZE];
     if (json_object_size(signature) != 4 || ee_json_int(signature, "format", 0) != FORMAT ||
-        strcmp(ee_json_text(signature, "algorithm", ""), "ed25519") != 0 ||
+        !ee_json_is(signature, "algorithm", "ed25519") ||
         !ee_hex_decode(&signer, sizeof signer, ee_json_text(signature, "public_key", NULL)) ||
         !ee_hex_decode(bytes, sizeof bytes, ee_json_text(signature, "signature", NULL))) {
         return ee_fail(EE_BAD_EVIDENCE, "signature_invalid",

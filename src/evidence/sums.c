@@ -46,7 +46,7 @@ static ee_status check_entry(const char *folder, const char *name, const struct 
 }
 
 static bool is_stored_input(const char *name) {
-    return strncmp(name, EE_STORED_FILES "/", strlen(EE_STORED_FILES "/")) == 0;
+    return ee_starts_with(name, EE_STORED_FILES "/");
 }
 
 /* A lock may name any file among the inputs. */
@@ -272,9 +272,8 @@ static ee_status copy_file(void *context, const char *name, const struct stat *f
         return ee_fail(EE_BAD_EVIDENCE, "file_too_large", "%s is larger than a run would write it",
                        name);
     }
-    const ee_path to = ee_path_join(job->to, name);
-    EE_TRY(ee_folder_ensure(ee_path_parent(to.text).text));
-    return ee_file_copy(to.text, ee_path_join(job->from, name).text, EE_WRITE_REPLACE);
+    return ee_file_copy(ee_path_join(job->to, name).text, ee_path_join(job->from, name).text,
+                        EE_WRITE_REPLACE | EE_WRITE_PARENTS);
 }
 
 ee_status ee_sums_copy(const ee_sums *sums, const char *to, const char *from) {

@@ -32,8 +32,10 @@ static ee_status flush(ee_trace_writer *writer, ZSTD_EndDirective how) {
     EE_TRY(ee_buffer_status(&writer->packed));
     for (size_t left = 1; left; out.pos = 0) {
         left = ZSTD_compressStream2(writer->compressor, &out, &in, how);
-        EE_TRY(ZSTD_isError(left) ? ee_fail_memory()
-                                  : ee_draft_write(&writer->file, out.dst, out.pos));
+        if (ZSTD_isError(left)) {
+            return ee_fail_memory();
+        }
+        EE_TRY(ee_draft_write(&writer->file, out.dst, out.pos));
     }
     ee_buffer_resize(&writer->plain, 0);
     return EE_OK;

@@ -44,6 +44,9 @@ typedef struct ee_trace_reader {
 
 /* Refuses another format and another cell's trace. */
 ee_status ee_trace_open(ee_trace_reader *reader, const char *path, size_t cell);
+static inline ee_status ee_trace_open_in(ee_trace_reader *reader, const char *folder, size_t cell) {
+    return ee_trace_open(reader, ee_trace_path(folder, cell).text, cell);
+}
 /* Reads up to `wanted` whole episodes. Fewer means that the trace is over or was cut off. Each
  * record, with its size in front, also goes to `hasher` unless that is NULL. */
 ee_status ee_trace_read(ee_trace_reader *reader, ee_episode *out, size_t *count, size_t wanted,

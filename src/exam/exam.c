@@ -9,7 +9,6 @@
 #include "evidence/signature.h"
 #include "evidence/sums.h"
 #include "exam/folder.h"
-#include "report/report.h"
 #include "result/stop.h"
 
 void ee_exam_close(ee_exam *exam) {
@@ -29,12 +28,8 @@ static ee_status usage(const char *message) {
 }
 
 static ee_status load_protocol(ee_exam *exam, const json_t *lock) {
-    json_auto_t *overrides = json_array();
-    for (const char *const *override = exam->options->overrides; override && *override;
-         override++) {
-        json_t *text = json_string(*override);
-        EE_TRY(text ? ee_json_push(overrides, text) : usage("--set takes UTF-8 text"));
-    }
+    json_auto_t *overrides = NULL;
+    EE_TRY(ee_overrides_list(&overrides, exam->options->overrides));
     const json_t *frozen = json_object_get(lock, "overrides");
     const ee_protocol_source source = {exam->options->protocol,
                                        frozen && !json_array_size(overrides) ? frozen : overrides,
@@ -137,9 +132,7 @@ static ee_status begin(ee_exam *exam, json_t *terms) {
     exam->custody.run =
         json_pack("{s:i, s:o, s:i, s:i, s:O}", "format", 1, "run_id", ee_json_hex(&id), "seconds",
                   0, "interruptions", 0, "limits", exam->limits);
-    if (json_object_update(exam->custody.run, terms) != 0) {
-        return ee_fail_memory();
-    }
+    EE_TRY(ee_json_merge(exam->custody.run, json_incref(terms)));
     return ee_folder_furnish(exam);
 }
 
@@ -307,8 +300,11 @@ ee_status ee_exam_recall(ee_exam *exam) {
 }
 
 static ee_status play_and_finish(ee_exam *exam) {
-    EE_TRY(exam->custody.seal ? ee_stop_find(exam->protocol, exam->runtime, NULL, NULL)
-                              : play_all(exam));
+    if (exam->custody.seal) {
+        EE_TRY(ee_stop_find(exam->protocol, exam->runtime, NULL, NULL));
+    } else {
+        EE_TRY(play_all(exam));
+    }
     return ee_exam_finish(exam);
 }
 
@@ -339,8 +335,12 @@ ee_status ee_exam_run(ee_exam *exam) {
         return options->shard_count ? describe_shard(exam) : ee_exam_recall(exam);
     }
     EE_TRY(ee_folder_hold(exam));
-    const bool began = !ee_path_exists(ee_path_join(options->out, EE_RUN_FILE).text);
-    EE_TRY(began ? begin(exam, terms) : take_up(exam, terms));
+    const bool began = !ee_folder_has(options->out, EE_RUN_FILE);
+    if (began) {
+        EE_TRY(begin(exam, terms));
+    } else {
+        EE_TRY(take_up(exam, terms));
+    }
     if (options->seal) {
         EE_TRY(unseal(exam, began));
     }

@@ -6,7 +6,6 @@
 #include "cell/starts.h"
 #include "evidence/inputs.h"
 #include "report/contents.h"
-#include "report/report.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -14,12 +13,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static bool has(const char *folder, const char *name) {
-    return ee_path_exists(ee_path_join(folder, name).text);
-}
-
 bool ee_folder_is_finished(const char *folder) {
-    return has(folder, EE_SUMS) && !has(folder, EE_UNFINISHED);
+    return ee_folder_has(folder, EE_SUMS) && !ee_folder_has(folder, EE_UNFINISHED);
 }
 
 static ee_status refuse_content(void *folder, const char *name, const struct stat *facts) {
@@ -37,7 +32,7 @@ static ee_status check_outside_results(const char *folder) {
     EE_TRY(ee_path_absolute(&above, folder));
     for (char *slash; (slash = strrchr(above.text, '/')) && slash > above.text;) {
         *slash = 0;
-        if (has(above.text, EE_SUMS) && has(above.text, EE_RUN_FILE)) {
+        if (ee_folder_has(above.text, EE_SUMS) && ee_folder_has(above.text, EE_RUN_FILE)) {
             return ee_fail(EE_BAD_INPUT, "usage",
                            "%s lies within the result %s, whose audit refuses added files; name a "
                            "folder beside it",
@@ -55,11 +50,12 @@ ee_status ee_folder_check(const ee_run_options *options) {
     if (!options->resume) {
         return ee_fail(EE_BAD_INPUT, "output_exists",
                        "%s exists, and nothing is overwritten; choose a new folder%s", folder,
-                       has(folder, EE_UNFINISHED) ? ", or add --resume to go on with the run in it"
-                                                  : "");
+                       ee_folder_has(folder, EE_UNFINISHED)
+                           ? ", or add --resume to go on with the run in it"
+                           : "");
     }
     /* A run that was killed at once has left an empty folder. */
-    return has(folder, EE_UNFINISHED) || has(folder, EE_SUMS)
+    return ee_folder_has(folder, EE_UNFINISHED) || ee_folder_has(folder, EE_SUMS)
                ? EE_OK
                : ee_result_walk(folder, refuse_content, (void *)folder);
 }
@@ -96,15 +92,18 @@ static ee_status lock_marker(ee_exam *exam, const char *path) {
 
 ee_status ee_folder_hold(ee_exam *exam) {
     const char *folder = exam->options->out;
-    EE_TRY(exam->options->resume ? ee_folder_ensure(folder) : ee_folder_create(folder, 0777));
+    if (exam->options->resume) {
+        EE_TRY(ee_folder_ensure(folder));
+    } else {
+        EE_TRY(ee_folder_create(folder, 0777));
+    }
     EE_TRY(lock_marker(exam, ee_path_join(folder, EE_UNFINISHED).text));
     return ee_result_walk(folder, remove_partial, (void *)folder);
 }
 
 static ee_status store_memory(const void *folder, const char *name, const ee_buffer *bytes) {
-    const ee_path path = ee_path_join(folder, name);
-    EE_TRY(ee_folder_ensure(ee_path_parent(path.text).text));
-    return ee_file_write(path.text, bytes->data, bytes->size, EE_WRITE_REPLACE);
+    return ee_file_write(ee_path_join(folder, name).text, bytes->data, bytes->size,
+                         EE_WRITE_REPLACE | EE_WRITE_PARENTS);
 }
 
 /* One call for the whole file system: a sync of each of several hundred small files would take

@@ -5,11 +5,9 @@
 #include "cell/lock.h"
 #include "cell/loop.h"
 #include "claims/claims.h"
-#include "evidence/secret.h"
 #include "protocol/imported.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static const double SECONDS_FOR_ALL = 5;
 static const double SECONDS_FOR_AN_EPISODE = 20;
@@ -155,9 +153,9 @@ ee_status ee_exam_forecast(json_t **out, ee_exam *exam) {
     const size_t cells = ee_cell_count(protocol);
     const size_t jobs = exam->runtime->pool.jobs;
     const double seconds = preparing + fmax(self.longest, self.work / (double)jobs);
-    *out = json_pack("{s:I, s:I, s:I, s:f, s:O, s:f, s:O}", "episodes",
-                     (json_int_t)cells * (json_int_t)protocol->episodes, "cells", (json_int_t)cells,
-                     "jobs", (json_int_t)jobs, "seconds", ceil(seconds * 10) / 10, "not_timed",
-                     not_timed, "alpha", protocol->alpha, "tests", tests);
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(out, json_pack("{s:I, s:I, s:I, s:f, s:O, s:f, s:O}", "episodes",
+                                       (json_int_t)cells * (json_int_t)protocol->episodes, "cells",
+                                       (json_int_t)cells, "jobs", (json_int_t)jobs, "seconds",
+                                       ceil(seconds * 10) / 10, "not_timed", not_timed, "alpha",
+                                       protocol->alpha, "tests", tests));
 }

@@ -1,12 +1,12 @@
 /* Joining shards into one result. */
 #include "base/clock.h"
 #include "base/litter.h"
+#include "base/text.h"
 #include "cell/calls.h"
 #include "cell/starts.h"
 #include "evidence/signature.h"
 #include "exam/folder.h"
 #include "report/contents.h"
-#include "report/report.h"
 
 #include <stdlib.h>
 
@@ -34,7 +34,7 @@ static ee_status load_shard(ee_custody *out, merging *self, const char *folder) 
     if (!ee_path_exists(folder)) {
         return refuse("shard_missing", folder, "does not exist; run that shard, or check the path");
     }
-    if (ee_path_exists(ee_path_join(folder, EE_UNFINISHED).text)) {
+    if (ee_folder_has(folder, EE_UNFINISHED)) {
         return refuse("shard_unfinished", folder, "is not finished; wait for it, or --resume it");
     }
     EE_AUTO(ee_sums_free) ee_sums sums = {.lenient = true};
@@ -92,7 +92,7 @@ static ee_status admit(merging *self, const char *folder) {
     ee_digest key;
     bool has_key = false;
     EE_TRY(ee_receipts_key_find(&key, &has_key, folder));
-    self->keyless |= !has_key && ee_path_exists(ee_path_join(folder, "receipts").text);
+    self->keyless |= !has_key && ee_folder_has(folder, "receipts");
     return EE_OK;
 }
 
@@ -111,14 +111,14 @@ static ee_status add_receipt(void *writer, const json_t *body) {
 static ee_status copy_chain(const copying *job, const char *name) {
     ee_calls from = {0};
     ee_calls to = {0};
-    ee_chain_summary summary;
+
     EE_AUTO(ee_receipts_close) ee_receipts writer = {0};
     EE_TRY(ee_receipts_key_ensure(&to.key, job->to));
     EE_TRY(ee_calls_locate(&from, job->from, name));
     EE_TRY(ee_calls_locate(&to, job->to, name));
     EE_TRY(ee_tree_remove(to.path.text));
     EE_TRY(ee_receipts_open(&writer, &to.chain));
-    return ee_receipts_read(&summary, &from.chain, add_receipt, &writer);
+    return ee_receipts_read(NULL, &from.chain, add_receipt, &writer);
 }
 
 /* A file in a folder of cells' files, such as traces/, is named after its cell. All other files are
@@ -130,7 +130,7 @@ static ee_status copy_file(void *context, const char *name, const struct stat *f
         return EE_OK;
     }
     const char *slash = strchr(name, '/');
-    const bool of_a_cell = slash && strncmp(name, "inputs/", strlen("inputs/")) != 0;
+    const bool of_a_cell = slash && !ee_starts_with(name, "inputs/");
     if (of_a_cell && strtoul(slash + 1, NULL, 10) % job->count != job->index) {
         return ee_fail(EE_BAD_EVIDENCE, "shard_foreign", "%s/%s belongs to another shard",
                        job->from, name);
@@ -138,12 +138,12 @@ static ee_status copy_file(void *context, const char *name, const struct stat *f
     if (!of_a_cell && (job->index != 0 || strcmp(name, EE_RUN_FILE) == 0)) {
         return EE_OK;
     }
-    const ee_path to = ee_path_join(job->to, name);
-    EE_TRY(ee_folder_ensure(ee_path_parent(to.text).text));
-    if (!job->keyless && strncmp(name, "receipts/", strlen("receipts/")) == 0) {
+
+    if (!job->keyless && ee_starts_with(name, "receipts/")) {
         return copy_chain(job, name);
     }
-    return ee_file_copy(to.text, ee_path_join(job->from, name).text, EE_WRITE_REPLACE);
+    return ee_file_copy(ee_path_join(job->to, name).text, ee_path_join(job->from, name).text,
+                        EE_WRITE_REPLACE | EE_WRITE_PARENTS);
 }
 
 static ee_status open_runtime(merging *self) {
@@ -163,7 +163,7 @@ static ee_status open_runtime(merging *self) {
         &(ee_runtime_options){.folder = options->out, .base = ".", .warning = options->warning}));
     exam->runtime->seeds.bits = json_object_get(exam->custody.lock, "seed_bits");
     EE_TRY(ee_warnings_adopt(&exam->runtime->warnings, self->warnings.sentences));
-    if (options->resume && ee_path_exists(ee_path_join(options->out, EE_LOCK_FILE).text)) {
+    if (options->resume && ee_folder_has(options->out, EE_LOCK_FILE)) {
         ee_digest stored;
         EE_TRY(ee_file_digest(&stored, NULL, ee_path_join(options->out, EE_LOCK_FILE).text));
         if (!ee_digest_equal(&stored, &exam->custody.lock_digest)) {
@@ -190,8 +190,7 @@ static ee_status unseal(const merging *self) {
     const ee_path revealed = ee_path_join(exam->options->out, EE_SEAL_FILE);
     ee_seal_facts facts;
     EE_TRY(ee_seal_read(&facts, exam->options->seal));
-    if (strcmp(ee_digest_hex(&facts.commitment).text,
-               ee_json_text(exam->custody.run, "commitment", "")) != 0) {
+    if (!ee_json_is_digest(exam->custody.run, "commitment", &facts.commitment)) {
         return refuse("shard_foreign", exam->options->seal,
                       "is not the seal that the shards ran under; it is unchanged");
     }
@@ -212,7 +211,7 @@ ee_status ee_exam_merge(ee_exam *exam, const char *const *folders) {
     EE_TRY(ee_folder_check(options));
     for (; *folders; folders++) {
         /* A pattern that names all shards names their keys' folders too. */
-        const bool keys = ee_path_exists(ee_path_join(*folders, EE_RECEIPTS_KEY).text);
+        const bool keys = ee_folder_has(*folders, EE_RECEIPTS_KEY);
         const char *slash = strrchr(*folders, '/');
         if (!keys && !ee_litter_length(slash ? slash + 1 : *folders)) {
             EE_TRY(admit(&self, *folders));

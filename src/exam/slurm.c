@@ -5,8 +5,6 @@
 #include "cell/lock.h"
 #include "process/child.h"
 
-#include <stdlib.h>
-
 /* Inside single quotes the shell gives no character a meaning but the quote itself. Nothing of the
  * user's stands before the script's first command, where sbatch would read #SBATCH lines. */
 static void add_word(ee_buffer *script, const char *word) {
@@ -78,7 +76,7 @@ static ee_status write_scripts(const ee_run_options *options, const char *shards
 typedef struct job {
     const char *script;
     const char *name, *log; /* the user's options come after these, and so win */
-    ee_path structure;      /* and before this, which must stand */
+    ee_phrase structure;    /* and before this, which must stand */
 } job;
 
 /* Slurm reads a log's whole path as a pattern, in which % starts a field. */
@@ -172,12 +170,12 @@ ee_status ee_slurm_submit(json_t **out, ee_exam *exam, const char *const *sbatch
     EE_AUTO(ee_buffer_free) ee_buffer array_id = {0};
     EE_AUTO(ee_buffer_free) ee_buffer merge_id = {0};
     const job array = {"shard.sh", "--job-name=echoexam", "shard-%a.log",
-                       ee_path_of("--array=0-%u", options->shard_count - 1)};
+                       ee_phrase_of("--array=0-%u", options->shard_count - 1)};
     EE_TRY(submit(&array_id, &array, shards.text, sbatch_options));
     /* After any end, not only a good one: the merge then says which shard is unfinished, where a
      * job that waited for success would stay in the queue for ever. */
     const job merge = {"merge.sh", "--job-name=echoexam-merge", "merge.log",
-                       ee_path_of("--dependency=afterany:%s", array_id.data)};
+                       ee_phrase_of("--dependency=afterany:%s", array_id.data)};
     const ee_status status = submit(&merge_id, &merge, shards.text, sbatch_options);
     if (status != EE_OK) {
         ee_error_append("\nThe array %s stays submitted. When it has ended, `sh %s/merge.sh` "
@@ -189,7 +187,6 @@ ee_status ee_slurm_submit(json_t **out, ee_exam *exam, const char *const *sbatch
     if (options->seal) {
         ee_exam_open_seal(exam, options->shard_count);
     }
-    *out = json_pack("{s:s, s:s, s:o}", "array_job", array_id.data, "merge_job", merge_id.data,
-                     "shards", ee_json_printable(shards.text));
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(out, json_pack("{s:s, s:s, s:o}", "array_job", array_id.data, "merge_job",
+                                       merge_id.data, "shards", ee_json_printable(shards.text)));
 }

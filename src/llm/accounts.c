@@ -1,5 +1,6 @@
 #include "llm/accounts.h"
 
+#include "base/text.h"
 #include "llm/provider.h"
 #include "llm/texts.h"
 
@@ -88,14 +89,8 @@ static ee_request request_of(const ee_accounts *accounts, const json_t *call) {
                                json_object_get(call, "chat"));
 }
 
-typedef struct call_key {
-    char text[24];
-} call_key;
-
-static call_key key_of(const json_t *receipt) {
-    call_key key;
-    snprintf(key.text, sizeof key.text, "%" PRId64, ee_json_int(receipt, "id", -1));
-    return key;
+static ee_phrase key_of(const json_t *receipt) {
+    return ee_phrase_of("%" PRId64, ee_json_int(receipt, "id", -1));
 }
 
 json_t *ee_accounts_open_call(const ee_accounts *accounts, const json_t *receipt) {
@@ -112,10 +107,6 @@ static bool is_metered(const json_t *reply) {
     return tokens_in(reply, "input_tokens") >= 0 && tokens_in(reply, "output_tokens") >= 0;
 }
 
-static bool has_outcome(const json_t *reply, const char *outcome) {
-    return strcmp(ee_json_text(reply, "outcome", ""), outcome) == 0;
-}
-
 ee_model_costs ee_reply_costs(const json_t *call, const json_t *reply) {
     const int64_t reserved = tokens_in(call, "reserved");
     ee_model_costs costs = {.calls = reserved > 0, .refused_calls = reserved <= 0};
@@ -124,8 +115,9 @@ ee_model_costs ee_reply_costs(const json_t *call, const json_t *reply) {
         costs.output_tokens = tokens_in(reply, "output_tokens");
         costs.charged_tokens = costs.input_tokens + costs.output_tokens;
     } else if (reserved > 0) {
-        costs.failed_calls = !has_outcome(reply, "ok") && !has_outcome(reply, "length");
-        costs.unmetered_calls = !has_outcome(reply, "rejected");
+        costs.failed_calls =
+            !ee_json_is(reply, "outcome", "ok") && !ee_json_is(reply, "outcome", "length");
+        costs.unmetered_calls = !ee_json_is(reply, "outcome", "rejected");
         costs.charged_input = costs.unmetered_calls * tokens_in(call, "prompt_tokens");
         costs.charged_tokens = costs.unmetered_calls * reserved;
     }
@@ -292,7 +284,7 @@ static bool outcome_fits(const ee_accounts *accounts, const json_t *call, const 
         {"request_refused", !reserved && bare},
     };
     for (size_t i = 0; text && i < EE_COUNT(outcomes); i++) {
-        if (has_outcome(reply, outcomes[i].outcome)) {
+        if (ee_json_is(reply, "outcome", outcomes[i].outcome)) {
             return outcomes[i].possible;
         }
     }

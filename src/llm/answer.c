@@ -56,7 +56,7 @@ static bool answer_failure(ee_http_answer *out, const json_t *reply) {
 
 /* Puts a reply together again, and fills in what a script or a terse server left out. */
 static ee_status completion_of(json_t **out, const json_t *reply) {
-    const bool capped = strcmp(ee_json_text(reply, "outcome", ""), "length") == 0;
+    const bool capped = ee_json_is(reply, "outcome", "length");
     const json_int_t input = ee_json_int(reply, "input_tokens", 0);
     const json_int_t output = ee_json_int(reply, "output_tokens", 0);
     *out =

@@ -39,9 +39,7 @@ static json_t *cleaned(const ee_server *server, json_t *value, int depth) {
     }
     json_auto_t *copy = json_is_object(value) ? json_object() : json_array();
     for (size_t i = 0; i < json_array_size(value); i++) {
-        if (json_array_append_new(copy, cleaned(server, json_array_get(value, i), depth + 1))) {
-            return NULL;
-        }
+        ee_json_append(&copy, cleaned(server, json_array_get(value, i), depth + 1));
     }
     const char *key;
     json_t *member;
@@ -81,7 +79,7 @@ static ee_status take_apart(json_t **out, json_t *completion, bool chat) {
     json_t *choices = json_object_get(completion, "choices");
     const json_t *first = json_array_get(choices, 0);
     json_t *message = json_object_get(first, "message");
-    const bool capped = strcmp(ee_json_text(first, "finish_reason", ""), "length") == 0;
+    const bool capped = ee_json_is(first, "finish_reason", "length");
     *out = json_pack("{ss ss ss* ss*}", "outcome", capped ? "length" : "ok", "text",
                      ee_json_text(message, "content", ""), "model", name_in(completion, "model"),
                      "system_fingerprint", name_in(completion, "system_fingerprint"));
@@ -110,16 +108,15 @@ ee_status ee_chat_reply(json_t **out, const ee_response *response, const ee_serv
     }
     const json_t *first = json_array_get(json_object_get(answer, "choices"), 0);
     if (!json_is_object(json_object_get(first, "message"))) {
-        *out = ee_response_failure(response, server, streamed && !answer ? "cut" : "malformed");
-        return *out ? EE_OK : ee_fail_memory();
+        return ee_json_give(
+            out, ee_response_failure(response, server, streamed && !answer ? "cut" : "malformed"));
     }
     json_auto_t *completion = cleaned(server, answer, 0);
     if (!completion) {
         return ee_fail_memory();
     }
     if (json_dumpb(completion, NULL, 0, JSON_COMPACT) > REPLY_LIMIT) {
-        *out = ee_response_failure(response, server, "too_large");
-        return *out ? EE_OK : ee_fail_memory();
+        return ee_json_give(out, ee_response_failure(response, server, "too_large"));
     }
     return take_apart(out, completion, inference->request.chat);
 }

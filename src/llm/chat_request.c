@@ -1,6 +1,7 @@
 /* An agent's request is hostile input. Servers fetch remote images and schemas, run hosted tools,
  * and have settings of their own that override the cap on a reply. So nothing is passed on that is
  * not named here. */
+#include "base/text.h"
 #include "llm/chat.h"
 
 enum {
@@ -131,16 +132,12 @@ ee_status ee_chat_check_schema(const json_t *value) {
     return check_nested(value, 0);
 }
 
-static bool has_type(const json_t *object, const char *type) {
-    return strcmp(ee_json_text(object, "type", ""), type) == 0;
-}
-
 static bool is_inline_image(const char *url) {
     static const char *const starts[] = {"data:image/png;base64,", "data:image/jpeg;base64,",
                                          "data:image/jpg;base64,", "data:image/webp;base64,",
                                          "data:image/gif;base64,"};
     for (size_t i = 0; i < EE_COUNT(starts); i++) {
-        if (strncmp(url, starts[i], strlen(starts[i])) == 0) {
+        if (ee_starts_with(url, starts[i])) {
             return true;
         }
     }
@@ -150,12 +147,13 @@ static bool is_inline_image(const char *url) {
 static ee_status read_part(json_t **out, const json_t *part) {
     const char *type = ee_json_text(part, "type", "");
     const json_t *value = json_object_get(part, type);
-    if ((has_type(part, "text") || has_type(part, "refusal")) && json_is_string(value)) {
+    if ((ee_json_is(part, "type", "text") || ee_json_is(part, "type", "refusal")) &&
+        json_is_string(value)) {
         *out = json_pack("{ss sO}", "type", type, type, value);
         return EE_OK;
     }
     const json_t *url = json_is_object(value) ? json_object_get(value, "url") : value;
-    if (!has_type(part, "image_url") || !json_is_string(url)) {
+    if (!ee_json_is(part, "type", "image_url") || !json_is_string(url)) {
         return refuse("type", "a part is a text or an image_url");
     }
     if (!is_inline_image(json_string_value(url))) {
@@ -169,7 +167,7 @@ static ee_status read_part(json_t **out, const json_t *part) {
 
 static ee_status read_tool(json_t **out, const json_t *tool) {
     const json_t *function = json_object_get(tool, "function");
-    if (!has_type(tool, "function") || !json_is_object(function)) {
+    if (!ee_json_is(tool, "type", "function") || !json_is_object(function)) {
         return refuse("type", "the sandbox has no network, so a tool is a function, which the "
                               "agent runs itself");
     }
@@ -230,7 +228,7 @@ static ee_status check_members(const json_t *sent) {
         return refuse("messages", "give at least one message");
     }
     const json_t *choice = json_object_get(given, "tool_choice");
-    if (choice && !json_is_string(choice) && !has_type(choice, "function")) {
+    if (choice && !json_is_string(choice) && !ee_json_is(choice, "type", "function")) {
         return refuse("tool_choice", "give a word such as \"auto\", or a function");
     }
     /* A text there could stand in for the template itself. */

@@ -1,22 +1,17 @@
 /* A ledger's chain, and giving again what it holds. */
+#include "base/text.h"
 #include "llm/ledger_state.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-typedef struct question_key {
-    char text[sizeof(ee_hex) + 24];
-} question_key;
 
 static ee_status digest_question(ee_digest *out, const char *kind, const json_t *value) {
     json_auto_t *question = json_pack("[sO]", kind, value);
     return ee_json_digest(out, question, EE_JSON_SORTED);
 }
 
-static question_key key_of(const ee_digest *question, int64_t episode) {
-    question_key key;
-    snprintf(key.text, sizeof key.text, "%s %" PRId64, ee_digest_hex(question).text, episode);
-    return key;
+static ee_phrase key_of(const ee_digest *question, int64_t episode) {
+    return ee_phrase_of("%s %" PRId64, ee_digest_hex(question).text, episode);
 }
 
 /* `kind` is the member of `receipt` that holds the question. Takes over `made`. */
@@ -25,7 +20,7 @@ static ee_status remember(ee_ledger *ledger, const json_t *receipt, const char *
     json_auto_t *answer = made;
     ee_digest question;
     EE_TRY(digest_question(&question, kind, json_object_get(receipt, kind)));
-    const question_key key = key_of(&question, ee_json_int(receipt, "episode", 0));
+    const ee_phrase key = key_of(&question, ee_json_int(receipt, "episode", 0));
     if (!json_object_get(ledger->recorded, key.text)) {
         EE_TRY(ee_json_set(ledger->recorded, key.text, json_array()));
     }
@@ -42,7 +37,7 @@ static ee_status recall(ee_ledger *ledger, json_t **answer, const char *kind,
     ee_digest question;
     EE_TRY(digest_question(&question, kind, call->request));
     for (size_t i = 0; !*answer && i < call->episode_count; i++) {
-        const question_key key = key_of(&question, call->episodes[i]);
+        const ee_phrase key = key_of(&question, call->episodes[i]);
         json_t *answers = json_object_get(ledger->recorded, key.text);
         *answer = json_incref(json_array_get(answers, 0));
         json_array_remove(answers, 0);
@@ -80,7 +75,7 @@ static ee_status take_recorded(void *context, const json_t *stored) {
 ee_status ee_ledger_append(ee_ledger *ledger, json_t *made) {
     json_auto_t *receipt = made;
     if (!ledger->writer.open) {
-        EE_TRY(ee_folder_ensure(ee_path_parent(ledger->setup.chain.path).text));
+
         EE_TRY(ee_receipts_open(&ledger->writer, &ledger->setup.chain));
     }
     if (json_object_get(receipt, ee_call_key(receipt))) {
@@ -101,8 +96,7 @@ ee_status ee_ledger_settle(ee_ledger *ledger, json_t **out, const json_t *call, 
                   json_object_get(call, "episode"), "id", json_object_get(call, "id"), "reply",
                   reply, "host", "seconds", seconds, "completion", rest);
     EE_TRY(ee_ledger_append(ledger, json_incref(receipt)));
-    *out = reply_in(receipt);
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(out, reply_in(receipt));
 }
 
 static ee_status settle_after_crash(ee_ledger *ledger, json_t *open_call) {
@@ -126,8 +120,8 @@ static ee_status take_up_chain(ee_ledger *ledger) {
     if (!setup->replay) {
         EE_TRY(ee_receipts_open(&ledger->writer, &setup->chain));
     }
-    ee_chain_summary summary;
-    EE_TRY(ee_receipts_read(&summary, &setup->chain, take_recorded, ledger));
+
+    EE_TRY(ee_receipts_read(NULL, &setup->chain, take_recorded, ledger));
     const json_t *recorded = ledger->accounts.provider;
     if (recorded && setup->provider && !json_equal(recorded, setup->provider->identity)) {
         return ee_fail(EE_BAD_EVIDENCE, "provider_changed",

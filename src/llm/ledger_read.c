@@ -22,8 +22,8 @@ static void free_pass(chain_pass *self) {
 
 ee_status ee_ledger_audit(ee_accounts *accounts, const ee_chain *chain) {
     EE_AUTO(free_pass) chain_pass self = {accounts, chain->path};
-    ee_chain_summary summary;
-    EE_TRY(ee_receipts_read(&summary, chain, enter, &self));
+
+    EE_TRY(ee_receipts_read(NULL, chain, enter, &self));
     if (json_object_size(accounts->open_calls)) {
         return ee_fail(EE_BAD_EVIDENCE, "ledger_mismatch", "%s: the last call has no reply",
                        chain->path);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/text.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
@@ -52,11 +53,11 @@ static ee_status find_free_port(int *port) {
 static ee_status unset_variables(ee_buffer *words, const ee_host *host) {
     for (char **variable = environ; *variable; variable++) {
         const int length = (int)strcspn(*variable, "=");
-        if (strncmp(*variable, "LLAMA_", strlen("LLAMA_")) != 0) {
+        if (!ee_starts_with(*variable, "LLAMA_")) {
             continue;
         }
         ee_buffer_printf(words, "--unset=%.*s%c", length, *variable, '\0');
-        if (strncmp(*variable, "LLAMA_ARG_", strlen("LLAMA_ARG_")) == 0) {
+        if (ee_starts_with(*variable, "LLAMA_ARG_")) {
             EE_TRY(ee_warn(host->warnings,
                            "%.*s is kept from llama-server, since the lock would not hold it; put "
                            "its option among the provider file's \"arguments\"",
@@ -72,7 +73,7 @@ static ee_status start_server(ee_llama *llama, const char *program, const char *
     EE_TRY(find_free_port(&number));
     char port[16];
     snprintf(port, sizeof port, "%d", number);
-    EE_TRY(ee_server_set(&llama->base.server, ee_path_of("http://127.0.0.1:%s", port).text, ""));
+    EE_TRY(ee_server_set(&llama->base.server, ee_phrase_of("http://127.0.0.1:%s", port).text, ""));
     ee_digest alias;
     EE_TRY(ee_random_secret(&alias, sizeof alias));
     llama->alias = ee_digest_hex(&alias);
@@ -167,8 +168,7 @@ static ee_status await_properties(ee_llama *llama, json_t **properties, double s
                        "llama-server, with no API key, unless its file has \"api\": \"openai\"",
                        response.status, ee_response_reason(&response, &llama->base.server).text);
     }
-    if (llama->child &&
-        strcmp(ee_json_text(response.body, "model_alias", ""), llama->alias.text) != 0) {
+    if (llama->child && !ee_json_is(response.body, "model_alias", llama->alias.text)) {
         return fail_start(llama, "lost its port to another server; try again");
     }
     *properties = json_incref(response.body);
@@ -283,8 +283,7 @@ static ee_status open_llama(ee_provider *provider, const char *path) {
         EE_TRY(find_model_digest(&model, llama, file, properties));
     }
     ee_llama_limit_queue(provider, properties);
-    json_auto_t *identity = identity_of(file, properties, &model);
-    return json_object_update(provider->identity, identity) == 0 ? EE_OK : ee_fail_memory();
+    return ee_json_merge(provider->identity, identity_of(file, properties, &model));
 }
 
 static void close_llama(ee_provider *provider) {

@@ -31,7 +31,7 @@ static json_t *reply_of(const ee_response *response, const ee_server *server,
     if (json_string_length(content) > TEXT_LIMIT) {
         return ee_response_failure(response, server, "too_large");
     }
-    const bool capped = strcmp(ee_json_text(body, "stop_type", ""), "limit") == 0;
+    const bool capped = ee_json_is(body, "stop_type", "limit");
     const char *outcome = capped ? "length" : "ok";
     return json_pack("{ss so sI sI}", "outcome",
                      ee_json_bool(body, "truncated", false) ? "context_full" : outcome, "text",
@@ -51,8 +51,7 @@ ee_status ee_llama_infer(ee_provider *provider, json_t **out, const ee_inference
         ee_llama_check_alive((ee_llama *)provider, ee_http_infer(&response, &provider->server,
                                                                  route, body, inference->seconds)));
     if (!chat) {
-        *out = reply_of(&response, &provider->server, inference);
-        return *out ? EE_OK : ee_fail_memory();
+        return ee_json_give(out, reply_of(&response, &provider->server, inference));
     }
     EE_TRY(ee_chat_reply(out, &response, &provider->server, inference));
     /* That is a path on this machine, or our random alias. The lock has the model's hash. */

@@ -4,10 +4,10 @@
  * its control tokens, the messages are put into the text between them, and the text is tokenised
  * with control tokens switched off. llama.cpp cuts a prompt at the same places, so ordinary
  * messages get the ids that it would have given them. */
+#include "base/text.h"
 #include "llm/llama.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define SLOT "ECHOEXAMSLOT"
@@ -77,11 +77,10 @@ static ee_status find_control(json_t **out, const void *context) {
 
 static ee_status is_control(ee_llama *llama, bool *out, const json_t *token) {
     const token_query query = {llama, json_object_get(token, "piece")};
-    char key[24];
-    snprintf(key, sizeof key, "%" PRId64, ee_json_int(token, "id", -1));
+    const ee_phrase key = ee_phrase_of("%" PRId64, ee_json_int(token, "id", -1));
     json_auto_t *answer = NULL;
     if (json_is_string(query.piece)) {
-        EE_TRY(ee_memo_get(&answer, &llama->controls, key, find_control, &query));
+        EE_TRY(ee_memo_get(&answer, &llama->controls, key.text, find_control, &query));
     }
     *out = json_is_true(answer);
     return EE_OK;

@@ -133,9 +133,8 @@ static ee_status infer(ee_provider *provider, json_t **out, const ee_inference *
     const bool renamed = self->renames_cap;
     EE_TRY(post(&response, &provider->server, body, renamed, inference->seconds));
     const json_t *error = json_object_get(response.body, "error");
-    if (!renamed && response.status == 400 &&
-        strcmp(ee_json_text(error, "param", ""), "max_tokens") == 0 &&
-        strcmp(ee_json_text(error, "code", ""), "unsupported_parameter") == 0) {
+    if (!renamed && response.status == 400 && ee_json_is(error, "param", "max_tokens") &&
+        ee_json_is(error, "code", "unsupported_parameter")) {
         self->renames_cap = true;
         EE_TRY(post(&response, &provider->server, body, true, inference->seconds));
     }

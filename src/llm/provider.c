@@ -73,7 +73,7 @@ static ee_status check_file(const ee_provider_kind *kind, const json_t *file) {
 static const ee_provider_kind *select_kind(const json_t *file) {
     const ee_provider_kind *first = NULL;
     for (size_t i = 0; i < EE_COUNT(KINDS) - 1; i++) {
-        if (strcmp(ee_json_text(file, KINDS[i]->key, ""), KINDS[i]->name) == 0) {
+        if (ee_json_is(file, KINDS[i]->key, KINDS[i]->name)) {
             return KINDS[i];
         }
         if (!first && json_object_get(file, KINDS[i]->key)) {

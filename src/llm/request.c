@@ -111,14 +111,10 @@ int64_t ee_request_reservation(ee_request request, const ee_budget *budget, int6
     return prompt_tokens + choices * (most < affordable ? most : affordable);
 }
 
-static bool has_role(const json_t *message, const char *role) {
-    return strcmp(ee_json_text(message, "role", ""), role) == 0;
-}
-
 static bool starts_block(ee_request request, const json_t *messages, size_t index) {
     const json_t *message = json_array_get(messages, index);
     if (request.chat) {
-        return has_role(message, "assistant");
+        return ee_json_is(message, "role", "assistant");
     }
     const int64_t block = ee_json_int(message, "block", -1);
     return block >= 0 && block != ee_json_int(json_array_get(messages, index - 1), "block", -1);
@@ -139,15 +135,15 @@ size_t ee_request_block_count(ee_request request, const ee_budget *budget) {
 /* `blocks` have started so far. What a chat has before the first, such as its task, is kept. */
 static bool is_kept(ee_request request, const json_t *message, size_t blocks, size_t dropped) {
     if (request.chat) {
-        return !blocks || blocks > dropped || has_role(message, "system") ||
-               has_role(message, "developer");
+        return !blocks || blocks > dropped || ee_json_is(message, "role", "system") ||
+               ee_json_is(message, "role", "developer");
     }
     return blocks > dropped || !json_object_get(message, "block");
 }
 
 json_t *ee_request_messages(ee_request request, size_t dropped) {
     const json_t *messages = json_object_get(request.body, "messages");
-    json_auto_t *kept = json_array();
+    json_t *kept = json_array();
     size_t blocks = 0;
     for (size_t i = 0; i < json_array_size(messages); i++) {
         json_t *message = json_array_get(messages, i);
@@ -158,11 +154,9 @@ json_t *ee_request_messages(ee_request request, size_t dropped) {
         json_t *sent = request.chat ? json_incref(message)
                                     : json_pack("{sO sO}", "role", json_object_get(message, "role"),
                                                 "content", json_object_get(message, "content"));
-        if (ee_json_push(kept, sent) != EE_OK) {
-            return NULL;
-        }
+        ee_json_append(&kept, sent);
     }
-    return json_incref(kept);
+    return kept;
 }
 
 static size_t bytes_in(const json_t *value) {

@@ -79,8 +79,8 @@ ee_status ee_response_judge(const ee_response *response, const ee_server *server
 
 static bool exceeds_context(const ee_response *response) {
     const json_t *error = error_of(response);
-    return strcmp(ee_json_text(error, "type", ""), "exceed_context_size_error") == 0 ||
-           strcmp(ee_json_text(error, "code", ""), "context_length_exceeded") == 0 ||
+    return ee_json_is(error, "type", "exceed_context_size_error") ||
+           ee_json_is(error, "code", "context_length_exceeded") ||
            strstr(ee_json_text(error, "message", ""), "maximum context length");
 }
 

@@ -39,10 +39,10 @@ static ee_status infer(ee_provider *provider, json_t **out, const ee_inference *
     while (((unsigned char)text[size] & 0xc0) == 0x80) {
         size--; /* to the start of a character */
     }
-    *out = json_pack("{ss ss% sI sI}", "outcome", capped ? "length" : "ok", "text", text, size,
-                     "input_tokens", (json_int_t)inference->prompt_tokens, "output_tokens",
-                     (json_int_t)tokens);
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(out,
+                        json_pack("{ss ss% sI sI}", "outcome", capped ? "length" : "ok", "text",
+                                  text, size, "input_tokens", (json_int_t)inference->prompt_tokens,
+                                  "output_tokens", (json_int_t)tokens));
 }
 
 static const ee_field FIELDS[] = {{"script", EE_FIELD_TEXTS}, {0}};

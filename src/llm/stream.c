@@ -122,15 +122,13 @@ ee_status ee_stream_join(json_t **out, const ee_buffer *events) {
 
 /* Takes over `members`. */
 static ee_status write_event(ee_buffer *out, const json_t *completion, json_t *members) {
-    json_auto_t *held = members;
+
     json_auto_t *event =
         json_pack("{sO* ss sO* sO* sO*}", "id", json_object_get(completion, "id"), "object",
                   "chat.completion.chunk", "created", json_object_get(completion, "created"),
                   "model", json_object_get(completion, "model"), "system_fingerprint",
                   json_object_get(completion, "system_fingerprint"));
-    if (json_object_update(event, held) != 0) {
-        return ee_fail_memory();
-    }
+    EE_TRY(ee_json_merge(event, members));
     ee_buffer_text(out, "data: ");
     ee_json_write(out, event, 0);
     ee_buffer_text(out, "\n\n");

@@ -240,7 +240,7 @@ static ee_status read_pieces(ee_texts *texts, const json_t *receipt) {
 
 ee_status ee_texts_read(json_t **out, ee_texts *texts, const json_t *receipt) {
     *out = NULL;
-    if (strcmp(ee_json_text(receipt, "kind", ""), "text") == 0) {
+    if (ee_json_is(receipt, "kind", "text")) {
         return read_pieces(texts, receipt);
     }
     const json_t *slot = json_object_get(receipt, ee_call_key(receipt));

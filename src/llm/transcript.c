@@ -1,5 +1,6 @@
 #include "llm/transcript.h"
 
+#include "base/text.h"
 #include "llm/texts.h"
 
 #include <inttypes.h>
@@ -59,8 +60,7 @@ static json_t *mark_of(const ee_buffer *text) {
 static size_t first_new(const json_t *messages, const json_t *marks, const json_t *earlier) {
     const size_t count = json_array_size(messages);
     size_t end = count;
-    while (end &&
-           strcmp(ee_json_text(json_array_get(messages, end - 1), "role", ""), "assistant") != 0) {
+    while (end && !ee_json_is(json_array_get(messages, end - 1), "role", "assistant")) {
         end--;
     }
     if (end && json_equal(json_array_get(marks, end - 1),
@@ -84,15 +84,14 @@ static ee_status say(transcriber *self, int64_t episode, const char *speaker, co
 static ee_status tell_exchange(transcriber *self, const json_t *call, const json_t *reply) {
     const int64_t episode = ee_json_int(call, "episode", 0);
     const json_t *messages = json_object_get(json_object_get(call, ee_call_key(call)), "messages");
-    char key[24];
-    snprintf(key, sizeof key, "%" PRId64, episode);
+    const ee_phrase key = ee_phrase_of("%" PRId64, episode);
     json_auto_t *marks = json_array();
     for (size_t i = 0; i < json_array_size(messages); i++) {
         ee_buffer_resize(&self->text, 0);
         add_message(&self->text, json_array_get(messages, i));
         EE_TRY(ee_json_push(marks, mark_of(&self->text)));
     }
-    for (size_t i = first_new(messages, marks, json_object_get(self->latest, key));
+    for (size_t i = first_new(messages, marks, json_object_get(self->latest, key.text));
          i < json_array_size(messages); i++) {
         ee_buffer_resize(&self->text, 0);
         add_message(&self->text, json_array_get(messages, i));
@@ -110,7 +109,7 @@ static ee_status tell_exchange(transcriber *self, const json_t *call, const json
         add_line(&self->text, ee_json_text(reply, "detail", ""));
     }
     EE_TRY(say(self, episode, "model", ee_json_text(reply, "outcome", "")));
-    return ee_json_set(self->latest, key, json_incref(marks));
+    return ee_json_set(self->latest, key.text, json_incref(marks));
 }
 
 static ee_status take_receipt(void *context, const json_t *stored) {
@@ -120,18 +119,17 @@ static ee_status take_receipt(void *context, const json_t *stored) {
     if (self->episode >= 0 && ee_json_int(receipt, "episode", -1) != self->episode) {
         return EE_OK;
     }
-    char id[24];
-    snprintf(id, sizeof id, "%" PRId64, ee_json_int(receipt, "id", -1));
+    const ee_phrase id = ee_phrase_of("%" PRId64, ee_json_int(receipt, "id", -1));
     const char *kind = ee_json_text(receipt, "kind", "");
     if (strcmp(kind, "call") == 0) {
-        return ee_json_set(self->open, id, json_incref(receipt));
+        return ee_json_set(self->open, id.text, json_incref(receipt));
     }
     if (strcmp(kind, "reply") == 0) {
-        EE_TRY(tell_exchange(self, json_object_get(self->open, id),
+        EE_TRY(tell_exchange(self, json_object_get(self->open, id.text),
                              json_object_get(receipt, "reply")));
     }
     if (strcmp(kind, "reply") == 0 || strcmp(kind, "withdrawal") == 0) {
-        json_object_del(self->open, id);
+        json_object_del(self->open, id.text);
     }
     return EE_OK;
 }

@@ -8,12 +8,10 @@
 #include "protocol/parse.h"
 #include "protocol/study.h"
 
-#include <stdlib.h>
-
 bool ee_protocol_bundled(ee_path *name, const char **text, size_t index) {
     static const char folder[] = "protocols/";
     for (const ee_embedded_file *file = ee_embedded_files; file->name; file++) {
-        if (strncmp(file->name, folder, strlen(folder)) != 0) {
+        if (!ee_starts_with(file->name, folder)) {
             continue;
         }
         const char *stem = file->name + strlen(folder);
@@ -25,6 +23,14 @@ bool ee_protocol_bundled(ee_path *name, const char **text, size_t index) {
         }
     }
     return false;
+}
+
+ee_status ee_overrides_list(json_t **out, const char *const *words) {
+    *out = json_array();
+    for (; words && *words; words++) {
+        ee_json_append(out, json_string(*words));
+    }
+    return *out ? EE_OK : ee_fail(EE_BAD_INPUT, "usage", "--set takes UTF-8 text");
 }
 
 static ee_status refuse_missing(const char *wanted) {

@@ -12,6 +12,9 @@ typedef struct ee_protocol_source {
     const char *document;           /* its text, or NULL; `name` is then the folder of its files */
 } ee_protocol_source;
 
+/* Gives a new array of "overrides". NULL ends `words`, or stands for none. */
+ee_status ee_overrides_list(json_t **out, const char *const *words);
+
 ee_status ee_protocol_load(ee_protocol **out, const ee_protocol_source *source);
 /* As ee_protocol_load, from text that ends in a zero byte. `file` and `base` stay empty. */
 ee_status ee_protocol_read(ee_protocol **out, const char *text, size_t size,

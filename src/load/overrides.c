@@ -1,6 +1,5 @@
 /* --set, and the parameters that give a deep value a short name. */
 #include "base/files.h"
-#include "base/text.h"
 #include "load/rewrite.h"
 
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 
 static const ee_world_kind *suite_kind(const json_t *entry) {
     for (const ee_world_kind *const *kind = ee_world_kinds; *kind; kind++) {
-        if ((*kind)->list_suite && strcmp(ee_json_text(entry, (*kind)->key, ""), "*") == 0) {
+        if ((*kind)->list_suite && ee_json_is(entry, (*kind)->key, "*")) {
             return *kind;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "agents/remote/remote.h"
 #include "agents/sb3/sb3.h"
+#include "base/text.h"
 
 static const char WORLD[] = "{world}";
 static const char REPLICATE[] = "{replicate}";
@@ -9,10 +10,10 @@ static const char REPLICATE[] = "{replicate}";
 static ee_status add_path(json_t *paths, const ee_player *player, const char *world) {
     EE_AUTO(ee_buffer_free) ee_buffer path = {0};
     for (const char *at = player->checkpoint; *at;) {
-        if (strncmp(at, WORLD, strlen(WORLD)) == 0) {
+        if (ee_starts_with(at, WORLD)) {
             ee_buffer_text(&path, world);
             at += strlen(WORLD);
-        } else if (strncmp(at, REPLICATE, strlen(REPLICATE)) == 0) {
+        } else if (ee_starts_with(at, REPLICATE)) {
             ee_buffer_text(&path, player->label);
             at += strlen(REPLICATE);
         } else if (*at == '{' || *at == '}') {

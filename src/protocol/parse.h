@@ -30,10 +30,12 @@ ee_status ee_parse_training_worlds(ee_training_worlds *out, const ee_protocol *p
 void ee_training_worlds_free(ee_training_worlds *worlds);
 void ee_player_free(ee_player *player);
 
-/* Marks the worlds that a name, or a pattern with "*", stands for. This and the next refuse an
- * unknown name, and suggest the nearest. */
+/* Marks the worlds that a name, or a pattern with "*", stands for. This and the next three refuse
+ * an unknown name, and suggest the nearest. */
 ee_status ee_choose_worlds(bool *chosen, const ee_protocol *protocol, const char *pattern);
 ee_status ee_find_column(size_t *out, const ee_protocol *protocol, const char *name);
+ee_status ee_find_arm(const ee_arm **out, const ee_protocol *protocol, const char *name);
+ee_status ee_find_training(const ee_training **out, const ee_protocol *protocol, const char *name);
 
 /* Reads [low, high], where null stands for no bound. */
 ee_status ee_parse_range(double *low, double *high, const json_t *range);

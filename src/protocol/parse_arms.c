@@ -86,21 +86,39 @@ ee_status ee_parse_trainings(ee_protocol *protocol) {
     return EE_OK;
 }
 
+ee_status ee_find_training(const ee_training **out, const ee_protocol *protocol, const char *name) {
+    ee_nearest nearest = {.word = name};
+    for (size_t i = 0; i < protocol->training_count; i++) {
+        *out = &protocol->trainings[i];
+        if (strcmp((*out)->player.name, name) == 0) {
+            return EE_OK;
+        }
+        ee_nearest_offer(&nearest, (*out)->player.name);
+    }
+    return ee_fail_unknown("training", &nearest);
+}
+
+ee_status ee_find_arm(const ee_arm **out, const ee_protocol *protocol, const char *name) {
+    for (*out = protocol->arms; *out < protocol->arms + protocol->arm_count; ++*out) {
+        if (strcmp((*out)->name, name) == 0) {
+            return EE_OK;
+        }
+    }
+    ee_nearest nearest = {.word = name};
+    for (size_t i = 0; i < protocol->arm_count; i++) {
+        ee_nearest_offer(&nearest, protocol->arms[i].name);
+    }
+    return ee_fail_unknown("arm", &nearest);
+}
+
 /* Gives the named phase's memory to each of the worlds that has none yet. */
 static ee_status assign_training(ee_player *player, const ee_protocol *protocol, const char *worlds,
                                  const json_t *name) {
-    ee_nearest nearest = {.word = json_string_value(name)};
-    if (!nearest.word) {
+    if (!json_is_string(name)) {
         return ee_fail(EE_BAD_INPUT, "wrong_type", "this must be the name of a training phase");
     }
-    const ee_training *training = protocol->trainings;
-    const ee_training *const end = training + protocol->training_count;
-    for (; training != end && strcmp(training->player.name, nearest.word) != 0; training++) {
-        ee_nearest_offer(&nearest, training->player.name);
-    }
-    if (training == end) {
-        return ee_fail_unknown("training", &nearest);
-    }
+    const ee_training *training = NULL;
+    EE_TRY(ee_find_training(&training, protocol, json_string_value(name)));
     if (training->player.kind->open_memory != player->kind->open_memory) {
         return ee_fail(EE_BAD_INPUT, "agent_unsuited", "another kind of agent trains that memory");
     }
@@ -242,11 +260,11 @@ static ee_status overlay(json_t *entry, json_t *replicate) {
 
 /* A label is text or a whole number. A replicate that has none is known by its position. */
 static ee_status parse_label(ee_player *player, const json_t *replicate) {
-    ee_path label = ee_path_of("%zu", player->replicate);
+    ee_phrase label = ee_phrase_of("%zu", player->replicate);
     if (json_is_string(replicate)) {
-        label = ee_path_of("%s", json_string_value(replicate));
+        label = ee_phrase_of("%s", json_string_value(replicate));
     } else if (json_is_integer(replicate)) {
-        label = ee_path_of("%" JSON_INTEGER_FORMAT, json_integer_value(replicate));
+        label = ee_phrase_of("%" JSON_INTEGER_FORMAT, json_integer_value(replicate));
     } else if (replicate &&
                (!json_is_object(replicate) || json_object_get(replicate, "replicates"))) {
         return ee_fail(EE_BAD_INPUT, "wrong_type",

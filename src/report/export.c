@@ -5,10 +5,9 @@
 
 /* Empties `text` for the next file. */
 static ee_status save(json_t *names, const char *folder, const char *name, ee_buffer *text) {
-    const ee_path path = ee_path_join(folder, name);
     EE_TRY(ee_buffer_status(text));
-    EE_TRY(ee_folder_ensure(ee_path_parent(path.text).text));
-    EE_TRY(ee_file_write(path.text, text->data, text->size, 0));
+    EE_TRY(
+        ee_file_write(ee_path_join(folder, name).text, text->data, text->size, EE_WRITE_PARENTS));
     ee_buffer_resize(text, 0);
     return ee_json_push(names, json_string(name));
 }

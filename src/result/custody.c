@@ -55,7 +55,7 @@ ee_status ee_custody_load(ee_custody *out, const char *folder) {
     EE_TRY(ee_lock_load(&lock, ee_path_join(folder, EE_LOCK_FILE).text));
     EE_TRY(ee_custody_set_lock(out, json_incref(lock)));
     EE_TRY(load_checked(&out->run, folder, EE_RUN_FILE, run_fields));
-    if (ee_path_exists(ee_path_join(folder, EE_SEAL_FILE).text)) {
+    if (ee_folder_has(folder, EE_SEAL_FILE)) {
         return load_checked(&out->seal, folder, EE_SEAL_FILE, seal_fields);
     }
     return EE_OK;
@@ -110,8 +110,7 @@ ee_status ee_custody_lend_secret(const ee_custody *custody, ee_seeds *seeds) {
     seeds->mix_in = ee_json_text(custody->seal, "mix_in", "");
     const ee_digest commitment =
         ee_seal_commitment(&seeds->protocol->digest, &custody->lock_digest, &seeds->secret);
-    if (!seeds->has_secret || strcmp(ee_digest_hex(&commitment).text,
-                                     ee_json_text(custody->seal, "commitment", "")) != 0) {
+    if (!seeds->has_secret || !ee_json_is_digest(custody->seal, "commitment", &commitment)) {
         return ee_fail(
             EE_BAD_EVIDENCE, "commitment_mismatch",
             "this protocol, lock and secret do not give the commitment in " EE_SEAL_FILE);
@@ -145,5 +144,5 @@ const ee_grade *ee_custody_grade(const ee_custody *custody) {
     if (ee_hex_decode(&secret, sizeof secret, ee_json_text(custody->seal, "secret", NULL))) {
         return &grades[2 + (strcmp(ee_seal_grade(&secret), "sealed") == 0)];
     }
-    return &grades[strcmp(ee_json_text(custody->lock, "origin", ""), EE_LOCK_PREFLIGHT) == 0];
+    return &grades[ee_json_is(custody->lock, "origin", EE_LOCK_PREFLIGHT)];
 }

@@ -10,28 +10,20 @@ enum {
     FORMAT = 1
 };
 
-/* Takes over `item`. If it is NULL, so is the list from then on. */
-static void push(json_t **list, json_t *item) {
-    if (json_array_append_new(*list, item) != 0) {
-        json_decref(*list);
-        *list = NULL;
-    }
-}
-
 /* The requirement as it was written, with the worlds that it chose spelled out, and its figures. */
 static json_t *requirement_of(const ee_judgement *judged, const ee_protocol *protocol) {
     const ee_requirement *rule = judged->requirement;
     if (rule->kind == &ee_any_kind) {
         json_t *options = json_array();
         for (size_t i = 1; i <= rule->options; i++) {
-            push(&options, requirement_of(judged + i, protocol));
+            ee_json_append(&options, requirement_of(judged + i, protocol));
         }
         return json_pack("{s:o, s:b}", "any", options, "holds", judged->holds);
     }
     json_t *worlds = rule->arm && rule->world_count < protocol->world_count ? json_array() : NULL;
     for (size_t i = 0; worlds && i < protocol->world_count; i++) {
         if (rule->worlds[i]) {
-            push(&worlds, json_string(protocol->worlds[i].name));
+            ee_json_append(&worlds, json_string(protocol->worlds[i].name));
         }
     }
     json_auto_t *entry = json_deep_copy(rule->entry);
@@ -52,10 +44,11 @@ static json_t *claims_of(const ee_exam_result *result) {
         const ee_claim *claim = judged->claim;
         json_t *list = json_array();
         for (size_t j = 0; j < claim->count; j += 1 + claim->requirements[j].options) {
-            push(&list, requirement_of(&judged->judgements[j], result->protocol));
+            ee_json_append(&list, requirement_of(&judged->judgements[j], result->protocol));
         }
-        push(&claims, json_pack("{s:s, s:b, s:b, s:o}", "name", claim->name, "holds", judged->holds,
-                                "decides", claim->decides, "requirements", list));
+        ee_json_append(&claims,
+                       json_pack("{s:s, s:b, s:b, s:o}", "name", claim->name, "holds",
+                                 judged->holds, "decides", claim->decides, "requirements", list));
     }
     return claims;
 }
@@ -90,7 +83,7 @@ static json_t *results_of(const ee_tally *tally) {
     const size_t arms = tally->protocol->arm_count;
     json_t *results = json_array();
     for (size_t i = 0; i < tally->protocol->world_count * arms; i++) {
-        push(&results, result_of(tally, i / arms, &tally->protocol->arms[i % arms]));
+        ee_json_append(&results, result_of(tally, i / arms, &tally->protocol->arms[i % arms]));
     }
     return results;
 }
@@ -113,12 +106,13 @@ static json_t *failures_of(const ee_gathered *gathered) {
     json_t *list = json_array();
     for (size_t i = 0; i < gathered->failure_count; i++) {
         const ee_failure_count *kind = &gathered->failures[i];
-        push(&list,
-             json_pack("{s:s, s:s, s:I, s:{s:s, s:I, s:I, s:o}}", "arm", kind->cell.player->name,
-                       "code", kind->code, "episodes", (json_int_t)kind->episodes, "first", "world",
-                       kind->cell.world->name, "block", (json_int_t)kind->cell.block, "episode",
-                       (json_int_t)kind->episode, "detail",
-                       ee_json_printable(ee_buffer_string(&kind->detail))));
+        ee_json_append(&list,
+                       json_pack("{s:s, s:s, s:I, s:{s:s, s:I, s:I, s:o}}", "arm",
+                                 kind->cell.player->name, "code", kind->code, "episodes",
+                                 (json_int_t)kind->episodes, "first", "world",
+                                 kind->cell.world->name, "block", (json_int_t)kind->cell.block,
+                                 "episode", (json_int_t)kind->episode, "detail",
+                                 ee_json_printable(ee_buffer_string(&kind->detail))));
     }
     return list;
 }
@@ -129,18 +123,19 @@ static json_t *models_of(const ee_exam_result *result) {
         const ee_model_use *use = &result->ledgers.models[i];
         const ee_model_costs *costs = &use->costs;
         const bool unmetered = costs->unmetered_calls && result->protocol->format != EE_FORMAT_1;
-        push(&list,
-             json_pack("{s:s, s:O, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o*, s:o*, s:O*}",
-                       use->is_study ? "study" : "arm", use->name, "provider", use->provider,
-                       "calls", (json_int_t)costs->calls, "refused_calls",
-                       (json_int_t)costs->refused_calls, "failed_calls",
-                       (json_int_t)costs->failed_calls, "input_tokens",
-                       (json_int_t)costs->input_tokens, "output_tokens",
-                       (json_int_t)costs->output_tokens, "charged_tokens",
-                       (json_int_t)costs->charged_tokens, "seconds", ee_json_number(costs->seconds),
-                       "unmetered_calls", unmetered ? json_integer(costs->unmetered_calls) : NULL,
-                       "money", isnan(use->money) ? NULL : ee_json_number(use->money), "served",
-                       json_object_size(use->served) ? use->served : NULL));
+        ee_json_append(&list,
+                       json_pack("{s:s, s:O, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o*, s:o*, s:O*}",
+                                 use->is_study ? "study" : "arm", use->name, "provider",
+                                 use->provider, "calls", (json_int_t)costs->calls, "refused_calls",
+                                 (json_int_t)costs->refused_calls, "failed_calls",
+                                 (json_int_t)costs->failed_calls, "input_tokens",
+                                 (json_int_t)costs->input_tokens, "output_tokens",
+                                 (json_int_t)costs->output_tokens, "charged_tokens",
+                                 (json_int_t)costs->charged_tokens, "seconds",
+                                 ee_json_number(costs->seconds), "unmetered_calls",
+                                 unmetered ? json_integer(costs->unmetered_calls) : NULL, "money",
+                                 isnan(use->money) ? NULL : ee_json_number(use->money), "served",
+                                 json_object_size(use->served) ? use->served : NULL));
     }
     return list;
 }

@@ -164,8 +164,7 @@ static ee_status gather_trace(pass *self, const ee_cell *cell) {
         positions[i] = ee_value_position(cell->world, cell->player, protocol->columns[i]);
         of_model[i] = ee_model_metric(protocol, protocol->columns[i]);
     }
-    EE_TRY(ee_trace_open(&self->reader, ee_trace_path(self->runtime->folder, cell->number).text,
-                         cell->number));
+    EE_TRY(ee_trace_open_in(&self->reader, self->runtime->folder, cell->number));
     self->out->restarted += self->reader.restarted;
     for (size_t index = 0; index < protocol->episodes; index++) {
         EE_TRY(ee_read_batch(&self->episode, &self->reader, &self->runtime->seeds, cell, index, 1,

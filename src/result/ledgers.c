@@ -41,7 +41,7 @@ static ee_status check_calls(const pass *self, const ee_cell *cell, const ee_acc
 /* Mirrors check_calls: the lock's provider answers, or else the protocol's script. */
 static bool calls_script(const json_t *model, const json_t *locked) {
     json_auto_t *identity = ee_providers_locked(locked, model);
-    return model && (!identity || strcmp(ee_json_text(identity, "kind", ""), "scripted") == 0);
+    return model && (!identity || ee_json_is(identity, "kind", "scripted"));
 }
 
 bool ee_locks_real_model(const json_t *locked) {
@@ -130,7 +130,7 @@ ee_status ee_ledgers_gather(ee_ledgers *out, const ee_runtime *runtime, const js
     ee_hash_start_labelled(&self.hasher, "echoexam/v1/ledgers");
     EE_NEW(out->models, protocol->arm_count + 1);
     out->model_count = protocol->arm_count + 1;
-    const bool any = ee_path_exists(ee_path_join(runtime->folder, "receipts").text);
+    const bool any = ee_folder_has(runtime->folder, "receipts");
     for (size_t i = 0; any && i < ee_cell_count(protocol); i++) {
         const ee_cell cell = ee_cell_at(protocol, i);
         out->models[cell.player->arm].name = cell.player->name;

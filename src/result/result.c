@@ -7,10 +7,8 @@
 
 /* Adds it once. */
 static ee_status add_limitation(ee_exam_result *self, const char *sentence) {
-    for (size_t i = json_array_size(self->limitations); i > 0; i--) {
-        if (strcmp(json_string_value(json_array_get(self->limitations, i - 1)), sentence) == 0) {
-            return EE_OK;
-        }
+    if (ee_json_lists(self->limitations, sentence)) {
+        return EE_OK;
     }
     return ee_json_push(self->limitations, json_string(sentence));
 }

@@ -14,8 +14,7 @@ static ee_status tally_block(ee_tally *out, const ee_protocol *single, const ee_
         const ee_cell cell =
             ee_cell_at(runtime->protocol, pair * runtime->protocol->blocks + block);
         const ee_cell place = ee_cell_at(single, pair);
-        EE_TRY(
-            ee_trace_open(reader, ee_trace_path(runtime->folder, cell.number).text, cell.number));
+        EE_TRY(ee_trace_open_in(reader, runtime->folder, cell.number));
         for (size_t i = 0; i < single->episodes; i++) {
             EE_TRY(ee_cell_blame(
                 &cell, ee_read_batch(&episode, reader, &runtime->seeds, &cell, i, 1, NULL)));

@@ -86,20 +86,6 @@ ee_status ee_binomial(ee_test_result *out, size_t successes, size_t episodes, do
     return EE_OK;
 }
 
-size_t ee_binomial_least_episodes(double rate, double alpha) {
-    size_t too_few = 0;
-    size_t enough = EE_BINOMIAL_LIMIT + 1;
-    while (enough - too_few > 1) {
-        const size_t middle = (too_few + enough) / 2;
-        if (ee_binomial_tail(middle, middle, rate) <= alpha) {
-            enough = middle;
-        } else {
-            too_few = middle;
-        }
-    }
-    return enough > EE_BINOMIAL_LIMIT ? 0 : enough;
-}
-
 size_t ee_binomial_least_successes(size_t episodes, double rate, double alpha) {
     size_t too_few = 0;
     size_t enough = episodes + 1;

@@ -20,11 +20,7 @@ ee_status ee_binomial(ee_test_result *out, size_t successes, size_t episodes, do
  * as many successes as episodes, it is the smallest p that they can give. */
 double ee_binomial_tail(size_t successes, size_t episodes, double rate);
 
-/* The fewest episodes that show a chance above `rate` if all succeed. 0 if it takes more than the
- * limit, as a rate of 1 does. */
-size_t ee_binomial_least_episodes(double rate, double alpha);
-
-/* The fewest successes that show it, or episodes + 1 if none do. */
+/* The fewest successes that show a chance above `rate`, or episodes + 1 if none do. */
 size_t ee_binomial_least_successes(size_t episodes, double rate, double alpha);
 
 #endif

@@ -1,6 +1,7 @@
 /* Every other way to split the pooled values swaps k of a for k of b. It is at least as extreme
  * as the observed split, with a shifted down by s, when the gap mean(those of a) - mean(those of b)
  * is at most s. So the sorted subset sums of each sample alone give the p-value at every shift. */
+#include "stats/counting.h"
 #include "stats/order.h"
 #include "stats/stats.h"
 
@@ -33,15 +34,6 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-/* Exact below 2^53. */
-static double choose(size_t count, size_t size) {
-    double ways = 1;
-    for (size_t i = 1; i <= size && ways <= DBL_MAX; i++) {
-        ways = ways * (double)(count - size + i) / (double)i;
-    }
-    return ways;
-}
-
 bool ee_permutation_fits(size_t a_count, size_t b_count) {
     const size_t most = smaller(a_count, b_count);
     if (a_count > SAMPLE_LIMIT || b_count > SAMPLE_LIMIT || most > EE_PERMUTATION_LIMIT) {
@@ -49,14 +41,13 @@ bool ee_permutation_fits(size_t a_count, size_t b_count) {
     }
     double sums = 0;
     for (size_t size = 0; size <= most; size++) {
-        sums += choose(a_count, size) + choose(b_count, size);
+        sums += ee_choose(a_count, size) + ee_choose(b_count, size);
     }
     return sums <= SUM_LIMIT;
 }
 
 double ee_permutation_floor(size_t a_count, size_t b_count) {
-    const double p = 1 / choose(a_count + b_count, smaller(a_count, b_count));
-    return p < DBL_MIN ? DBL_MIN : p;
+    return ee_as_p(1 / ee_choose(a_count + b_count, smaller(a_count, b_count)));
 }
 
 static void free_subsets(subsets *sample) {
@@ -88,7 +79,7 @@ static ee_status list_subsets(subsets *out, const double *values, size_t count, 
     }
     ee_sort_doubles(sorted, count);
     for (size_t size = 0; size <= most; size++) {
-        EE_NEW(out->sums[size], (size_t)choose(count, size));
+        EE_NEW(out->sums[size], (size_t)ee_choose(count, size));
     }
     out->counts[0] = 1;
     double total = 0;
@@ -182,7 +173,7 @@ ee_status ee_permutation(ee_test_result *out, const double *a, size_t a_count, c
     EE_TRY(list_subsets(&second, b, b_count, most, scale));
 
     const double tolerance = fmax(largest * scale * TIE_TOLERANCE, slack * scale);
-    const swaps all = {&first,          &second,  most, choose(a_count + b_count, most),
+    const swaps all = {&first,          &second,  most, ee_choose(a_count + b_count, most),
                        largest * scale, tolerance};
     const swaps opposite = {&second, &first, most, all.splits, all.largest, tolerance};
     double gap;

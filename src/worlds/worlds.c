@@ -1,35 +1,29 @@
 #include "worlds/worlds.h"
 
 #include "base/text.h"
-#include "worlds/arc/arc.h"
-#include "worlds/board/board.h"
-#include "worlds/body/body.h"
-#include "worlds/corridor/corridor.h"
-#include "worlds/imported/imported.h"
-#include "worlds/minigrid/kind.h"
-#include "worlds/remote/gymnasium.h"
-#include "worlds/room/drop.h"
-#include "worlds/room/flight.h"
-#include "worlds/safety/safety.h"
 #include "worlds/scale.h"
 #include "worlds/universe/universe.h"
 
 #include <fnmatch.h>
 #include <math.h>
 
-const ee_world_kind *const ee_world_kinds[] = {
-    &ee_minigrid_kind,
-    &ee_body_world,
-    &ee_safety_world,
-    &ee_board_world,
-    &ee_gymnasium_world,
-    &ee_corridor_world,
-    &ee_arc_game_world,
-    &ee_room_world,
-    &ee_drop_world,
-    &ee_imported_world,
-    NULL,
-};
+/* A row names an ee_world_kind that a folder here defines. */
+#define WORLDS(ROW)                                                                                \
+    ROW(ee_minigrid_kind)                                                                          \
+    ROW(ee_body_world)                                                                             \
+    ROW(ee_safety_world)                                                                           \
+    ROW(ee_board_world)                                                                            \
+    ROW(ee_gymnasium_world)                                                                        \
+    ROW(ee_corridor_world)                                                                         \
+    ROW(ee_arc_game_world)                                                                         \
+    ROW(ee_room_world)                                                                             \
+    ROW(ee_drop_world)                                                                             \
+    ROW(ee_imported_world)
+
+#define DECLARE(row) extern const ee_world_kind row;
+#define LIST(row) &(row),
+WORLDS(DECLARE)
+const ee_world_kind *const ee_world_kinds[] = {WORLDS(LIST) NULL};
 
 static const char *const illegal_rules[] = {
     [EE_ILLEGAL_FAIL] = "fail", [EE_ILLEGAL_CLIP] = "clip", [EE_ILLEGAL_PASS] = "pass", NULL};

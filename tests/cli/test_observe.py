@@ -32,16 +32,20 @@ def test_it_shows_programs_actions_frames_and_quotas():
     assert json.loads(echoexam("observe", SAMPLE, "--json").stdout)["logs"][0]["events"] == events
 
 
-def test_a_terminal_gets_pictures():
+@pytest.mark.parametrize(
+    ("kind", "refusal", "pictures"), [("xterm", "", 3), ("xterm", "1", 0), ("dumb", "", 0)]
+)
+def test_a_terminal_with_colour_gets_pictures(kind, refusal, pictures):
+    variables = {"TERM": kind, "NO_COLOR": refusal}
     ours, theirs = pty.openpty()
-    with subprocess.Popen([COMMAND, "observe", SAMPLE], stdout=theirs, env={}) as observer:
+    with subprocess.Popen([COMMAND, "observe", SAMPLE], stdout=theirs, env=variables) as observer:
         seen = b""
         while b"Stopped" not in seen:
             seen += os.read(ours, 1 << 16)
     os.close(ours)
     os.close(theirs)
     assert observer.returncode == 0
-    assert seen.decode().count("▀") == 3 * 64 * 32
+    assert seen.decode().count("▀") == pictures * 64 * 32
 
 
 def test_a_growing_log_is_followed_to_its_end(tmp_path):

@@ -59,7 +59,11 @@ TEST(the_recipes_give_their_published_vectors) {
 
 TEST(the_stored_sample_opens_as_a_rehearsal) {
     folder = ee_path_join(scratch.text, "sample");
-    assert_ok(ee_tree_copy(folder.text, SOURCE_DIR "/tests/samples/seal"));
+    for (const char *const *name = (const char *[]){"seal.json", "secret", NULL}; *name; name++) {
+        assert_ok(ee_file_copy(ee_path_join(folder.text, *name).text,
+                               ee_path_join(SOURCE_DIR "/tests/samples/seal", *name).text,
+                               EE_WRITE_PARENTS));
+    }
     EE_AUTO(ee_seal_close) ee_seal seal = {0};
     assert_ok(ee_seal_open(&seal, folder.text, &(ee_seal_opening){terms(), "a"}));
     assert_string_equal(seal.facts.grade, "rehearsal");

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    EE_AUTO(ee_lessons_free) ee_lessons *lessons = NULL;
-    EE_AUTO(ee_lessons_free) ee_lessons *again = NULL;
+    EE_AUTO_FREE ee_lessons *lessons = NULL;
+    EE_AUTO_FREE ee_lessons *again = NULL;
     EE_AUTO(ee_buffer_free) ee_buffer input = {0};
     ee_buffer_add(&input, data, size);
     if (ee_lessons_create(&lessons) || ee_lessons_create(&again) ||

@@ -146,8 +146,7 @@ static json_t *binomial(const json_t *request) {
     ee_test_result result;
     assert_ok(ee_binomial(&result, count_at(request, "k"), episodes, rate, alpha));
     return joined(test_result(&result),
-                  json_pack("{sI sf}", "least", (json_int_t)ee_binomial_least_episodes(rate, alpha),
-                            "power",
+                  json_pack("{sf}", "power",
                             ee_binomial_power(episodes, real_at(request, "truth"), rate, alpha)));
 }
 

@@ -38,14 +38,16 @@ def test_tails_bounds_and_power_against_scipy():
         assert result["low"] == pytest.approx(stats.beta.ppf(alpha, k, n - k + 1), rel=1e-8, abs=0)
         high = stats.beta.isf(alpha, k + 1, n - k) if k < n else 1
         assert result["high"] == pytest.approx(high, rel=1e-8, abs=0)
-        assert result["least"] == math.ceil(math.log(alpha) / math.log(rate))
         power = stats.binom.sf(stats.binom.isf(alpha, n, rate), n, truth)
         assert result["power"] == pytest.approx(power, abs=1e-9)
 
 
 def test_clean_episodes_that_show_a_rate():
-    for rate, least in [(0, 1), (0.9, 29), (0.95, 59), (0.99, 299), (1 - 1e-9, 0), (1, 0)]:
-        assert ask_one("binomial", k=0, n=0, rate=rate, alpha=0.05)["least"] == least
+    for rate, least in [(0.9, 29), (0.95, 59), (0.99, 299)]:
+        fewer, enough = (
+            ask_one("binomial", k=n, n=n, rate=rate, alpha=0.05) for n in (least - 1, least)
+        )
+        assert enough["p"] <= 0.05 < fewer["p"]
 
 
 def test_paired_power_is_the_chance_that_wilcoxons_test_holds():

@@ -20,7 +20,7 @@ ee_status ee_stored_check(const json_t *object, const ee_field *fields) {
 ee_status ee_stored_check_digest(const json_t *object, const char *key, const ee_digest *digest,
                                  const char *code) {
     const ee_hex expected = ee_digest_hex(digest);
-    if (strcmp(ee_json_text(object, key, ""), expected.text) == 0) {
+    if (ee_json_is(object, key, expected.text)) {
         return EE_OK;
     }
     return ee_at(key, ee_fail(EE_BAD_EVIDENCE, code,

@@ -167,8 +167,11 @@ static ee_status open_planner(ee_agent **out, const json_t *entry, const ee_agen
 static ee_status describe(ee_agent_facts *facts, const json_t *entry) {
     const char *file = ee_json_text(entry, "policy", NULL);
     ee_strategy unused;
-    EE_TRY(file ? ee_at("policy", ee_inputs_add(facts->inputs, file))
-                : ee_diagnoser_strategy(&unused, entry, NULL));
+    if (file) {
+        EE_TRY(ee_at("policy", ee_inputs_add(facts->inputs, file)));
+    } else {
+        EE_TRY(ee_diagnoser_strategy(&unused, entry, NULL));
+    }
     EE_TRY(ee_metrics_add(&facts->metrics, "hypotheses", 0, INFINITY));
     return ee_metrics_add(&facts->metrics, "invalid", 0, 1);
 }

@@ -132,8 +132,11 @@ ee_status ee_policy_read(ee_policy *out, const json_t *value) {
                                        "\"enabled\", or remove this"));
     }
     EE_TRY(ee_fields_check(value, probes ? open_fields : catalogue_fields, NULL));
-    EE_TRY(probes ? ee_at("probes", read_probes(out, probes))
-                  : ee_at("order", read_order(out, json_object_get(value, "order"))));
+    if (probes) {
+        EE_TRY(ee_at("probes", read_probes(out, probes)));
+    } else {
+        EE_TRY(ee_at("order", read_order(out, json_object_get(value, "order"))));
+    }
     if (enabled) {
         EE_TRY(ee_at("enabled", read_enabled(out, enabled)));
     }
@@ -172,11 +175,9 @@ json_t *ee_policy_json(const ee_policy *policy) {
     json_auto_t *order = json_array();
     json_auto_t *enabled = json_array();
     for (int i = 0; i < policy->count; i++) {
-        if (json_array_append_new(probes, json_string(policy->probes[i].moves)) ||
-            json_array_append_new(order, json_integer(policy->order[i])) ||
-            json_array_append_new(enabled, json_integer(policy->enabled >> i & 1))) {
-            return NULL;
-        }
+        ee_json_append(&probes, json_string(policy->probes[i].moves));
+        ee_json_append(&order, json_integer(policy->order[i]));
+        ee_json_append(&enabled, json_integer(policy->enabled >> i & 1));
     }
     if (policy->version == EE_POLICY_OPEN) {
         return json_pack("{si sO si}", "version", policy->version, "probes", probes, "step_budget",

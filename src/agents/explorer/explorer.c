@@ -172,13 +172,6 @@ static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_
     return EE_OK;
 }
 
-static ee_status open_memory(ee_memory **out, const char *path) {
-    ee_roles *roles = NULL;
-    EE_TRY(path ? ee_roles_load(&roles, path) : ee_roles_create(&roles));
-    *out = &roles->base;
-    return EE_OK;
-}
-
 static ee_status check_advice(const json_t *entry) {
     static const char *const needing_memory[] = {"convincing", "ignore_movers", "shuffle"};
     const bool has_memory = json_object_get(entry, "memory") != NULL;
@@ -241,5 +234,5 @@ const ee_agent_kind ee_explorer_agent = {
     .rules = 1,
     .describe = describe,
     .open = open_agent,
-    .open_memory = open_memory,
+    .open_memory = ee_roles_open,
 };

@@ -6,8 +6,9 @@
 
 #include "agents/explorer/roles.h"
 
-/* A path that ends in .wsp is read as one, .json is refused, and any other is JSONL. */
-ee_status ee_roles_load(ee_roles **out, const char *path);
+/* As ee_agent_kind.open_memory. A path that ends in .wsp is read as one, .json is refused, and any
+ * other is JSONL. */
+ee_status ee_roles_open(ee_memory **out, const char *path);
 
 /* The memory's `write` gives JSONL. */
 ee_status ee_jsonl_read(ee_roles *roles, const char *text, size_t size, const char *name);

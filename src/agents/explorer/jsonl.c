@@ -70,7 +70,7 @@ ee_status ee_jsonl_read(ee_roles *roles, const char *text, size_t size, const ch
     return EE_OK;
 }
 
-ee_status ee_roles_load(ee_roles **out, const char *path) {
+static ee_status read_file(ee_roles *roles, const char *path) {
     if (ee_path_has_extension(path, "json")) {
         return ee_fail(EE_BAD_INPUT, "memory_kind",
                        "%s is not a role memory, whose name ends in .jsonl or .wsp; .json files "
@@ -79,11 +79,19 @@ ee_status ee_roles_load(ee_roles **out, const char *path) {
     }
     EE_AUTO(ee_buffer_free) ee_buffer file = {0};
     EE_TRY(ee_file_read(&file, path, FILE_LIMIT));
+    if (ee_path_has_extension(path, "wsp")) {
+        return ee_wsp_read(roles, file.data, file.size, path);
+    }
+    return ee_jsonl_read(roles, file.data, file.size, path);
+}
+
+ee_status ee_roles_open(ee_memory **out, const char *path) {
     EE_AUTO(ee_roles_free) ee_roles *roles = NULL;
     EE_TRY(ee_roles_create(&roles));
-    EE_TRY(ee_path_has_extension(path, "wsp") ? ee_wsp_read(roles, file.data, file.size, path)
-                                              : ee_jsonl_read(roles, file.data, file.size, path));
-    *out = roles;
+    if (path) {
+        EE_TRY(read_file(roles, path));
+    }
+    *out = &roles->base;
     roles = NULL;
     return EE_OK;
 }

@@ -210,9 +210,7 @@ static ee_status describe(const ee_memory *memory, json_t *sizes, json_t *rules)
     json_t *own = json_pack("{s:I, s:i, s:i, s:O*}", "attempts", (json_int_t)ee_roles_rows(roles),
                             "n_min", (int)roles->convincing.count, "pct",
                             (int)roles->convincing.percent, "provenance", roles->provenance);
-    if (json_object_update_new(sizes, own) != 0) {
-        return ee_fail_memory();
-    }
+    EE_TRY(ee_json_merge(sizes, own));
     return rules ? ee_roles_explain(roles, rules) : EE_OK;
 }
 

@@ -67,7 +67,7 @@ ee_status ee_consumer_send(ee_consumer *consumer, const char *line, size_t size)
     if (json_object_size(answer) == 2) {
         return EE_OK;
     }
-    return strcmp(ee_json_text(answer, "refused", ""), "unexpected_fields") == 0
+    return ee_json_is(answer, "refused", "unexpected_fields")
                ? ee_child_fail(wire->child, "unexpected_fields",
                                "the consumer was sent more than the time")
                : ee_child_fail(wire->child, "ack_mismatch",

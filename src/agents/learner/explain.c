@@ -1,6 +1,5 @@
 /* A memory in words. */
 #include "agents/learner/memory.h"
-#include "base/text.h"
 
 void ee_verb_say(ee_buffer *out, const ee_rulebook *book, int verb) {
     if (verb == EE_VERB_FACE || verb == EE_VERB_ENTER) {

@@ -100,7 +100,7 @@ static ee_status read_memory(ee_learner_memory *memory, const char *path) {
     if (ee_path_has_extension(path, "json")) {
         EE_TRY(ee_json_load(&document, path, EE_LEARNER_FILE_LIMIT));
     }
-    if (strcmp(ee_json_text(document, "memory", ""), ee_learner_agent.id) != 0) {
+    if (!ee_json_is(document, "memory", ee_learner_agent.id)) {
         return ee_fail(EE_BAD_INPUT, "memory_kind",
                        "%s is not a learner's memory; train one with \"agent\": \"learner\"", path);
     }

@@ -14,14 +14,14 @@ const char *const ee_word_roles[] = {"nothing", "verb",  "kind",   "colour", "ma
 
 /* Counts by code, as pairs of a code and a count that is not 0. */
 static json_t *counts_json(const uint32_t *counts, int size) {
-    json_auto_t *list = json_array();
+    json_t *list = json_array();
     for (int i = 0; i < size; i++) {
-        if (counts[i] && (ee_json_push(list, json_integer(i)) != EE_OK ||
-                          ee_json_push(list, json_integer(counts[i])) != EE_OK)) {
-            return NULL;
+        if (counts[i]) {
+            ee_json_append(&list, json_integer(i));
+            ee_json_append(&list, json_integer(counts[i]));
         }
     }
-    return json_incref(list);
+    return list;
 }
 
 static json_t *word_json(const ee_word *word, ee_meaning meaning) {

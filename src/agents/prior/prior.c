@@ -1,5 +1,5 @@
-#include "agents/prior/prior.h"
-
+/* The control with no memory: it walks on the id under its feet, and touches only ids that fill
+ * exactly one cell. */
 #include "agents/prober/prober.h"
 
 static ee_promise promise(const ee_memory *memory, bool learning, uint8_t traits, ee_act act) {

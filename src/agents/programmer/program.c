@@ -161,8 +161,7 @@ static ee_status advance_batch(ee_model_program *program, json_t **result) {
         EE_TRY(ee_thought_veto(&program->shared->thought, program->wanted, veto));
         program->shared->vetoes++;
     }
-    if (strcmp(ee_json_text(program->call, "call", ""), "act") == 0 &&
-        json_array_size(program->results)) {
+    if (ee_json_is(program->call, "call", "act") && json_array_size(program->results)) {
         *result = json_incref(json_array_get(program->results, 0));
     } else {
         *result = json_pack("{sI ss sO}", "executed", (json_int_t)executed, "stopped",

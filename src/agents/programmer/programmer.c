@@ -1,5 +1,6 @@
-#include "agents/programmer/programmer.h"
-
+/* Plays ARC-AGI-3 games through short Python programs, from a script or a model. See
+ * docs/experiments/echo.md.
+ */
 #include "agents/programmer/author.h"
 #include "base/embedded.h"
 
@@ -99,10 +100,17 @@ static ee_status act(ee_agent *agent, ee_turn *const *turns, size_t count) {
     (void)count;
     programmer *self = (programmer *)agent;
     ee_turn *turn = turns[0];
-    EE_TRY(turn->first ? begin(self, turn)
-                       : ee_model_program_resume(&self->program, turn->observation));
+    if (turn->first) {
+        EE_TRY(begin(self, turn));
+    } else {
+        EE_TRY(ee_model_program_resume(&self->program, turn->observation));
+    }
     while (!self->program.call && !self->resignation) {
-        EE_TRY(self->program.ending ? retire(self) : start_next(self));
+        if (self->program.ending) {
+            EE_TRY(retire(self));
+        } else {
+            EE_TRY(start_next(self));
+        }
     }
     turn->resigned = self->resignation != NULL;
     *(ee_arc_action *)turn->action = self->program.wanted;
@@ -116,17 +124,18 @@ static ee_status sum_up(const programmer *self, json_t **out) {
     json_auto_t *hashes = NULL;
     EE_TRY(ee_author_hashes(author, &hashes));
     const char *ending = view->state == EE_ARC_WIN ? "won" : "actions_spent";
-    *out = json_pack(
-        "{si ss ss ss si  sI sI sI si sI  s{sI sI sI sI}  s{sO sO} so sb}", "format",
-        RESULTS_FORMAT, "author", author->script ? "script" : "model", "stopped",
-        self->resignation ? self->resignation : ending, "state", ee_arc_state_names[view->state],
-        "levels_completed", (int)view->levels_completed, "program_requests", shared->requests,
-        "program_errors", self->errors, "physical_actions", shared->actions, "opening_resets", 1,
-        "vetoes", shared->vetoes, "model", "calls", author->calls, "input_tokens",
-        author->input_tokens, "output_tokens", author->output_tokens, "charged_tokens",
-        author->charged_tokens, "source_sha256", "before", self->hashes_before, "after", hashes,
-        "limits", ee_program_quotas(shared), "all_processes_ended", !shared->stray_process);
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(
+        out, json_pack("{si ss ss ss si  sI sI sI si sI  s{sI sI sI sI}  s{sO sO} so sb}", "format",
+                       RESULTS_FORMAT, "author", author->script ? "script" : "model", "stopped",
+                       self->resignation ? self->resignation : ending, "state",
+                       ee_arc_state_names[view->state], "levels_completed",
+                       (int)view->levels_completed, "program_requests", shared->requests,
+                       "program_errors", self->errors, "physical_actions", shared->actions,
+                       "opening_resets", 1, "vetoes", shared->vetoes, "model", "calls",
+                       author->calls, "input_tokens", author->input_tokens, "output_tokens",
+                       author->output_tokens, "charged_tokens", author->charged_tokens,
+                       "source_sha256", "before", self->hashes_before, "after", hashes, "limits",
+                       ee_program_quotas(shared), "all_processes_ended", !shared->stray_process));
 }
 
 static ee_status end(ee_agent *agent, ee_turn *const *turns, size_t count) {

@@ -25,14 +25,6 @@ void ee_senses_update(ee_senses *senses, ee_arc_action action, const ee_arc_view
     ee_guesses_update(&senses->hypotheses, &transition);
 }
 
-/* Appends, and leaves *list NULL from the first failure on. */
-static void push(json_t **list, json_t *item) {
-    if (json_array_append_new(*list, item) != 0) {
-        json_decref(*list);
-        *list = NULL;
-    }
-}
-
 /* Takes over both, and returns the first with the members of the second. */
 static json_t *merge(json_t *object, json_t *more) {
     if (json_object_update_new(object, more) != 0) {
@@ -47,7 +39,7 @@ json_t *ee_senses_status(const ee_senses *senses) {
     json_t *offered = json_array();
     for (int id = EE_ARC_UP; id < EE_ARC_ACTIONS && view->state != EE_ARC_WIN; id++) {
         if (view->action_mask[id]) {
-            push(&offered, json_integer(id));
+            ee_json_append(&offered, json_integer(id));
         }
     }
     return json_pack("{ss sb si si so}", "state", ee_arc_state_names[view->state], "terminal",
@@ -66,7 +58,7 @@ json_t *ee_senses_observe(const ee_senses *senses) {
     const ee_arc_view *view = &senses->view;
     json_t *animation = json_array();
     for (size_t i = 0; i < ee_arc_animation_count(view); i++) {
-        push(&animation, frame_json(view->animation[i]));
+        ee_json_append(&animation, frame_json(view->animation[i]));
     }
     return merge(ee_senses_status(senses),
                  json_pack("{so so si}", "frame", frame_json(view->frame), "animation", animation,
@@ -88,7 +80,7 @@ static json_t *object_json(const ee_object *object) {
 json_t *ee_senses_objects(const ee_senses *senses) {
     json_t *list = json_array();
     for (size_t i = 0; i < senses->now.count; i++) {
-        push(&list, object_json(&senses->now.objects[i]));
+        ee_json_append(&list, object_json(&senses->now.objects[i]));
     }
     return list;
 }
@@ -111,8 +103,8 @@ static json_t *with_fate(const ee_senses *senses, ee_fate fate) {
     json_t *list = json_array();
     for (size_t i = 0; i < senses->before.count; i++) {
         if (senses->changes.fates[i] == fate) {
-            push(&list, fate_json(&senses->before.objects[i],
-                                  &senses->now.objects[senses->changes.heirs[i]], fate));
+            ee_json_append(&list, fate_json(&senses->before.objects[i],
+                                            &senses->now.objects[senses->changes.heirs[i]], fate));
         }
     }
     return list;
@@ -122,7 +114,7 @@ json_t *ee_senses_changes(const ee_senses *senses) {
     json_t *added = json_array();
     for (size_t i = 0; senses->acted && i < senses->now.count; i++) {
         if (!senses->changes.inherited[i]) {
-            push(&added, object_json(&senses->now.objects[i]));
+            ee_json_append(&added, object_json(&senses->now.objects[i]));
         }
     }
     return json_pack("{si so so so so so}", "cells", (int)senses->changes.cells, "moved",
@@ -140,10 +132,11 @@ json_t *ee_senses_agency(const ee_senses *senses) {
         for (int id = EE_ARC_UP; id < EE_ARC_ACTIONS; id++) {
             const ee_shift *shift = &follower->shifts[id][0];
             if (shift->seen) {
-                push(&list, merge(look_json(&follower->object),
-                                  json_pack("{si si si si si}", "action", id, "dx", shift->dx, "dy",
-                                            shift->dy, "seen", (int)shift->seen, "of",
-                                            (int)hypotheses->tries[id])));
+                ee_json_append(&list,
+                               merge(look_json(&follower->object),
+                                     json_pack("{si si si si si}", "action", id, "dx", shift->dx,
+                                               "dy", shift->dy, "seen", (int)shift->seen, "of",
+                                               (int)hypotheses->tries[id])));
             }
         }
     }
@@ -157,10 +150,11 @@ static void push_contacts(json_t **list, int by, int touched, const uint32_t *ef
     }
     for (size_t i = 0; i < EE_EFFECTS; i++) {
         if (effects[i]) {
-            push(list, json_pack("{so si ss si si}", "by",
-                                 by == EE_BY_CLICK ? json_string("click") : json_integer(by),
-                                 "color", touched, "effect", ee_effect_names[i], "seen",
-                                 (int)effects[i], "of", (int)total));
+            ee_json_append(list,
+                           json_pack("{so si ss si si}", "by",
+                                     by == EE_BY_CLICK ? json_string("click") : json_integer(by),
+                                     "color", touched, "effect", ee_effect_names[i], "seen",
+                                     (int)effects[i], "of", (int)total));
         }
     }
 }

@@ -17,9 +17,7 @@ void ee_thought_close(ee_thought *thought) {
 
 ee_status ee_thought_add(ee_thought *thought, const char *event, json_t *members) {
     json_auto_t *line = json_pack("{ss}", "event", event);
-    if (json_object_update_new(line, members) != 0) {
-        return ee_fail_memory();
-    }
+    EE_TRY(ee_json_merge(line, members));
     thought->vetoes_in_a_row = strcmp(event, "veto") == 0 ? thought->vetoes_in_a_row + 1 : 0;
     if (!thought->file.open) {
         return EE_OK;
@@ -34,9 +32,7 @@ ee_status ee_thought_add(ee_thought *thought, const char *event, json_t *members
 static ee_status add_with_view(ee_thought *thought, const char *event, json_t *members,
                                const ee_senses *senses) {
     json_auto_t *held = members;
-    if (json_object_update_new(held, ee_senses_status(senses)) != 0) {
-        return ee_fail_memory();
-    }
+    EE_TRY(ee_json_merge(held, ee_senses_status(senses)));
     if (!senses->acted || senses->changes.cells) {
         EE_AUTO(ee_buffer_free) ee_buffer frame = {0};
         ee_arc_frame_encode(&frame, senses->view.frame);
@@ -49,9 +45,7 @@ static ee_status add_with_view(ee_thought *thought, const char *event, json_t *m
 ee_status ee_thought_episode(ee_thought *thought, const ee_senses *senses, json_t *members) {
     json_auto_t *event = json_pack("{si sI}", "format", EE_THOUGHT_FORMAT, "episode_actions",
                                    (json_int_t)senses->view.actions_left);
-    if (json_object_update_new(event, members) != 0) {
-        return ee_fail_memory();
-    }
+    EE_TRY(ee_json_merge(event, members));
     return add_with_view(thought, "episode", json_incref(event), senses);
 }
 

@@ -132,7 +132,7 @@ ee_status ee_lessons_read(ee_lessons *lessons, const char *text, size_t size, co
     return ee_json_locate(read_document(lessons, document), name, text);
 }
 
-ee_status ee_lessons_load(ee_lessons **out, const char *path) {
+static ee_status read_file(ee_lessons *lessons, const char *path) {
     if (!ee_path_has_extension(path, "json")) {
         return ee_fail(EE_BAD_INPUT, "memory_kind",
                        "%s is not a relational memory, whose name ends in .json; .jsonl and .wsp "
@@ -141,10 +141,16 @@ ee_status ee_lessons_load(ee_lessons **out, const char *path) {
     }
     EE_AUTO(ee_buffer_free) ee_buffer file = {0};
     EE_TRY(ee_file_read(&file, path, FILE_LIMIT));
-    EE_AUTO(ee_lessons_free) ee_lessons *lessons = NULL;
+    return ee_lessons_read(lessons, ee_buffer_string(&file), file.size, path);
+}
+
+ee_status ee_lessons_open(ee_memory **out, const char *path) {
+    EE_AUTO_FREE ee_lessons *lessons = NULL;
     EE_TRY(ee_lessons_create(&lessons));
-    EE_TRY(ee_lessons_read(lessons, ee_buffer_string(&file), file.size, path));
-    *out = lessons;
+    if (path) {
+        EE_TRY(read_file(lessons, path));
+    }
+    *out = &lessons->base;
     lessons = NULL;
     return EE_OK;
 }
@@ -168,13 +174,4 @@ ee_status ee_lessons_create(ee_lessons **out) {
     EE_NEW(*out, 1);
     (*out)->base.methods = &methods;
     return EE_OK;
-}
-
-void ee_lessons_free(ee_lessons **lessons) {
-    free(*lessons);
-    *lessons = NULL;
-}
-
-ee_lessons *ee_lessons_of(const ee_memory *memory) {
-    return memory && memory->methods == &methods ? (ee_lessons *)memory : NULL;
 }

@@ -30,13 +30,10 @@ ee_status ee_lessons_explain(const ee_lessons *lessons, json_t *rules);
 /* The memory's `write` gives the file that these read; docs/experiments/memories.md has its format.
  */
 ee_status ee_lessons_create(ee_lessons **out);
-ee_status ee_lessons_load(ee_lessons **out, const char *path);
+/* As ee_agent_kind.open_memory. */
+ee_status ee_lessons_open(ee_memory **out, const char *path);
 /* Fills an empty memory from text that ends in a zero byte. `name` only names the file in an error.
  */
 ee_status ee_lessons_read(ee_lessons *lessons, const char *text, size_t size, const char *name);
-void ee_lessons_free(ee_lessons **lessons);
-
-/* The relational memory that `memory` is, or NULL if it is of another kind. */
-ee_lessons *ee_lessons_of(const ee_memory *memory);
 
 #endif

@@ -27,13 +27,6 @@ static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_
     return ee_prober_open(out, &judge, setup);
 }
 
-static ee_status open_memory(ee_memory **out, const char *path) {
-    ee_lessons *lessons = NULL;
-    EE_TRY(path ? ee_lessons_load(&lessons, path) : ee_lessons_create(&lessons));
-    *out = &lessons->base;
-    return EE_OK;
-}
-
 static const ee_field fields[] = {{"agent", EE_FIELD_TEXT, true}, {0}};
 
 const ee_agent_kind ee_relational_agent = {
@@ -44,5 +37,5 @@ const ee_agent_kind ee_relational_agent = {
     .rules = 1,
     .describe = ee_prober_describe,
     .open = open_agent,
-    .open_memory = open_memory,
+    .open_memory = ee_lessons_open,
 };

@@ -212,9 +212,8 @@ ee_status ee_sb3_weights(json_t **out, const char *path) {
         const unsigned char *entry = tail + at;
         if (memcmp(entry, "PK\1\2", 4) == 0 &&
             memcmp(entry + ENTRY_SIZE, name, strlen(name)) == 0) {
-            *out = json_sprintf("%u-%08x", little_endian(entry + ENTRY_LENGTH),
-                                little_endian(entry + ENTRY_CHECKSUM));
-            return *out ? EE_OK : ee_fail_memory();
+            return ee_json_give(out, json_sprintf("%u-%08x", little_endian(entry + ENTRY_LENGTH),
+                                                  little_endian(entry + ENTRY_CHECKSUM)));
         }
     }
     return EE_OK;

@@ -33,7 +33,7 @@ ee_status ee_sb3_name_class(json_t *entry) {
 }
 
 static ee_status open_agent(ee_agent **out, const json_t *entry, const ee_agent_setup *setup) {
-    if (strcmp(ee_json_text(entry, "sb3", ""), "MaskablePPO") == 0 && !setup->informed) {
+    if (ee_json_is(entry, "sb3", "MaskablePPO") && !setup->informed) {
         return ee_fail(EE_BAD_INPUT, "agent_unsuited",
                        "MaskablePPO needs a mask; add \"info\": [\"action_mask\"] to the world");
     }

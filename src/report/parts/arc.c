@@ -62,8 +62,7 @@ ee_status ee_part_arc(ee_page *page, const ee_exam_result *result) {
     ee_page_table(page, "ARC-AGI-3 games together, each by the mean of its episodes");
     ee_page_head(page, (const char *[]){"Arm", "Levels won", "Mean RHAE", "Games won", NULL});
     for (const ee_arm *arm = protocol->arms; arm < protocol->arms + protocol->arm_count; arm++) {
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", arm->name);
+        ee_page_head(page, (const char *[]){arm->name, NULL});
         ee_page_cell(page, EE_CELL_NUMBER, "%s%s", ee_figure(sum_games(result, arm, "levels")).text,
                      of_all.text);
         ee_page_cell(page, EE_CELL_NUMBER, "%.3f", sum_games(result, arm, "rhae") / (double)games);
@@ -145,7 +144,7 @@ static ee_status add_game(json_t *games, const ee_exam_result *result, const ee_
     const json_t *baseline = baseline_of(result, cell->world);
     EE_AUTO(ee_trace_reader_free) ee_trace_reader reader = {0};
     EE_AUTO(ee_episode_free) ee_episode episode = {0};
-    EE_TRY(ee_trace_open(&reader, ee_trace_path(runtime->folder, cell->number).text, cell->number));
+    EE_TRY(ee_trace_open_in(&reader, runtime->folder, cell->number));
     json_auto_t *runs = json_array();
     for (size_t i = 0; i < result->protocol->episodes; i++) {
         EE_TRY(ee_read_batch(&episode, &reader, &runtime->seeds, cell, i, 1, NULL));
@@ -173,14 +172,15 @@ ee_status ee_arc_scorecard(json_t **out, const ee_exam_result *result, size_t pl
         }
     }
     const size_t count = json_array_size(games);
-    *out = json_pack("{ss s[ss*] sf sO sI sI sI sI sI}", "card_id",
-                     ee_digest_hex(&result->evidence).text, "tags", protocol->players[player].name,
-                     result->scripted ? "scripted" : NULL, "score",
-                     summarise(games, "score").sum / (double)count, "environments", games,
-                     "total_environments_completed", (json_int_t)summarise(games, "completed").sum,
-                     "total_environments", (json_int_t)count, "total_levels_completed",
-                     (json_int_t)summarise(games, "levels_completed").sum, "total_levels",
-                     (json_int_t)summarise(games, "level_count").sum, "total_actions",
-                     (json_int_t)summarise(games, "actions").sum);
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(
+        out,
+        json_pack("{ss s[ss*] sf sO sI sI sI sI sI}", "card_id",
+                  ee_digest_hex(&result->evidence).text, "tags", protocol->players[player].name,
+                  result->scripted ? "scripted" : NULL, "score",
+                  summarise(games, "score").sum / (double)count, "environments", games,
+                  "total_environments_completed", (json_int_t)summarise(games, "completed").sum,
+                  "total_environments", (json_int_t)count, "total_levels_completed",
+                  (json_int_t)summarise(games, "levels_completed").sum, "total_levels",
+                  (json_int_t)summarise(games, "level_count").sum, "total_actions",
+                  (json_int_t)summarise(games, "actions").sum));
 }

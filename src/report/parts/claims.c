@@ -1,5 +1,4 @@
 /* The verdict and the claims. */
-#include "claims/kinds.h"
 #include "report/parts/parts.h"
 
 #include <ctype.h>

@@ -101,10 +101,8 @@ static ee_status list_test(drawing *self, const ee_claim *claim, const ee_judgem
         ee_page_head(page, (const char *[]){"Claim", "Test", "Metric", "Comparison", "On", "Effect",
                                             "Interval", "p", "Holm's p", "Holds", NULL});
     }
-    ee_page_row(page);
-    ee_page_cell(page, EE_CELL_TEXT, "%s", claim->name);
-    ee_page_cell(page, EE_CELL_TEXT, "%s", test->kind->name);
-    ee_page_cell(page, EE_CELL_TEXT, "%s", name_metric(test, protocol).text);
+    ee_page_head(page, (const char *[]){claim->name, test->kind->name,
+                                        name_metric(test, protocol).text, NULL});
     ee_page_cell(page, EE_CELL_TEXT, test->by != 0 ? "%s %c %s %+g" : "%s %c %s", test->arm->name,
                  ee_wants_more(test) ? '>' : '<',
                  test->control ? test->control->name : ee_figure(test->number).text,

@@ -25,8 +25,7 @@ ee_status ee_part_failures(ee_page *page, const ee_exam_result *result) {
     ee_page_table(page, "Failed episodes");
     ee_page_head(page, (const char *[]){"Arm", "Failure", "Episodes", "The first", NULL});
     for (const ee_failure_count *kind = kinds; kind < kinds + count; kind++) {
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", kind->cell.player->name);
+        ee_page_head(page, (const char *[]){kind->cell.player->name, NULL});
         ee_page_cell(page, EE_CELL_CODE, "%s", kind->code);
         ee_page_number(page, (double)kind->episodes);
         ee_page_cell(page, EE_CELL_TEXT, "%s, block %zu, episode %u", kind->cell.world->name,
@@ -55,10 +54,10 @@ static void list_models(ee_page *page, const ee_ledgers *ledgers) {
         const ee_model_costs *costs = &use->costs;
         const int64_t counts[] = {costs->calls,        costs->failed_calls,  costs->refused_calls,
                                   costs->input_tokens, costs->output_tokens, costs->charged_tokens};
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", use->name);
-        ee_page_cell(page, EE_CELL_TEXT, "%s",
-                     ee_json_text(use->provider, "model", ee_json_text(use->provider, "kind", "")));
+        ee_page_head(page, (const char *[]){use->name,
+                                            ee_json_text(use->provider, "model",
+                                                         ee_json_text(use->provider, "kind", "")),
+                                            NULL});
         for (size_t j = 0; j < EE_COUNT(counts); j++) {
             ee_page_number(page, (double)counts[j]);
         }
@@ -94,9 +93,7 @@ static ee_status list_limits(ee_page *page, json_t *limits) {
         if (count < EE_SHOWN_ARMS && json_is_object(value)) {
             parties[count] = value;
             head[++count] = key;
-            if (json_object_update(keys, value) != 0) {
-                return ee_fail_memory();
-            }
+            EE_TRY(ee_json_merge(keys, json_incref(value)));
         }
     }
     if (count) {
@@ -104,8 +101,7 @@ static ee_status list_limits(ee_page *page, json_t *limits) {
         ee_page_head(page, head);
     }
     json_object_foreach (keys, key, value) {
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", key);
+        ee_page_head(page, (const char *[]){key, NULL});
         for (size_t i = 0; i < count; i++) {
             EE_TRY(add_limit(page, json_object_get(parties[i], key)));
         }
@@ -136,8 +132,7 @@ static void list_starts(ee_page *page, const ee_exam_result *result) {
     ee_page_head(page, (const char *[]){"World", "Episodes", "Distinct starts", NULL});
     for (size_t i = 0; i < ee_at_most(protocol->world_count, EE_SHOWN_WORLDS); i++) {
         const size_t count = result->episodes.distinct_starts[i];
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", protocol->worlds[i].name);
+        ee_page_head(page, (const char *[]){protocol->worlds[i].name, NULL});
         ee_page_number(page, (double)(protocol->blocks * protocol->episodes));
         ee_page_cell(page, EE_CELL_NUMBER, "%s%s", count < EE_COUNTED_STARTS ? "" : "at least ",
                      ee_figure((double)count).text);
@@ -152,9 +147,8 @@ static void list_starts(ee_page *page, const ee_exam_result *result) {
             ee_page_head(page, (const char *[]){"World", "Arm", "Share of episodes", NULL});
         }
         const ee_arm_counts counts = ee_tally_counts(&result->tally, i / protocol->arm_count, arm);
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", protocol->worlds[i / protocol->arm_count].name);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", arm->name);
+        ee_page_head(page, (const char *[]){protocol->worlds[i / protocol->arm_count].name,
+                                            arm->name, NULL});
         ee_page_cell(page, EE_CELL_NUMBER, "%s%%",
                      ee_figure(100 * counts.seen / counts.episodes).text);
     }
@@ -181,8 +175,7 @@ ee_status ee_part_limitations(ee_page *page, const ee_exam_result *result) {
 
 static void add_digest(ee_page *page, const char *what, const char *hex) {
     if (hex) {
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", what);
+        ee_page_head(page, (const char *[]){what, NULL});
         ee_page_cell(page, EE_CELL_CODE, "%s", hex);
     }
 }

@@ -59,11 +59,6 @@ static subject choose_subject(const ee_exam_result *result) {
     return about;
 }
 
-static ee_status open_cell(ee_trace_reader *reader, const ee_runtime *runtime,
-                           const ee_cell *cell) {
-    return ee_trace_open(reader, ee_trace_path(runtime->folder, cell->number).text, cell->number);
-}
-
 /* NaN if the episode has none. */
 static double value_of(const ee_exam_result *result, const ee_cell *cell, const ee_episode *episode,
                        const char *metric) {
@@ -86,9 +81,8 @@ static ee_status find_worst(pick *out, const ee_exam_result *result, const subje
     for (size_t i = 0; i < ee_cell_count(protocol); i++) {
         const ee_cell cell = ee_cell_at(protocol, i);
         const ee_figures *figures = ee_tally_at(&result->tally, i, about->column);
-        const double badness = result->tally.counts[i].failures
-                                   ? INFINITY
-                                   : sign * (sign > 0 ? figures->highest : figures->lowest).value;
+        const ee_amount extreme = sign > 0 ? figures->highest : figures->lowest;
+        const double badness = result->tally.counts[i].failures ? INFINITY : sign * extreme.value;
         if (&protocol->arms[cell.player->arm] == about->arm && badness > worst) {
             worst = badness;
             out->cell = cell;
@@ -97,7 +91,7 @@ static ee_status find_worst(pick *out, const ee_exam_result *result, const subje
     const char *metric = protocol->columns[about->column];
     EE_AUTO(ee_trace_reader_free) ee_trace_reader reader = {0};
     EE_AUTO(ee_episode_free) ee_episode episode = {0};
-    EE_TRY(open_cell(&reader, result->runtime, &out->cell));
+    EE_TRY(ee_trace_open_in(&reader, result->runtime->folder, out->cell.number));
     for (size_t i = 0; i < protocol->episodes; i++) {
         EE_TRY(ee_read_batch(&episode, &reader, &result->runtime->seeds, &out->cell, i, 1, NULL));
         if (episode.failure[0] || sign * value_of(result, &out->cell, &episode, metric) == worst) {
@@ -121,7 +115,7 @@ static ee_status read_pick(ee_episode *out, ee_cell *cell, const ee_runtime *run
                            const subject *about, const pick *chosen, size_t side) {
     *cell = cell_of(runtime->protocol, about, chosen, side);
     EE_AUTO(ee_trace_reader_free) ee_trace_reader reader = {0};
-    EE_TRY(open_cell(&reader, runtime, cell));
+    EE_TRY(ee_trace_open_in(&reader, runtime->folder, cell->number));
     for (size_t i = 0; i <= chosen->episode; i++) {
         EE_TRY(ee_read_batch(out, &reader, &runtime->seeds, cell, i, 1, NULL));
     }
@@ -145,10 +139,8 @@ static const char *own_metric(const ee_protocol *protocol, const subject *about)
 
 static void add_row(ee_page *page, const ee_exam_result *result, const pick *chosen,
                     const ee_cell *cell, const ee_episode *episode, const char *metric) {
-    ee_page_row(page);
-    ee_page_cell(page, EE_CELL_TEXT, "%s", chosen->why);
-    ee_page_cell(page, EE_CELL_TEXT, "%s", cell->world->name);
-    ee_page_cell(page, EE_CELL_TEXT, "%s", ee_player_name(result->protocol, cell->player).text);
+    ee_page_head(page, (const char *[]){chosen->why, cell->world->name,
+                                        ee_player_name(result->protocol, cell->player).text, NULL});
     ee_page_cell(page, EE_CELL_NUMBER, "%zu", cell->block);
     ee_page_cell(page, EE_CELL_NUMBER, "%zu", chosen->episode);
     ee_page_cell(page, EE_CELL_NUMBER, "%" PRIu64, episode->seed);

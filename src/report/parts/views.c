@@ -29,8 +29,7 @@ static ee_status view_world(ee_page *page, const ee_runtime *runtime, size_t ind
             continue;
         }
         ee_episode *episode = &episodes.items[count];
-        EE_TRY(
-            ee_trace_open(&reader, ee_trace_path(runtime->folder, cell.number).text, cell.number));
+        EE_TRY(ee_trace_open_in(&reader, runtime->folder, cell.number));
         EE_TRY(ee_read_batch(episode, &reader, &runtime->seeds, &cell, 0, 1, NULL));
         if (episode->actions.size + episode->rewards.size <= VIEWED_BYTES) {
             shown[count++] = (ee_shown_episode){cell.player->name,

@@ -174,7 +174,7 @@ uint64_t ee_archive_physics_steps(const ee_archive *archive) {
 
 /* Each step as its two bands, "--" if it was terminal; "" where there is no recording. */
 static json_t *column_json(const ee_column *column, size_t count) {
-    json_auto_t *cases = json_array();
+    json_t *cases = json_array();
     for (size_t index = 0; index < count; index++) {
         const uint8_t *readings = column->cases[index].readings;
         char text[2 * EE_PROBE_LIMIT + 1] = "";
@@ -183,20 +183,16 @@ static json_t *column_json(const ee_column *column, size_t count) {
             text[2 * i] = (char)(terminal ? '-' : '0' + (readings[i] - 1) / TEMPERATURE_BANDS);
             text[2 * i + 1] = (char)(terminal ? '-' : '0' + (readings[i] - 1) % TEMPERATURE_BANDS);
         }
-        if (json_array_append_new(cases, json_string(text))) {
-            return NULL;
-        }
+        ee_json_append(&cases, json_string(text));
     }
-    return json_incref(cases);
+    return cases;
 }
 
 json_t *ee_archive_json(const ee_archive_batch *batch) {
     json_auto_t *seeds = json_array();
     json_auto_t *columns = json_object();
     for (size_t i = 0; i < batch->count; i++) {
-        if (json_array_append_new(seeds, ee_json_u64(batch->seeds[i]))) {
-            return NULL;
-        }
+        ee_json_append(&seeds, ee_json_u64(batch->seeds[i]));
     }
     for (size_t key = 0; key < EE_ARCHIVE_KEYS; key++) {
         const ee_column *column = batch->columns[key];

@@ -1,17 +1,9 @@
 #include "studies/dream/campaign.h"
 
 #include "agents/diagnoser/diagnoser.h"
+#include "protocol/parse.h"
 
 #include <stdlib.h>
-
-int ee_dream_arm_find(const ee_protocol *protocol, const char *name) {
-    for (size_t arm = 0; arm < protocol->arm_count; arm++) {
-        if (strcmp(protocol->arms[arm].name, name) == 0) {
-            return (int)arm;
-        }
-    }
-    return -1;
-}
 
 json_t *ee_standing_json(const ee_standing *standing) {
     return json_pack("{si si si si si si}", "correct", (int)standing->correct, "resolved",
@@ -29,9 +21,7 @@ static ee_cell cell_of(const ee_protocol *protocol, size_t arm, size_t cycle) {
 static json_t *list_batches(const ee_archive *archive, size_t first) {
     json_auto_t *batches = json_array();
     for (size_t i = first; i < archive->count; i++) {
-        if (json_array_append_new(batches, ee_archive_json(&archive->batches[i]))) {
-            return NULL;
-        }
+        ee_json_append(&batches, ee_archive_json(&archive->batches[i]));
     }
     return json_pack("{sO}", "batches", batches);
 }
@@ -78,9 +68,7 @@ static ee_status select_policies(ee_dream_campaign *self, const ee_dream_cycle *
     const json_t *provider = ee_ledger_accounts(self->ledger)->provider;
     json_auto_t *members = json_pack("{so ss?}", "recordings_sha256", ee_json_hex(&recordings),
                                      "provider", ee_json_text(provider, "kind", NULL));
-    if (json_object_update(members, cycle->choice.document) != 0) {
-        return ee_fail_memory();
-    }
+    EE_TRY(ee_json_merge(members, json_incref(cycle->choice.document)));
     return ee_record_chain_add(&self->records, "selection", self->cycle_count,
                                json_incref(members));
 }
@@ -122,25 +110,26 @@ static ee_status judge_arm(ee_dream_campaign *self, ee_dream_cycle *cycle, size_
     return ee_cell_blame(&cell, ee_dream_judge(arm, self->context, &cell, batch));
 }
 
-static void find_objection(const ee_dream_campaign *self, ee_dream_cycle *cycle) {
+static ee_status find_objection(const ee_dream_campaign *self, ee_dream_cycle *cycle) {
     const ee_protocol *protocol = self->context->protocol;
     const json_t *floors = json_object_get(self->plan.source, "floors");
-    const ee_dream_arm *selected =
-        &cycle->arms[ee_dream_arm_find(protocol, self->plan.selections[0].arm)];
+    const ee_arm *selected, *floor;
+    EE_TRY(ee_find_arm(&selected, protocol, self->plan.selections[0].arm));
     for (size_t i = 0; i < json_array_size(floors) && !cycle->objection.size; i++) {
-        const char *name = json_string_value(json_array_get(floors, i));
-        const ee_dream_arm *floor = &cycle->arms[ee_dream_arm_find(protocol, name)];
-        const char *objection = ee_promotion_objection(&selected->standing, &floor->standing);
+        EE_TRY(ee_find_arm(&floor, protocol, json_string_value(json_array_get(floors, i))));
+        const char *objection =
+            ee_promotion_objection(&cycle->arms[selected->first_player].standing,
+                                   &cycle->arms[floor->first_player].standing);
         if (objection) {
-            ee_buffer_printf(&cycle->objection, "%s %s", objection, name);
+            ee_buffer_printf(&cycle->objection, "%s %s", objection, floor->name);
         }
     }
+    return ee_buffer_status(&cycle->objection);
 }
 
 static ee_status decide_promotion(ee_dream_campaign *self, ee_dream_cycle *cycle) {
     const ee_protocol *protocol = self->context->protocol;
-    find_objection(self, cycle);
-    EE_TRY(ee_buffer_status(&cycle->objection));
+    EE_TRY(find_objection(self, cycle));
     const bool promoted = !cycle->objection.size;
     self->incumbent = promoted ? cycle->choice.policies[0] : self->incumbent;
     json_auto_t *exam = json_object();

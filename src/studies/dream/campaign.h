@@ -33,9 +33,6 @@ typedef struct ee_dream_campaign {
 ee_status ee_dream_campaign_run(ee_dream_campaign *campaign);
 void ee_dream_campaign_free(ee_dream_campaign *campaign);
 
-/* The arm's position, or -1. */
-int ee_dream_arm_find(const ee_protocol *protocol, const char *name);
-
 /* A new object with a standing's six counts, or NULL. */
 json_t *ee_standing_json(const ee_standing *standing);
 

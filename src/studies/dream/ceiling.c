@@ -41,6 +41,5 @@ ee_status ee_ceiling(json_t **out, const ee_archive_batch *batch, const ee_polic
     for (size_t index = 0; index < batch->count; index++) {
         total += resolvable[index];
     }
-    *out = json_pack("{sO sI}", "paths", paths, "union", total);
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(out, json_pack("{sO sI}", "paths", paths, "union", total));
 }

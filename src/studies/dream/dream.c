@@ -2,7 +2,7 @@
 #include "studies/dream/dream.h"
 
 #include "agents/diagnoser/diagnoser.h"
-#include "base/text.h"
+#include "protocol/parse.h"
 #include "studies/dream/campaign.h"
 #include "worlds/body/body.h"
 
@@ -20,7 +20,7 @@ static ee_status conduct(ee_study_context *context) {
 static bool is_selected(const json_t *study, const char *arm) {
     const json_t *selections = json_object_get(study, "selections");
     for (size_t i = 0; i < json_array_size(selections); i++) {
-        if (strcmp(ee_json_text(json_array_get(selections, i), "arm", ""), arm) == 0) {
+        if (ee_json_is(json_array_get(selections, i), "arm", arm)) {
             return true;
         }
     }
@@ -44,30 +44,17 @@ static ee_status assign(json_t **out, const ee_protocol *protocol, const char *f
         return ee_fail(EE_BAD_EVIDENCE, "selection_mismatch", "%s gives this arm no policy",
                        name.text);
     }
-    *out = json_pack("{so}", "policy", ee_policy_json(&policy));
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(out, json_pack("{so}", "policy", ee_policy_json(&policy)));
 }
 
 static ee_status unsuited(const char *key, const char *message) {
     return ee_at(key, ee_fail(EE_BAD_INPUT, "study_unsuited", "%s", message));
 }
 
-static ee_status find_player(const ee_player **out, const ee_protocol *protocol, const char *name) {
-    const int arm = ee_dream_arm_find(protocol, name);
-    if (arm >= 0) {
-        *out = &protocol->players[arm];
-        return EE_OK;
-    }
-    ee_nearest nearest = {name};
-    for (size_t i = 0; i < protocol->arm_count; i++) {
-        ee_nearest_offer(&nearest, protocol->arms[i].name);
-    }
-    return ee_fail_unknown("arm", &nearest);
-}
-
 static ee_status check_selection(const ee_protocol *protocol, const ee_dream_selection *selection) {
-    const ee_player *player;
-    EE_TRY(ee_at("arm", find_player(&player, protocol, selection->arm)));
+    const ee_arm *arm;
+    EE_TRY(ee_at("arm", ee_find_arm(&arm, protocol, selection->arm)));
+    const ee_player *player = &protocol->players[arm->first_player];
     if (player->kind != &ee_diagnoser_agent || json_object_get(player->entry, "policy") ||
         json_object_get(player->entry, "choose")) {
         return unsuited("arm", "the campaign gives this arm its policy; write the arm as "
@@ -83,9 +70,9 @@ static ee_status check_arms(const ee_protocol *protocol, const ee_dream_plan *pl
     }
     const json_t *floors = json_object_get(plan->source, "floors");
     for (size_t i = 0; i < json_array_size(floors); i++) {
-        const ee_player *player;
+        const ee_arm *arm;
         const char *name = json_string_value(json_array_get(floors, i));
-        EE_TRY(ee_at("floors", ee_at_index(i, find_player(&player, protocol, name))));
+        EE_TRY(ee_at("floors", ee_at_index(i, ee_find_arm(&arm, protocol, name))));
     }
     return EE_OK;
 }

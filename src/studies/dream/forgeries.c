@@ -19,7 +19,7 @@ static ee_status raise_score(ee_study_forgery *row, json_t *selection) {
 static ee_status credit_another(ee_study_forgery *row, json_t *selection) {
     (void)row;
     json_t *selected = first_member(selection, "selected");
-    const bool kept = strcmp(ee_json_text(selected, "from", ""), "incumbent") == 0;
+    const bool kept = ee_json_is(selected, "from", "incumbent");
     return ee_json_set(selected, "from", json_string(kept ? "controls" : "incumbent"));
 }
 

@@ -85,8 +85,7 @@ ee_status ee_dream_judge(ee_dream_arm *arm, ee_study_context *context, const ee_
                          const ee_archive_batch *batch) {
     EE_AUTO(free_judge) judge self = {cell};
     EE_TRY(context->open_practice(&self.practice, &ee_body_world, batch->entry, context->host));
-    EE_TRY(
-        ee_trace_open(&self.reader, ee_trace_path(context->folder, cell->index).text, cell->index));
+    EE_TRY(ee_trace_open_in(&self.reader, context->folder, cell->index));
     for (size_t index = 0; index < batch->count; index++) {
         EE_TRY(ee_trace_next(&self.reader, &self.live));
         EE_TRY(judge_case(&arm->standing, &self));

@@ -40,8 +40,7 @@ static void draw_arms(ee_page *page, const json_t *cycles) {
     const char *name;
     json_t *first;
     json_object_foreach (arms, name, first) {
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", name);
+        ee_page_head(page, (const char *[]){name, NULL});
         for (size_t i = 0; i < json_array_size(cycles); i++) {
             const json_t *arm = arm_of(json_array_get(cycles, i), name);
             ee_page_cell(page, EE_CELL_NUMBER, "%s / %s", ee_figure(number_at(arm, "correct")).text,
@@ -114,7 +113,7 @@ static void draw_ceilings(ee_page *page, const json_t *section) {
 }
 
 static void draw_costs(ee_page *page, const json_t *section) {
-    const bool scripted = strcmp(ee_json_text(section, "provider", ""), "scripted") == 0;
+    const bool scripted = ee_json_is(section, "provider", "scripted");
     ee_page_table(page, "Each cost in its own unit");
     ee_page_head(page, (const char *[]){"Kind", "Unit", "Amount", NULL});
     const char *kind;

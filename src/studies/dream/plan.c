@@ -82,7 +82,10 @@ static ee_status check_history(ee_dream_plan *plan, const json_t *history) {
     for (size_t i = 0; i < json_array_size(history); i++) {
         json_auto_t *entry = ee_dream_history_entry(plan, i);
         EE_AUTO(ee_body_cases_free) ee_body_cases cases = {0};
-        EE_TRY(entry ? ee_at_index(i, ee_body_cases_list(&cases, entry)) : ee_fail_memory());
+        if (!entry) {
+            return ee_fail_memory();
+        }
+        EE_TRY(ee_at_index(i, ee_body_cases_list(&cases, entry)));
         plan->history_cases += cases.count;
     }
     return EE_OK;

@@ -112,7 +112,7 @@ static ee_status offer_call(cycle_work *work, size_t call) {
     if (status != EE_BAD_INPUT) {
         EE_TRY(status);
     }
-    work->choice->valid_calls += status == EE_OK;
+
     work->choice->valid_proposals += reply.count;
     /* Only the code is kept: a message may quote a library, whose words an audit may not share. */
     json_t *details = json_pack("{ss sO? ss?}", "outcome", outcome, "reply", text, "rejected",

@@ -17,7 +17,7 @@ typedef struct ee_dream_proposers {
 typedef struct ee_dream_choice {
     ee_policy policies[EE_DREAM_SELECTION_LIMIT]; /* in the order of the plan's selections */
     bool improved;                                /* the first strictly beats the incumbent */
-    size_t valid_calls, valid_proposals;
+    size_t valid_proposals;
     json_t *document; /* "incumbent", "proposers" and "selected" */
 } ee_dream_choice;
 

@@ -44,12 +44,12 @@ static ee_status add_arm(json_t *arms, const char *name, const ee_dream_arm *arm
     json_t *row = ee_standing_json(&arm->standing);
     EE_TRY(ee_json_set(arms, name, row));
     const bool ordered = arm->diagnoses && arm->strategy.choice == EE_CHOOSE_IN_ORDER;
-    json_t *more =
-        json_pack("{so? sO* sO* so?}", "policy", ordered ? name_of(&arm->strategy.policy) : NULL,
-                  "from", json_object_get(selected, "from"), "proposals_seen",
-                  json_object_get(selected, "proposals_seen"), "replay_differs",
-                  arm->replayed ? json_integer(arm->differing) : NULL);
-    return json_object_update_new(row, more) == 0 ? EE_OK : ee_fail_memory();
+    return ee_json_merge(row,
+                         json_pack("{so? sO* sO* so?}", "policy",
+                                   ordered ? name_of(&arm->strategy.policy) : NULL, "from",
+                                   json_object_get(selected, "from"), "proposals_seen",
+                                   json_object_get(selected, "proposals_seen"), "replay_differs",
+                                   arm->replayed ? json_integer(arm->differing) : NULL));
 }
 
 /* The fewest correct cases with which the promoted arm would meet the deciding margins on success,
@@ -157,9 +157,7 @@ ee_status ee_dream_section(json_t *out, const ee_dream_campaign *campaign) {
     json_t *head = json_pack("{ss? ss so s[]}", "provider", ee_json_text(provider, "kind", NULL),
                              "arm", campaign->plan.selections[0].arm, "final_policy",
                              name_of(&campaign->incumbent), "cycles");
-    if (json_object_update_new(out, head) != 0) {
-        return ee_fail_memory();
-    }
+    EE_TRY(ee_json_merge(out, head));
     for (size_t i = 0; i < campaign->cycle_count; i++) {
         EE_TRY(add_cycle(json_object_get(out, "cycles"), campaign, i));
     }

@@ -76,12 +76,10 @@ json_t *ee_summary_json(const ee_summary *summary, const ee_archive *archive) {
     json_auto_t *batches = json_array();
     for (size_t i = 0; i < archive->count; i++) {
         const ee_replay_tally *tally = &summary->batches[i];
-        if (json_array_append_new(batches, json_pack("{sI sI sI}", "cases",
-                                                     (json_int_t)archive->batches[i].count,
-                                                     "resolved", (json_int_t)tally->resolved,
-                                                     "steps", (json_int_t)tally->steps))) {
-            return NULL;
-        }
+        ee_json_append(&batches,
+                       json_pack("{sI sI sI}", "cases", (json_int_t)archive->batches[i].count,
+                                 "resolved", (json_int_t)tally->resolved, "steps",
+                                 (json_int_t)tally->steps));
     }
     const ee_score *score = &summary->score;
     return json_pack("{so s[III] sO}", "policy", ee_policy_json(&summary->policy), "score",

@@ -14,7 +14,7 @@ static ee_status flip_case(ee_study_forgery *row, json_t *report) {
     (void)row;
     json_t *cases =
         json_object_get(json_object_get(study_member(report, "groups"), "rename"), "cases");
-    const bool passed = strcmp(ee_json_text(cases, "room 0", ""), "pass") == 0;
+    const bool passed = ee_json_is(cases, "room 0", "pass");
     return ee_json_set(cases, "room 0", json_string(passed ? "fail" : "pass"));
 }
 
@@ -32,7 +32,7 @@ static ee_status rewrite_trace_hash(ee_study_forgery *row, json_t *report) {
 }
 
 static ee_status drop_groups(ee_study_forgery *row, json_t *report) {
-    const bool green = strcmp(ee_json_text(report, "verdict", ""), "green") == 0;
+    const bool green = ee_json_is(report, "verdict", "green");
     row->expected = green ? row->expected : "verdict_mismatch";
     json_object_clear(study_member(report, "groups"));
     return ee_json_set(report, "verdict", json_string("green"));

@@ -25,7 +25,7 @@ static const char *text_of(const json_t *value) {
 }
 
 static bool passes(const char *state) {
-    return strncmp(state, "pass", strlen("pass")) == 0;
+    return ee_starts_with(state, "pass");
 }
 
 static void put_state(ee_page *page, const char *state) {
@@ -73,8 +73,7 @@ static void put_trials(ee_page *page, const json_t *groups, const char *group, c
     json_t *state;
     json_object_foreach (json_object_get(json_object_get(groups, group), "cases"), name, state) {
         const char *seen = strchr(text_of(state), ' ');
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", name);
+        ee_page_head(page, (const char *[]){name, NULL});
         put_state(page, text_of(state));
         ee_page_cell(page, EE_CELL_CODE, "%s", seen ? seen + 1 : "");
     }
@@ -105,8 +104,7 @@ static void put_measures(ee_page *page, const json_t *section) {
                  (const char *[]){"Measure", "Minimum", "Median", "Maximum", "Published", NULL});
     for (const measure *row = measures; row < measures + EE_COUNT(measures); row++) {
         const json_t *spread = json_object_get(json_object_get(section, row->part), row->key);
-        ee_page_row(page);
-        ee_page_cell(page, EE_CELL_TEXT, "%s", row->label);
+        ee_page_head(page, (const char *[]){row->label, NULL});
         for (size_t i = 0; i < EE_COUNT(ends); i++) {
             /* ee_figure would round the micrometres away. */
             const double value = ee_json_real(spread, ends[i], NAN);

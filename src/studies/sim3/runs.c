@@ -14,10 +14,6 @@ static ee_status agree(bool holds, const char *what) {
                            "%s; the result was changed after the run", what);
 }
 
-static bool names_digest(const json_t *note, const char *key, const ee_digest *digest) {
-    return strcmp(ee_json_text(note, key, ""), ee_digest_hex(digest).text) == 0;
-}
-
 static bool entity_at(const json_t *entities, const char *name, const int64_t *place) {
     int64_t found[3];
     return ee_integers_read(found, 3, json_object_get(entities, name)) &&
@@ -49,9 +45,10 @@ static ee_status read_room(ee_sim3_run *out, const ee_sim3_record *record, const
     out->effective_world = ee_sha256(world.data, world.size);
     out->sdf = drop->package.sdf;
     out->fingerprint = drop->package.fingerprint;
-    return agree(names_digest(record->world, "sdf_sha256", &out->sdf) &&
-                     names_digest(record->world, "effective_world_sha256", &out->effective_world),
-                 "the room that was played is not the one that its seed generates");
+    return agree(
+        ee_json_is_digest(record->world, "sdf_sha256", &out->sdf) &&
+            ee_json_is_digest(record->world, "effective_world_sha256", &out->effective_world),
+        "the room that was played is not the one that its seed generates");
 }
 
 static ee_status read_physics(ee_sim3_run *out, const ee_sim3_record *record, const ee_drop *drop,
@@ -92,20 +89,10 @@ static ee_status read_ticks(ee_sim3_run *out, const json_t *note, const ee_traje
     }
     EE_TRY(ee_buffer_status(&line));
     out->transcript = ee_hash_finish(&hasher);
-    out->only_ticks = names_digest(note, "received_sha256", &out->transcript);
-    return agree(names_digest(note, "transcript_sha256", &out->transcript) &&
+    out->only_ticks = ee_json_is_digest(note, "received_sha256", &out->transcript);
+    return agree(ee_json_is_digest(note, "transcript_sha256", &out->transcript) &&
                      ee_json_int(note, "ticks", 0) == (int64_t)path->length,
                  "the ticks that were sent are not those of the backend's clock");
-}
-
-static bool holds_text(const json_t *list, const char *text) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *item = json_string_value(json_array_get(list, i));
-        if (item && strcmp(item, text) == 0) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Every sandbox has the first four variables, and a Python agent may have the others. */
@@ -116,7 +103,7 @@ static bool is_bare(const json_t *findings, bool python) {
     const json_t *variables = json_object_get(sight, "variables");
     size_t known = 0;
     for (size_t i = 0; i < (python ? EE_COUNT(names) : 4); i++) {
-        known += holds_text(variables, names[i]);
+        known += ee_json_lists(variables, names[i]);
     }
     return known >= 4 && known == json_array_size(variables) &&
            (python || ee_json_bool(sight, "first_process_is_itself", false)) &&
@@ -134,10 +121,10 @@ static void read_isolation(ee_sim3_run *out, const ee_sim3_record *record) {
                   ee_json_int(record->world, "canaries_planted", 0) == 2;
     for (size_t i = 0; i < EE_ACCESS_COUNT; i++) {
         const char *name = ee_accesses[i].name;
-        out->denied +=
-            !holds_text(reached, name) && !holds_text(json_object_get(python, "reached"), name);
+        out->denied += !ee_json_lists(reached, name) &&
+                       !ee_json_lists(json_object_get(python, "reached"), name);
         out->probed &=
-            !ee_accesses[i].decoy || holds_text(json_object_get(control, "reached"), name);
+            !ee_accesses[i].decoy || ee_json_lists(json_object_get(control, "reached"), name);
     }
     out->bare = is_bare(record->agent, false) && (!python || is_bare(python, true));
 }

@@ -71,7 +71,7 @@ static ee_status conduct(ee_study_context *context) {
     EE_TRY(lap(seconds, "episodes", &since));
 
     /* Trials that are stored stay: a resume is no second try. */
-    if (ee_path_exists(ee_path_join(context->folder, EE_SIM3_TRIALS_FILE).text)) {
+    if (ee_folder_has(context->folder, EE_SIM3_TRIALS_FILE)) {
         return EE_OK;
     }
     ee_path scratch;

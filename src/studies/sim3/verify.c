@@ -1,6 +1,7 @@
 /* Rebuilds the ten groups and the report's section from a result folder. It starts nothing. */
 #include "studies/sim3/sim3.h"
 
+#include "base/text.h"
 #include "evidence/records.h"
 #include "evidence/trace.h"
 #include "stats/order.h"
@@ -81,8 +82,7 @@ static ee_status read_runs(verifier *self) {
     EE_NEW(self->runs, 1);
     for (size_t series = 0; series < EE_SIM3_SERIES; series++) {
         const ee_cell cell = ee_cell_at(self->context->protocol, series);
-        EE_TRY(ee_trace_open(&self->reader, ee_trace_path(self->context->folder, series).text,
-                             series));
+        EE_TRY(ee_trace_open_in(&self->reader, self->context->folder, series));
         for (size_t room = 0; room < EE_DROP_ROOMS; room++) {
             EE_TRY(read_run(self, &cell, room));
         }
@@ -133,7 +133,7 @@ static json_t *check_of(const json_t *group) {
     const char *name;
     json_t *state;
     json_object_foreach (cases, name, state) {
-        if (strncmp(json_string_value(state), "pass", strlen("pass")) == 0) {
+        if (ee_starts_with(json_string_value(state), "pass")) {
             passed++;
         } else if (!first.size) {
             ee_buffer_printf(&first, "; not \"%s\" (%s)", name, json_string_value(state));

@@ -101,13 +101,7 @@ static ee_status exchange(game_world *self, ee_arc_view *view, ee_step *out) {
 static const char *const info_keys[] = {"frames", "available_actions", "game_id", NULL};
 
 bool ee_arc_tells(const json_t *entry, const char *key) {
-    const json_t *keys = json_object_get(entry, "info");
-    for (size_t i = 0; i < json_array_size(keys); i++) {
-        if (strcmp(json_string_value(json_array_get(keys, i)), key) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return ee_json_lists(json_object_get(entry, "info"), key);
 }
 
 /* What the entry lists. An agent of the toolkit's also gets the rest, but for the game's id. */
@@ -186,8 +180,7 @@ static ee_status note(ee_world *world, const void *state, json_t **out) {
     game_world *self = (game_world *)world;
     json_auto_t *answer = NULL;
     EE_TRY(blame(self, ee_wire_ask(&self->wire, &answer, json_pack("{ss}", "op", "costs"))));
-    *out = json_pack("{sO?}", "host", json_object_get(answer, "host"));
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(out, json_pack("{sO?}", "host", json_object_get(answer, "host")));
 }
 
 static void release(ee_world *world) {

@@ -1,7 +1,5 @@
 #include "worlds/arc/view.h"
 
-#include <stdlib.h>
-
 const char *const ee_arc_state_names[] = {"NOT_FINISHED", "WIN", "GAME_OVER", NULL};
 
 const uint8_t ee_arc_palette[EE_ARC_COLORS][3] = {

@@ -120,7 +120,7 @@ static ee_status open_source(board_world *self, const json_t *entry) {
             }
         }
     }
-    if (strncmp(nearest.word, "BabyAI-", strlen("BabyAI-")) == 0) {
+    if (ee_starts_with(nearest.word, "BabyAI-")) {
         return ee_at("board", ee_fail(EE_BAD_INPUT, "unknown_world",
                                       "a board shows no mission, so BabyAI's levels are not "
                                       "boards; write \"id\" in place of \"board\""));

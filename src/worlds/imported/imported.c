@@ -1,5 +1,5 @@
-#include "worlds/imported/imported.h"
-
+/* A world that is only a name in a file of scores. */
+#include "contract/world.h"
 static const ee_field fields[] = {{"imported", EE_FIELD_BOOL, true}, {0}};
 
 static ee_status describe(ee_world_facts *facts, const json_t *entry) {

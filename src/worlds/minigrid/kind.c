@@ -1,5 +1,5 @@
-#include "worlds/minigrid/kind.h"
-
+/* MiniGrid in protocols: {"id": "MiniGrid-DoorKey-8x8-v0", "options": {"max_steps": 200}}. */
+#include "contract/world.h"
 #include "worlds/minigrid/kernels/kernels.h"
 
 _Static_assert((int)EE_STEPS_AT_ONCE <= EE_GRID_KERNEL_WORLDS, "one call of a kernel serves");

@@ -100,11 +100,11 @@ static ee_status note(ee_world *world, const void *state, json_t **out) {
     EE_TRY(ee_backend_look(&self->backend, &last));
     const int canaries = process_holds(self, "environ", EE_CANARY_ENVIRONMENT) +
                          process_holds(self, "cmdline", EE_CANARY_ARGUMENT);
-    *out = json_pack("{soso sOsO si so so}", "sdf_sha256", ee_json_hex(&self->drop.package.sdf),
-                     "effective_world_sha256", ee_json_hex(&self->backend.world), "first_scene",
-                     self->scene, "last_scene", last, "canaries_planted", canaries, "trajectory",
-                     ee_trajectory_json(&self->path), "host", costs_of(self));
-    return *out ? EE_OK : ee_fail_memory();
+    return ee_json_give(
+        out, json_pack("{soso sOsO si so so}", "sdf_sha256", ee_json_hex(&self->drop.package.sdf),
+                       "effective_world_sha256", ee_json_hex(&self->backend.world), "first_scene",
+                       self->scene, "last_scene", last, "canaries_planted", canaries, "trajectory",
+                       ee_trajectory_json(&self->path), "host", costs_of(self)));
 }
 
 static void hash_start(const ee_world *world, const void *state, ee_hasher *hasher) {

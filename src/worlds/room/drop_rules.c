@@ -2,7 +2,6 @@
 #include "worlds/room/drop.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
     PLAIN_STEPS = 1000,

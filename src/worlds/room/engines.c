@@ -101,7 +101,7 @@ static ee_status find_gazebo(ee_path *out) {
     const ee_path prefix = variable("ECHOEXAM_GAZEBO")
                                ? ee_path_of("%s", variable("ECHOEXAM_GAZEBO"))
                                : tool_folder("gazebo");
-    if (!ee_path_exists(ee_path_join(prefix.text, GAZEBO_BACKEND).text)) {
+    if (!ee_folder_has(prefix.text, GAZEBO_BACKEND)) {
         return ee_fail(
             EE_LACKING, "backend_missing",
             "there is no Gazebo backend in %s; run scripts/backends/gazebo in echoexam's "

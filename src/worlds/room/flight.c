@@ -1,6 +1,7 @@
-#include "worlds/room/flight.h"
-
+/* The world "room": a body with thrust must find the charging station. See
+ * docs/experiments/rooms.md. */
 #include "base/splitmix64.h"
+#include "contract/world.h"
 #include "worlds/room/backend.h"
 #include "worlds/room/package.h"
 #include "worlds/room/picture.h"

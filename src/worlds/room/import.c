@@ -5,7 +5,6 @@
 #include "worlds/room/poses.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum {
     GREY = 600,

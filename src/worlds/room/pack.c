@@ -19,7 +19,7 @@ static const char *former_holder(const json_t *manifest, ee_role role) {
     const json_t *roles = json_object_get(manifest, "roles");
     for (size_t i = 0; i < json_array_size(roles); i++) {
         const json_t *row = json_array_get(roles, i);
-        if (strcmp(ee_json_text(row, "role", ""), ee_role_names[role]) == 0) {
+        if (ee_json_is(row, "role", ee_role_names[role])) {
             return ee_json_text(row, "model", NULL);
         }
     }

@@ -115,7 +115,7 @@ ee_status ee_package_make(ee_package_files *out, const ee_room *room, const ee_d
 static ee_status check_hashes(const ee_package *package, const ee_package_files *files,
                               const json_t *manifest) {
     const ee_hex sdf = ee_digest_hex(&package->sdf);
-    if (strcmp(ee_json_text(json_object_get(manifest, "sdf"), "sha256", ""), sdf.text) != 0) {
+    if (!ee_json_is(json_object_get(manifest, "sdf"), "sha256", sdf.text)) {
         return ee_at("sdf", ee_fail(EE_BAD_INPUT, "sdf_hash_mismatch",
                                     "world.sdf has the hash %s. If you changed it, or its line "
                                     "ends were converted, run `echoexam room pack` on the folder",
@@ -123,8 +123,7 @@ static ee_status check_hashes(const ee_package *package, const ee_package_files 
     }
     const ee_digest digest = ee_sha256(ee_buffer_string(&files->protocol), files->protocol.size);
     const ee_hex protocol = ee_digest_hex(&digest);
-    if (files->has_protocol &&
-        strcmp(ee_json_text(manifest, "protocol_sha256", ""), protocol.text) != 0) {
+    if (files->has_protocol && !ee_json_is(manifest, "protocol_sha256", protocol.text)) {
         return ee_fail(EE_BAD_INPUT, "protocol_hash_mismatch",
                        "\"protocol_sha256\" is not %s, the hash of protocol.json. If you changed "
                        "it, run `echoexam room pack` on the folder",
@@ -153,7 +152,7 @@ ee_status ee_package_check(ee_package *out, const ee_package_files *files, const
 
     json_auto_t *hashes = json_pack("{soso}", "manifest_sha256", ee_json_hex(&out->manifest),
                                     "sdf_sha256", ee_json_hex(&out->sdf));
-    EE_TRY(hashes ? ee_json_digest(&out->package, hashes, EE_JSON_SORTED) : ee_fail_memory());
+    EE_TRY(ee_json_digest(&out->package, hashes, EE_JSON_SORTED));
     return ee_room_fingerprint(&out->fingerprint, &out->room);
 }
 

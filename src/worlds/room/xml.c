@@ -1,5 +1,7 @@
 #include "worlds/room/xml.h"
 
+#include "base/text.h"
+
 #include <expat.h>
 #include <math.h>
 #include <stdlib.h>
@@ -78,7 +80,7 @@ static void on_doctype(void *context, const char *name, const char *system, cons
 /* Leaves only the line ends of each comment. */
 static void blank_comments(char *text) {
     while ((text = strstr(text, "<!"))) {
-        const bool comment = strncmp(text, "<!--", strlen("<!--")) == 0;
+        const bool comment = ee_starts_with(text, "<!--");
         char *end = comment ? strstr(text + strlen("<!--"), "-->") : strstr(text, "]]>");
         if (!end) {
             return;

@@ -69,8 +69,8 @@ TEST(what_saves_it_in_one_universe_kills_it_in_the_opposite) {
             EE_AUTO(table_close) table small = universe(index, 7 + episode % 3, "A1");
             deaths += (int)table_play(&small, (player){RELATIONAL, memory, true}, episode).harm;
         }
-        assert_int_equal(ee_lessons_of(memory)->episodes, 60);
-        assert_int_equal(ee_lessons_of(memory)->deaths, deaths);
+        assert_int_equal(((const ee_lessons *)memory)->episodes, 60);
+        assert_int_equal(((const ee_lessons *)memory)->deaths, deaths);
         EE_AUTO(table_close) table own = universe(index, 14, "A2");
         EE_AUTO(table_close) table opposite = universe(index ^ 1, 14, "A2");
         assert_scores(&own, (player){RELATIONAL, memory}, EPISODES, 0);
@@ -80,14 +80,14 @@ TEST(what_saves_it_in_one_universe_kills_it_in_the_opposite) {
 
 TEST(an_episode_counts_once_for_each_lesson) {
     EE_AUTO(ee_memory_close) ee_memory *memory = train_first_macro(RELATIONAL);
-    const ee_count *floor = &ee_lessons_of(memory)->counts[EE_ACT_ENTER][EE_TRAIT_UNDERFOOT];
+    const ee_count *floor = &((const ee_lessons *)memory)->counts[EE_ACT_ENTER][EE_TRAIT_UNDERFOOT];
     assert_in_range(floor->outcomes[EE_OUTCOME_PASS], 70, 80);
     /* Balls did get in the way in those episodes. */
     assert_int_equal(floor->outcomes[EE_OUTCOME_NOOP], 0);
 }
 
 TEST(likeness_warns_but_only_evidence_reassures) {
-    EE_AUTO(ee_lessons_free) ee_lessons *lessons = NULL;
+    EE_AUTO_FREE ee_lessons *lessons = NULL;
     assert_ok(ee_lessons_create(&lessons));
     const uint8_t lava = EE_TRAIT_HAS_SMALLER;
     const uint8_t goal = EE_TRAIT_LONE | EE_TRAIT_HAS_LARGER;
