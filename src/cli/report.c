@@ -23,6 +23,21 @@ static ee_status check_options(const ee_call *call) {
                : EE_OK;
 }
 
+/* Names each folder once, in place of its files, which follow one another. */
+static void list_written(ee_buffer *text, const json_t *files, const char *folder) {
+    ee_buffer_printf(text, "Wrote %zu files to %s", json_array_size(files), folder);
+    const char *last = "";
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const char *name = json_string_value(json_array_get(files, i));
+        const size_t length = strcspn(name, "/") + 1;
+        if (strncmp(name, last, length) != 0) {
+            ee_buffer_printf(text, "%s %.*s", i ? "," : ":", (int)length, name);
+        }
+        last = name;
+    }
+    ee_buffer_text(text, "\n");
+}
+
 static ee_status report(ee_call *call) {
     const char *out = ee_call_text(call, "out");
     const bool markdown = ee_call_flag(call, "markdown");
@@ -43,10 +58,7 @@ static ee_status report(ee_call *call) {
     if (out) {
         ee_buffer_resize(&call->text, 0);
         EE_TRY(ee_export(files, out, &auditor.report));
-        ee_buffer_printf(&call->text,
-                         "Wrote %zu files to %s: " EE_PAGE_FILE
-                         ", tables.md, tables.tex, figures/ and scores/\n",
-                         json_array_size(files), out);
+        list_written(&call->text, files, out);
         ee_terminal_verdict(&call->text, page);
     } else if (markdown || ee_call_flag(call, "latex")) {
         ee_buffer_resize(&call->text, 0);

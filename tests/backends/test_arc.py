@@ -201,7 +201,8 @@ def test_a_toolkit_agent_gets_the_toolkits_scorecard(tmp_path):
     assert "2 of 5" in (tmp_path / "out/report.html").read_text()
     assert report(tmp_path / "out")["warnings"] == []
 
-    echoexam("report", tmp_path / "out", "--out", tmp_path / "paper")
+    exported = echoexam("report", tmp_path / "out", "--out", tmp_path / "paper").stdout
+    assert "scorecards/" in exported
     ours = json.loads((tmp_path / "paper/scorecards/0-listed-block-0.json").read_text())
     for environment in theirs["environments"]:
         for run in environment["runs"]:
