@@ -70,7 +70,7 @@ static ee_status rewrite_and_derive(ee_forger *forger, ee_status (*change)(rewri
     EE_TRY(rewrite_first(forger, change));
     const ee_status status = forger->skipped ? EE_OK : ee_forge_derived(forger);
     if (status == EE_BAD_EVIDENCE && strcmp(forger->expected, EE_EVIDENCE_DIFFERS) == 0) {
-        forger->skipped = "the study's own evidence contradicts it";
+        forger->skipped = "a study or an early stop contradicts it";
     }
     return status == EE_BAD_EVIDENCE ? EE_OK : status;
 }
@@ -234,11 +234,11 @@ static ee_status loosen_alpha(ee_forger *forger, json_t *protocol) {
     const double alpha = forger->clean->protocol->alpha;
     json_t *claim = json_array_get(json_object_get(protocol, "claims"), 0);
     /* The highest alpha can only fall, which could leave a claim with too few blocks to be valid.
-     */
-    if (alpha >= 0.25 && claim) {
+     * But a run that stops early needs its deciding claim. */
+    if (alpha >= 0.25 && claim && !forger->clean->protocol->stops_early) {
         return ee_json_set(claim, "decides", json_boolean(!ee_json_bool(claim, "decides", true)));
     }
-    return ee_json_set(protocol, "alpha", json_real(alpha < 0.25 ? 0.25 : 0.2));
+    return ee_json_set(protocol, "alpha", json_real(alpha < 0.25 ? 0.25 : 0.2499));
 }
 
 static ee_status relock_protocol(ee_forger *forger, json_t *lock) {
@@ -251,7 +251,7 @@ static ee_status relock_protocol(ee_forger *forger, json_t *lock) {
 
 static ee_status derive_or_skip(ee_forger *forger) {
     const ee_status status = ee_forge_derived(forger);
-    forger->skipped = status == EE_BAD_EVIDENCE ? "the study's own evidence contradicts it" : NULL;
+    forger->skipped = status == EE_BAD_EVIDENCE ? "a study or an early stop contradicts it" : NULL;
     return forger->skipped ? EE_OK : status;
 }
 
