@@ -6,7 +6,8 @@
 #include <math.h>
 
 enum {
-    FORMAT = 1
+    FORMAT_AS_MEASURED = 1,
+    FORMAT_ADJUSTED = 2 /* a scale, or the scoring of failures, gives the scores another meaning */
 };
 
 /* Sets document[member][arm], and adds that member if it is the first. */
@@ -102,9 +103,10 @@ ee_status ee_score_file(json_t **out, const ee_tally *tally, size_t column, bool
     const ee_protocol *protocol = tally->protocol;
     EE_AUTO(ee_scores_free) ee_scores scores = {0};
     EE_TRY(ee_scores_measure(&scores, tally, column));
-    *out = json_pack("{s:i, s:s, s:b, s:[], s:{}, s:{}, s:[], s:{}, s:{}}", "format", FORMAT,
-                     "metric", protocol->columns[column], "normalised", scores.normalised, "worlds",
-                     "runs", "scores", "thresholds", "iqm", "profiles");
+    *out =
+        json_pack("{s:i, s:s, s:b, s:[], s:{}, s:{}, s:[], s:{}, s:{}}", "format",
+                  FORMAT_AS_MEASURED, "metric", protocol->columns[column], "normalised",
+                  scores.normalised, "worlds", "runs", "scores", "thresholds", "iqm", "profiles");
     if (!*out) {
         return ee_fail_memory();
     }
@@ -124,6 +126,9 @@ ee_status ee_score_file(json_t **out, const ee_tally *tally, size_t column, bool
         if (scores.matrices[arm]) {
             EE_TRY(add_matrix(*out, &scores, protocol, arm));
         }
+    }
+    if (scores.scaled || json_object_get(*out, "failures")) {
+        EE_TRY(ee_json_set(*out, "format", json_integer(FORMAT_ADJUSTED)));
     }
     if (aggregates && scores.lowest <= scores.highest) {
         return add_aggregates(*out, &scores, protocol);

@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import numpy as np
+import own_code
 import pytest
 import reports
 from exams import renew_sums
@@ -157,6 +158,21 @@ def test_scores_are_means_by_run_and_world(tmp_path):
     sample = json.loads((ROOT / "tests/samples/scores.json").read_text())
     today = json.loads((tmp_path / "paper/scores/success.json").read_text())
     assert sample == {member: today[member] for member in sample}
+
+
+@pytest.mark.parametrize("scaled", [False, True])
+def test_scores_have_format_2_once_a_scale_or_a_failure_changes_their_meaning(tmp_path, scaled):
+    world = own_code.GRID | ({"scale": [-1, 1]} if scaled else {})
+    files = {"agent.py": own_code.agent("return 0" if scaled else "return 99")}
+    arms = {"chance": CHANCE, "mine": {"python": "agent.py:Agent"}}
+    out = run(tmp_path, arms, world=world, files=files, blocks=2)
+    printed = echoexam("report", out, "--out", tmp_path / "paper").stdout
+    assert "report.html, tables.md, tables.tex, figures.tex, figures/, scores/\n" in printed
+    today = json.loads((tmp_path / "paper/scores/return.json").read_text())
+    assert today["format"] == 2
+    if scaled:
+        sample = json.loads((ROOT / "tests/samples/scores-2.json").read_text())
+        assert sample == {member: today[member] for member in sample}
 
 
 def test_a_single_run_has_no_interval(tmp_path):
