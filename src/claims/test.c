@@ -84,9 +84,14 @@ ee_status ee_test_measure(ee_sides *out, ee_judgement *judgement, const ee_judgi
     EE_TRY(ee_sides_measure(out, judgement, judging));
     /* The worlds of a stratified test may have scales that no mean should mix. */
     if (out->theirs.units && judgement->requirement->unit != EE_UNIT_RUN) {
+        const ee_estimate means[] = {{ee_side_mean(&out->ours), NAN, NAN},
+                                     {ee_side_mean(&out->theirs), NAN, NAN}};
+        ee_digits digits = {0};
+        ee_digits_take(&digits, &means[0], 1);
+        ee_digits_take(&digits, &means[1], 1);
         ee_buffer_printf(&judgement->measured, "means %s and %s; ",
-                         ee_figure(ee_side_mean(&out->ours)).text,
-                         ee_figure(ee_side_mean(&out->theirs)).text);
+                         ee_figure_with(&digits, means[0].value).text,
+                         ee_figure_with(&digits, means[1].value).text);
     }
     return EE_OK;
 }
@@ -127,6 +132,12 @@ ee_test_result ee_test_per_episode(ee_test_result result, double scale, double s
                             ends[scale < 0], ends[scale > 0]};
 }
 
+static ee_digits digits_of(const ee_test_result *test) {
+    ee_digits digits = {0};
+    ee_digits_take(&digits, &(ee_estimate){test->effect, test->low, test->high}, 1);
+    return digits;
+}
+
 ee_status ee_test_report(ee_judgement *out, const ee_test_summary *summary) {
     const ee_requirement *self = out->requirement;
     const ee_test_result *test = &out->test;
@@ -134,12 +145,13 @@ ee_status ee_test_report(ee_judgement *out, const ee_test_summary *summary) {
     const char *shows = summary->shows_method ? "method" : "agent";
     out->units = summary->units;
     out->repeats = summary->repeats;
-    ee_buffer_printf(&out->measured, "%s %s%s (%.10g%% interval %s to %s); %s %s%s",
-                     summary->effect ? summary->effect : "effect", ee_figure(test->effect).text,
-                     summary->effect ? "" : " per episode", 100 * summary->level,
-                     ee_figure(test->low).text, ee_figure(test->high).text,
-                     ee_figure((double)summary->units).text, unit,
-                     ee_plural((double)summary->units));
+    const ee_digits digits = digits_of(test);
+    ee_buffer_printf(
+        &out->measured, "%s %s%s (%.10g%% interval %s to %s); %s %s%s",
+        summary->effect ? summary->effect : "effect", ee_figure_with(&digits, test->effect).text,
+        summary->effect ? "" : " per episode", 100 * summary->level,
+        ee_figure_with(&digits, test->low).text, ee_figure_with(&digits, test->high).text,
+        ee_figure((double)summary->units).text, unit, ee_plural((double)summary->units));
     if (summary->repeats) {
         ee_buffer_printf(&out->measured, " and %zu that only repeat them", summary->repeats);
     }
@@ -185,7 +197,9 @@ void ee_test_chart(ee_page *page, const char *title, const ee_judgement *judgeme
     ee_page_chart(page, EE_CHART_DOTS, title, ee_unit_words[self->unit],
                   self->control ? "difference per episode" : "mean per episode");
     ee_page_span(page, 0, test->effect);
-    ee_page_level(page, ee_phrase_of("effect %s", ee_figure(test->effect).text).text, test->effect);
+    const ee_digits digits = digits_of(test);
+    ee_page_level(page, ee_phrase_of("effect %s", ee_figure_with(&digits, test->effect).text).text,
+                  test->effect);
     ee_page_band(page, ee_phrase_of("%g%% interval", 100 - 200 * protocol->alpha).text, test->low,
                  test->high);
     for (size_t i = 0; i < sides->ours.units && i < EE_CHARTED_UNITS; i++) {

@@ -107,6 +107,7 @@ typedef struct ee_agent_facts {
     ee_metrics metrics; /* only a built-in agent may have its own */
     json_t *inputs;     /* see ee_inputs_add */
     bool scripted;      /* the entry holds a script in place of a model */
+    bool learns;        /* a built-in agent that learns through a cell */
 } ee_agent_facts;
 
 typedef struct ee_agent_kind {
@@ -119,7 +120,6 @@ typedef struct ee_agent_kind {
     bool resigns;           /* see ee_turn.resigned */
     bool logs;              /* see ee_agent_setup.logs */
     bool calls_model;       /* a built-in agent that can use an arm's "model" */
-    bool learns;            /* a built-in agent that learns through a cell, if it has no "memory" */
     const char *effort;     /* a metric of its own that the report charts against steps, or NULL */
 
     /* Checks the entry further. It reads no file and starts no process. May be NULL. */

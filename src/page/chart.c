@@ -13,7 +13,7 @@ enum {
     TIGHT_ROW = 13, /* so that a long chart fits a paper's page */
     LOOSE_ROWS = 16,
     LEGEND_ROW = 16,
-    LABEL_WIDTH = 124,
+    LABEL_WIDTH = 136,
     VALUE_WIDTH = 52
 };
 
@@ -205,7 +205,7 @@ static void measure(drawing *self) {
             ee_axis_take(values, stack);
             ee_axis_take(values, at[1]);
             ee_axis_take(values, at[2]);
-            ee_digits_take(&self->digits, &(ee_estimate){stack, NAN, NAN}, 1);
+            ee_digits_take(&self->digits, &(ee_estimate){stack, at[1], at[2]}, 1);
             before = part;
         } else if (part->kind == EE_ITEM_POINT) {
             ee_axis_take(&self->x, at[0]);

@@ -69,13 +69,15 @@ static int decimals_of(const ee_digits *digits) {
 }
 
 ee_figure_text ee_figure_with(const ee_digits *digits, double value) {
-    const int decimals = decimals_of(digits);
+    int decimals = decimals_of(digits);
     const double size = fabs(value);
-    /* What is nearly 0 or 1 must not pass for it. */
-    const double gap = fmin(size, 1 - size);
-    if (!(size < 1e15) || (digits->largest > 0 && digits->largest < 0.01) ||
-        (decimals == MOST_DECIMALS && gap > 1e-9 && gap <= 0.0005)) {
+    if (!(size < 1e15) || (digits->largest > 0 && digits->largest < 0.01)) {
         return ee_figure(value);
+    }
+    /* What is nearly 0 or 1 must not pass for it, and gets just the decimals that show this. */
+    for (double gap = fmin(size, 1 - size);
+         decimals >= MOST_DECIMALS && gap > 1e-9 && gap <= 0.0005; gap *= 10) {
+        decimals++;
     }
     char text[24];
     snprintf(text, sizeof text, "%.*f", decimals, size);

@@ -50,7 +50,7 @@ def test_a_red_page_opens_with_what_missed_and_by_how_much(red):
     assert "red The deciding claim fails. exploratory" in opening
     assert f"p is {test['p_holm']:.4g}, and the limit is 0.01" in opening
     low, high = test["interval"]
-    assert f"{test['effect']:.4g} per episode (98% interval {low:.4g} to {high:.4g})" in words(red)
+    assert f"{test['effect']:.3f} per episode (98% interval {low:.3f} to {high:.3f})" in words(red)
     assert f"Missed by {40 - min(margin['margins'])}: the worst block's margin" in opening
     assert f"Missed by {5 * ratio['control_total'] - ratio['arm_total']}: the total" in opening
     assert "Missed by 90: the highest value is 100" in opening
@@ -85,7 +85,7 @@ def test_the_worst_episode_is_replayed(tmp_path):
 
 def test_a_page_never_starts_a_strangers_world(tmp_path):
     out = run(tmp_path, PAIR, world={"gymnasium": "CartPole-v1"})
-    assert "return so far" in words(out)
+    assert "is shown only by its recorded rewards" in words(out)
     assert "<img" not in (out / "report.html").read_text()
     # With no sandbox and no interpreter in reach, nothing could have started.
     assert "page: report.html was drawn again" in echoexam("audit", out, env={"PATH": ""}).stdout
@@ -161,3 +161,35 @@ def test_the_page_stops_growing(tmp_path, what):
         return (out / "report.html").stat().st_size
 
     assert size(200) < 1.05 * size(70)
+
+
+@pytest.mark.parametrize(("reward", "drawn"), [("self.np_random.normal()", True), ("1", False)])
+def test_no_chart_is_drawn_of_what_does_not_vary(tmp_path, reward, drawn):
+    files = {"world.py": own_code.gymnasium_world(f"reward = {reward}")}
+    out = run(tmp_path, PAIR, files=files, world={"gymnasium": "world.py:World"}, blocks=2)
+    assert ("return so far" in words(out)) == ("How the means vary" in words(out)) == drawn
+    returns = re.findall(r'data-head="Return">[^.<]*([.\d]*)', (out / "report.html").read_text())
+    assert returns and {len(decimals) for decimals in returns} == {4 if drawn else 0}
+
+
+@pytest.mark.parametrize("remember", [True, False])
+def test_a_learning_curve_needs_an_agent_that_can_learn(tmp_path, remember):
+    out = run(tmp_path, {"mine": {"agent": "learner", "remember": remember}}, episodes=20)
+    assert ("Learning curves" in words(out)) == remember
+
+
+def test_arms_with_the_same_limits_share_a_column(tmp_path):
+    mine = {"python": "agent.py:Agent"}
+    arms = {"many": mine | {"replicates": 3}, "slow": mine | {"limits": {"step_seconds": 77}}}
+    out = run(tmp_path, arms, files={"agent.py": own_code.agent()}, title="", step_limit=2)
+    assert "Limit many[0] and 2 more slow " in words(out)
+    assert "step_seconds 10 77 " in words(out)
+    assert "many against slow" in words(out) and "3 replicates in all" in words(out)
+
+
+def test_of_many_worlds_the_heaviest_and_the_lightest_are_listed(tmp_path):
+    limits = {f"w{i}": {63: 1, 66: 3}.get(i, 2) for i in range(70)}
+    worlds = {name: own_code.GRID | {"options": {"max_steps": n}} for name, n in limits.items()}
+    rule = {"mean": 0, "metric": "steps", "arm": "one", "is": "greater"}
+    out = run(tmp_path, PAIR, worlds=worlds, claims=[{"name": "c", "require": [rule]}])
+    assert "steps, one (mean) w63 1% w66 2% Of more than 60 worlds" in words(out)

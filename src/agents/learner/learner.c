@@ -154,6 +154,7 @@ static ee_status describe(ee_agent_facts *facts, const json_t *entry) {
                        "an arm's \"memory\" is frozen, so \"remember\" and \"replay\" would do "
                        "nothing; move them to the training phase");
     }
+    facts->learns = remembers && !frozen;
     EE_TRY(ee_metrics_add(&facts->metrics, "died", 0, 1));
     if (!json_object_get(entry, "model")) {
         return EE_OK;
@@ -181,7 +182,6 @@ const ee_agent_kind ee_learner_agent = {
     .fields = fields,
     .rules = 1,
     .calls_model = true,
-    .learns = true,
     .describe = describe,
     .open = open_agent,
     .open_memory = open_memory,

@@ -102,23 +102,41 @@ static ee_status draw_table(ee_page *page, const ee_tally *tally, size_t column)
     return EE_OK;
 }
 
-static void draw_world(ee_page *page, const ee_tally *tally, size_t column, size_t world) {
+/* Draws nothing if all its scores are the same. */
+static void draw_world(ee_page *page, bool *started, const ee_tally *tally, size_t column,
+                       size_t world) {
     const ee_protocol *protocol = tally->protocol;
     const size_t arms = ee_at_most(protocol->arm_count, EE_SHOWN_ARMS);
+    ee_estimate ranges[EE_SHOWN_ARMS];
+    double lowest = INFINITY;
+    double highest = -INFINITY;
+    for (size_t i = 0; i < arms; i++) {
+        const ee_arm *arm = &protocol->arms[i];
+        ranges[i] = (ee_estimate){ee_arm_score(tally, column, world, arm), INFINITY, -INFINITY};
+        for (size_t run = 0; run < ee_arm_runs(protocol, arm); run++) {
+            const double score = ee_run_score(tally, column, world, arm, run);
+            ranges[i].low = fmin(ranges[i].low, score);
+            ranges[i].high = fmax(ranges[i].high, score);
+        }
+        lowest = fmin(lowest, ranges[i].low);
+        highest = fmax(highest, ranges[i].high);
+    }
+    if (!(lowest < highest)) {
+        return;
+    }
+    if (!*started) {
+        ee_page_heading(page, "How the means vary");
+        ee_page_text(page, "A dot is the mean. Its bar runs from the lowest block to the highest, "
+                           "or over the replicates if the arm has any.");
+    }
+    *started = true;
     const char *metric = protocol->columns[column];
     ee_page_chart(page, EE_CHART_RANGES,
                   ee_phrase_of("Mean %s in %s", metric, protocol->worlds[world].name).text, metric,
                   NULL);
     ee_page_span(page, 0, is_share(protocol, column, world));
-    for (const ee_arm *arm = protocol->arms; arm < protocol->arms + arms; arm++) {
-        double lowest = INFINITY;
-        double highest = -INFINITY;
-        for (size_t run = 0; run < ee_arm_runs(protocol, arm); run++) {
-            const double score = ee_run_score(tally, column, world, arm, run);
-            lowest = fmin(lowest, score);
-            highest = fmax(highest, score);
-        }
-        ee_page_range(page, arm->name, ee_arm_score(tally, column, world, arm), lowest, highest);
+    for (size_t i = 0; i < arms; i++) {
+        ee_page_range(page, protocol->arms[i].name, ranges[i].value, ranges[i].low, ranges[i].high);
     }
 }
 
@@ -166,15 +184,10 @@ ee_status ee_part_arms(ee_page *page, const ee_exam_result *result) {
         protocol->player_count * protocol->blocks == protocol->arm_count) {
         return EE_OK;
     }
-    ee_page_heading(page, "How the means vary");
-    ee_page_text(page,
-                 "A dot is the mean. Its bar runs from the lowest block to the highest, or over "
-                 "the replicates if the arm has any.");
+    bool started = false;
     for (size_t i = 0; i < count && (i + 1) * protocol->world_count <= CHART_LIMIT; i++) {
         for (size_t world = 0; world < protocol->world_count; world++) {
-            if (ee_is_measured(&result->tally, columns[i], world)) {
-                draw_world(page, &result->tally, columns[i], world);
-            }
+            draw_world(page, &started, &result->tally, columns[i], world);
         }
     }
     return EE_OK;

@@ -1,4 +1,5 @@
 /* The verdict and the claims. */
+#include "protocol/imported.h"
 #include "report/parts/parts.h"
 
 #include <ctype.h>
@@ -170,14 +171,39 @@ static void add_misses(ee_page *page, const ee_exam_result *result) {
     }
 }
 
+static ee_phrase default_title(const ee_protocol *protocol) {
+    return protocol->arm_count == 2
+               ? ee_phrase_of("%s against %s", protocol->arms[0].name, protocol->arms[1].name)
+               : ee_phrase_of("An untitled exam");
+}
+
+static void add_counts(ee_page *page, const ee_exam_result *result) {
+    const ee_protocol *protocol = result->protocol;
+    const bool played = ee_plays_any(protocol);
+    size_t replicates = 0;
+    for (const ee_arm *arm = protocol->arms; arm < protocol->arms + protocol->arm_count; arm++) {
+        replicates += arm->replicated ? arm->player_count : 0;
+    }
+    ee_page_count(page, "world", (double)protocol->world_count);
+    ee_page_count(page, "arm", (double)protocol->arm_count);
+    if (replicates) {
+        ee_page_fact(page, "replicates in all", "%s", ee_figure((double)replicates).text);
+    }
+    if (played || protocol->blocks > 1) {
+        ee_page_count(page, "block", (double)protocol->blocks);
+    }
+    ee_page_count(page, played ? "episode" : "score", result->episodes.count);
+    ee_page_count(page, played ? "failed episode" : "failure", result->episodes.failed);
+}
+
 ee_status ee_part_verdict(ee_page *page, const ee_exam_result *result) {
     static const ee_tone tones[] = {EE_TONE_PLAIN, EE_TONE_GOOD, EE_TONE_BAD};
     const ee_protocol *protocol = result->protocol;
     const ee_verdict verdict = result->claims.verdict;
     const char *title = ee_json_text(protocol->resolved, "title", "");
     ee_page_add(page, EE_ITEM_VERDICT, (int)tones[verdict],
-                (const char *[4]){title[0] ? title : "An untitled exam", ee_verdict_words[verdict],
-                                  sum_up(&result->claims).text,
+                (const char *[4]){title[0] ? title : default_title(protocol).text,
+                                  ee_verdict_words[verdict], sum_up(&result->claims).text,
                                   ee_digest_hex(&result->evidence).text},
                 NULL);
     add_tags(page, result);
@@ -186,11 +212,7 @@ ee_status ee_part_verdict(ee_page *page, const ee_exam_result *result) {
     } else {
         add_overview(page, &result->claims);
     }
-    ee_page_count(page, "world", (double)protocol->world_count);
-    ee_page_count(page, "arm", (double)protocol->arm_count);
-    ee_page_count(page, "block", (double)protocol->blocks);
-    ee_page_count(page, "episode", result->episodes.count);
-    ee_page_count(page, "failed episode", result->episodes.failed);
+    add_counts(page, result);
     return EE_OK;
 }
 

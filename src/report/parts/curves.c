@@ -8,9 +8,8 @@ enum {
 };
 
 static bool may_learn(const ee_player *player) {
-    const bool frozen =
-        player->trainings || player->memory_file || json_object_get(player->entry, "checkpoint");
-    return (player->kind->foreign || player->kind->learns) && !player->fresh && !frozen;
+    const bool foreign = player->kind->foreign && !json_object_get(player->entry, "checkpoint");
+    return (foreign || player->facts.learns) && !player->fresh;
 }
 
 static bool has_curves(const ee_tally *tally) {
@@ -65,9 +64,9 @@ ee_status ee_part_curves(ee_page *page, const ee_exam_result *result) {
     }
     ee_page_section(page, "Learning curves");
     ee_page_text(page,
-                 "One agent plays a cell's episodes in order. A point is the mean of %zu in a row, "
-                 "over all blocks, with a failed episode as it was measured.",
-                 ee_curve_stretch(protocol));
+                 "One agent plays a cell's episodes in order. A point is the mean over all "
+                 "blocks of %zu episode%s, with a failed one as it was measured.",
+                 ee_curve_stretch(protocol), ee_plural((double)ee_curve_stretch(protocol)));
     const size_t pooled = protocol->world_count > WORLDS_APART ? protocol->world_count : 1;
     for (size_t first = 0; first < protocol->world_count; first += pooled) {
         draw_curve(page, tally, EE_VALUE_RETURN, first, pooled);

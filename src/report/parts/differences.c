@@ -70,8 +70,8 @@ static ee_status draw_chart(drawing *self, const ee_claim *claim, const ee_judge
     if (!self->charts) {
         ee_page_section(self->page, "Differences");
         ee_page_text(self->page,
-                     "%sEach mark is one unit of replication, with any failed episode scored "
-                     "against the claim.",
+                     "%sEach mark is one block, world or replicate, with any failed episode "
+                     "scored against the claim.",
                      ee_imported_count(protocol) ? "" : "Every arm played the same seeds. ");
     }
     self->drawn[self->charts++] = rule;
@@ -121,6 +121,18 @@ static ee_status list_test(drawing *self, const ee_claim *claim, const ee_judgem
     return EE_OK;
 }
 
+/* Of too many worlds, only the first that weighs the most and the first that weighs the least. */
+static bool is_listed(const ee_judgement *pooled, size_t rank) {
+    const size_t count = pooled->requirement->world_count;
+    size_t most = 0;
+    size_t least = 0;
+    for (size_t i = 0; i < count; i++) {
+        most = pooled->weights[i] > pooled->weights[most] ? i : most;
+        least = pooled->weights[i] < pooled->weights[least] ? i : least;
+    }
+    return count <= EE_SHOWN_WORLDS || rank == most || rank == least;
+}
+
 /* A column for each requirement of the claim that pools worlds. */
 static void list_weights(ee_page *page, const ee_judged_claim *judged,
                          const ee_protocol *protocol) {
@@ -142,19 +154,28 @@ static void list_weights(ee_page *page, const ee_judged_claim *judged,
         ee_page_cell(page, EE_CELL_TEXT, "%s (%s)", name_comparison(rule, protocol).text,
                      rule->kind->name);
     }
-    for (size_t world = 0; world < ee_at_most(protocol->world_count, EE_SHOWN_WORLDS); world++) {
-        bool chosen = false;
+    bool cut = false;
+    for (size_t world = 0; world < protocol->world_count; world++) {
+        double percents[WEIGHT_COLUMNS] = {0};
+        bool listed = false;
         for (size_t i = 0; i < count; i++) {
-            chosen = chosen || pooled[i]->requirement->worlds[world];
+            if (pooled[i]->requirement->worlds[world]) {
+                listed |= is_listed(pooled[i], ranks[i]);
+                cut |= pooled[i]->requirement->world_count > EE_SHOWN_WORLDS;
+                percents[i] = round(100 * pooled[i]->weights[ranks[i]++]);
+            }
         }
-        if (chosen) {
+        if (listed) {
             ee_page_head(page, (const char *[]){protocol->worlds[world].name, NULL});
         }
-        for (size_t i = 0; chosen && i < count; i++) {
-            const bool own = pooled[i]->requirement->worlds[world];
-            ee_page_cell(page, EE_CELL_NUMBER, own ? "%s%%" : "",
-                         ee_figure(own ? round(100 * pooled[i]->weights[ranks[i]++]) : 0).text);
+        for (size_t i = 0; listed && i < count; i++) {
+            ee_page_cell(page, EE_CELL_NUMBER, pooled[i]->requirement->worlds[world] ? "%s%%" : "",
+                         ee_figure(percents[i]).text);
         }
+    }
+    if (cut) {
+        ee_page_note(page, "Of more than %d worlds, these weigh the most and the least.",
+                     EE_SHOWN_WORLDS);
     }
 }
 

@@ -81,24 +81,34 @@ static ee_status add_limit(ee_page *page, const json_t *value) {
     return ee_buffer_status(&text);
 }
 
-/* A column for each sandboxed party, and a row for each limit that any of them had. */
+/* A row for each limit, and a column for the sandboxed parties that had the same ones. */
 static ee_status list_limits(ee_page *page, json_t *limits) {
     const json_t *parties[EE_SHOWN_ARMS];
-    const char *head[EE_SHOWN_ARMS + 2] = {"Limit"};
+    const char *names[EE_SHOWN_ARMS];
+    size_t others[EE_SHOWN_ARMS] = {0};
     size_t count = 0;
     json_auto_t *keys = json_object();
     const char *key;
     json_t *value;
     json_object_foreach (limits, key, value) {
-        if (count < EE_SHOWN_ARMS && json_is_object(value)) {
+        size_t same = 0;
+        while (same < count && !json_equal(parties[same], value)) {
+            same++;
+        }
+        if (same < count) {
+            others[same]++;
+        } else if (count < EE_SHOWN_ARMS && json_is_object(value)) {
             parties[count] = value;
-            head[++count] = key;
+            names[count++] = key;
             EE_TRY(ee_json_merge(keys, json_incref(value)));
         }
     }
     if (count) {
         ee_page_table(page, "Limits in the sandbox, as the run recorded them");
-        ee_page_head(page, head);
+        ee_page_head(page, (const char *[]){"Limit", NULL});
+    }
+    for (size_t i = 0; i < count; i++) {
+        ee_page_cell(page, EE_CELL_TEXT, others[i] ? "%s and %zu more" : "%s", names[i], others[i]);
     }
     json_object_foreach (keys, key, value) {
         ee_page_head(page, (const char *[]){key, NULL});

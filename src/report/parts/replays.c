@@ -25,7 +25,7 @@ typedef struct pick {
     ee_cell cell;
     size_t episode;
     const char *why;
-    bool drawable, rewarded; /* its world gives pictures; either side has a return */
+    bool drawable, eventful; /* its world gives pictures; either side's rewards vary */
 } pick;
 
 static const ee_requirement *first_comparison(const ee_protocol *protocol, bool deciding) {
@@ -137,18 +137,39 @@ static const char *own_metric(const ee_protocol *protocol, const subject *about)
     return about->column >= EE_VALUE_OWN ? protocol->columns[about->column] : NULL;
 }
 
-static void add_row(ee_page *page, const ee_exam_result *result, const pick *chosen,
-                    const ee_cell *cell, const ee_episode *episode, const char *metric) {
-    ee_page_head(page, (const char *[]){chosen->why, cell->world->name,
-                                        ee_player_name(result->protocol, cell->player).text, NULL});
-    ee_page_cell(page, EE_CELL_NUMBER, "%zu", cell->block);
-    ee_page_cell(page, EE_CELL_NUMBER, "%zu", chosen->episode);
-    ee_page_cell(page, EE_CELL_NUMBER, "%" PRIu64, episode->seed);
-    ee_page_cell(page, episode->failure[0] ? EE_CELL_BAD : EE_CELL_TEXT, "%s", outcome_of(episode));
-    ee_page_number(page, episode->turns);
-    ee_page_number(page, episode->values[EE_VALUE_RETURN]);
-    if (metric) {
-        ee_page_number(page, value_of(result, cell, episode, metric));
+/* What the table says of one episode. */
+typedef struct row {
+    const pick *chosen;
+    ee_cell cell;
+    uint64_t seed;
+    ee_phrase outcome;
+    bool failed;
+    double turns, episode_return, own;
+} row;
+
+static void list_rows(ee_page *page, const ee_protocol *protocol, const row *rows, size_t count,
+                      const char *metric) {
+    ee_digits returns = {0};
+    ee_digits owns = {0};
+    for (const row *one = rows; one < rows + count; one++) {
+        ee_digits_take(&returns, &(ee_estimate){one->episode_return, NAN, NAN}, 1);
+        ee_digits_take(&owns, &(ee_estimate){one->own, NAN, NAN}, 1);
+    }
+    ee_page_table(page, "The chosen episodes");
+    ee_page_head(page, (const char *[]){"Why", "World", "Arm", "Block", "Episode", "Seed",
+                                        "Outcome", "Actions", "Return", metric, NULL});
+    for (const row *one = rows; one < rows + count; one++) {
+        ee_page_head(page, (const char *[]){one->chosen->why, one->cell.world->name,
+                                            ee_player_name(protocol, one->cell.player).text, NULL});
+        ee_page_cell(page, EE_CELL_NUMBER, "%zu", one->cell.block);
+        ee_page_cell(page, EE_CELL_NUMBER, "%zu", one->chosen->episode);
+        ee_page_cell(page, EE_CELL_NUMBER, "%" PRIu64, one->seed);
+        ee_page_cell(page, one->failed ? EE_CELL_BAD : EE_CELL_TEXT, "%s", one->outcome.text);
+        ee_page_number(page, one->turns);
+        ee_page_estimate(page, &returns, &(ee_estimate){one->episode_return, NAN, NAN});
+        if (metric) {
+            ee_page_estimate(page, &owns, &(ee_estimate){one->own, NAN, NAN});
+        }
     }
 }
 
@@ -164,7 +185,7 @@ static ee_status show(ee_page *page, const ee_exam_result *result, const subject
     const bool filmed = chosen->drawable;
     if (filmed) {
         ee_page_heading(page, "%s", title.text);
-    } else if (chosen->rewarded) {
+    } else if (chosen->eventful) {
         ee_page_chart(page, EE_CHART_STEPS, title.text, "actions", "return so far");
     } else {
         return EE_OK;
@@ -220,24 +241,42 @@ static ee_status show_all(ee_page *page, showing *job, size_t count) {
     return status;
 }
 
+/* Otherwise its return is a straight line, and the table says all. */
+static bool rewards_vary(const ee_episode *episode) {
+    const double *rewards = (const void *)episode->rewards.data;
+    for (size_t turn = 1; turn < episode->turns; turn++) {
+        if (rewards[turn] != rewards[0]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static ee_status list_picks(ee_page *page, const ee_exam_result *result, const subject *about,
                             pick *picks, size_t count, ee_filming filming) {
     const char *metric = own_metric(result->protocol, about);
     EE_AUTO(ee_episode_free) ee_episode episode = {0};
-    ee_page_table(page, "The chosen episodes");
-    ee_page_head(page, (const char *[]){"Why", "World", "Arm", "Block", "Episode", "Seed",
-                                        "Outcome", "Actions", "return", metric, NULL});
+    row rows[2 * (1 + SAMPLED_WORLDS)];
+    size_t listed = 0;
     for (pick *chosen = picks; chosen < picks + count; chosen++) {
         for (size_t side = 0; side < (about->control ? 2U : 1U); side++) {
             ee_cell cell;
             EE_TRY(read_pick(&episode, &cell, result->runtime, about, chosen, side));
-            add_row(page, result, chosen, &cell, &episode, metric);
-            chosen->rewarded = chosen->rewarded || episode.values[EE_VALUE_RETURN] != 0;
+            rows[listed++] = (row){chosen,
+                                   cell,
+                                   episode.seed,
+                                   ee_phrase_of("%s", outcome_of(&episode)),
+                                   episode.failure[0] != 0,
+                                   episode.turns,
+                                   episode.values[EE_VALUE_RETURN],
+                                   metric ? value_of(result, &cell, &episode, metric) : NAN};
+            chosen->eventful |= rewards_vary(&episode);
         }
         if (is_filmed(filming, chosen->cell.world)) {
             EE_TRY(ee_film_can_draw(&chosen->drawable, result->runtime, chosen->cell.world));
         }
     }
+    list_rows(page, result->protocol, rows, listed, metric);
     return EE_OK;
 }
 
