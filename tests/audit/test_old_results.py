@@ -29,6 +29,17 @@ def test_the_stored_result_passes_at_every_level():
     assert [row["edit"] for row in outcomes if "skipped" in row] == ["a changed page"]
 
 
+def test_the_stored_result_of_format_2_passes_at_every_level():
+    """It stopped early, and its agent called a mock of a model through the endpoint."""
+    sample = ROOT / "tests/samples/result-2"
+    commitment = "2cabfb4964128c282906a766995a36ad0fe8ef2b2980556da3c3d01036722f65"
+    audit = answer("audit", sample, "--rerun", "--self-test", "--commitment", commitment)
+    assert (audit["verdict"], audit["grade"]) == ("green", "sealed")
+    assert all(audit["levels"].values())
+    assert audit["levels"]["episodes_rerun"] == 8
+    assert audit["evidence_sha256"] == report(sample)["evidence_sha256"]
+
+
 def test_the_stored_shards_merge_into_the_result_of_a_whole_run(tmp_path):
     echoexam("merge", *(ROOT / "tests/samples/shards-1").iterdir(), "--out", tmp_path / "out")
     whole = "2becbc6294293b8bc591caed699e38ea8672481cbc244fc33d7a73a51673cf26"

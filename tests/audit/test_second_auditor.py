@@ -11,7 +11,7 @@ from exams import CLAIM, GAP, editing, own_protocol, protocol, renew_sums, run
 from harness import ROOT, echoexam, report
 from second_auditor import audit, check_evidence, labelled
 
-SAMPLE = ROOT / "tests/samples/result"
+SAMPLES = [ROOT / "tests/samples/result", ROOT / "tests/samples/result-2"]
 
 
 def flat(observation):
@@ -20,9 +20,10 @@ def flat(observation):
     return struct.pack(f"<q{len(image)}sI", observation["direction"], image, len(mission)) + mission
 
 
-def test_it_replays_the_stored_result_on_the_minigrid_package():
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_it_replays_the_stored_result_on_the_minigrid_package(sample):
     world = gymnasium.make("MiniGrid-Empty-5x5-v0")
-    played = [episode for cell in audit(SAMPLE).values() for episode in cell]
+    played = [episode for cell in audit(sample).values() for episode in cell]
     assert len(played) == 8
     for episode in played:
         seen, rewards = flat(world.reset(seed=episode.seed)[0]), []
@@ -43,9 +44,10 @@ def test_it_reaches_the_same_verdict_on_a_fresh_result(tmp_path, direction, stat
     assert len(audit(run(path, tmp_path / "out", status=status))) == 2 * 2 * 8
 
 
-def test_it_rejects_a_changed_verdict(tmp_path):
-    copy = shutil.copytree(SAMPLE, tmp_path / "copy")
-    (copy / "signature.json").unlink()
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_it_rejects_a_changed_verdict(tmp_path, sample):
+    copy = shutil.copytree(sample, tmp_path / "copy")
+    (copy / "signature.json").unlink(missing_ok=True)
     renew_sums(copy)
     audit(copy)
     with editing(copy / "report.json") as document:

@@ -1,13 +1,14 @@
 """An auditor that follows formats.md, seal-formats.md and statistics.md in docs/reference, and
 shares no code with echoexam. `check_evidence` takes any played protocol with no replicates. `audit`
-also judges it, if it has no study or failures and its claims are Wilcoxon tests by block over all
-worlds."""
+also judges it, if it has no study or failures and its claims are Wilcoxon tests, or betting tests
+of success, by block over all worlds."""
 
 import csv
 import hashlib
 import hmac
 import itertools
 import json
+import math
 import struct
 from dataclasses import dataclass
 
@@ -97,12 +98,15 @@ def world_seed(protocol, seal, block, number):
     return seeds.get("first", 0) + block * seeds.get("block_stride", protocol["episodes"]) + number
 
 
-def read_cells(folder, protocol, seal, seed_bits):
+def read_cells(folder, protocol, seal, seed_bits, blocks):
     """The episodes by (world, arm, block), and the digest of their records."""
     names = itertools.product(protocol["worlds"], protocol["arms"], range(protocol["blocks"]))
     cells, sized = {}, []
     for number, cell in enumerate(names):
         path = folder / f"traces/{number:06}.zst"
+        if cell[2] >= blocks:
+            assert not path.exists()
+            continue
         assert TRACE_HEAD.unpack_from(unpack(path))[:3] == (b"EETRACE\0", 1, number)
         sized += [struct.pack("<I", len(record)) + record for record in records(path)]
         cells[cell] = [episode_of(record) for record in records(path)]
@@ -203,23 +207,55 @@ def wilcoxon(differences):
     )
 
 
-def p_value(test, protocol, cells):
+def betting(differences):
+    gains = [(one + 1) / (1 + 2**-23) - 1 for one in differences]
+    stakes = (
+        0.95,
+        0.75,
+        0.5,
+        0.35,
+        0.25,
+        0.18,
+        0.12,
+        0.08,
+        0.04,
+        0.02,
+        0.01,
+        0.005,
+        0.0025,
+        0.00125,
+    )
+    wealth, most = [share / 128 for share in [14] * 8 + [6, 4, 2, 2, 1, 1]], 1
+    for gain in gains:
+        wealth = [own * (1 + stake * gain) for own, stake in zip(wealth, stakes, strict=True)]
+        most = max(most, sum(wealth))
+    return 1 / most
+
+
+def p_value(test, protocol, cells, blocks):
     def total(arm, block):
         pooled = (episode for world in protocol["worlds"] for episode in cells[world, arm, block])
         return sum(episode.metrics[test["metric"]] for episode in pooled)
 
     sign = {"greater": 1, "less": -1}[test["is"]]
-    leads = (total(test["arm"], b) - total(test["than"], b) for b in range(protocol["blocks"]))
-    return wilcoxon([sign * lead for lead in leads])
+    leads = [sign * (total(test["arm"], b) - total(test["than"], b)) for b in range(blocks)]
+    if test["test"] == "wilcoxon":
+        return wilcoxon(leads)
+    return betting(lead / len(protocol["worlds"]) / protocol["episodes"] for lead in leads)
 
 
-def judge(protocol, cells, report):
-    alpha, holds = protocol.get("alpha", 0.01), []
-    for claim, reported in zip(protocol.get("claims", []), report["claims"], strict=True):
-        values = [p_value(test, protocol, cells) for test in claim["require"]]
-        assert values == [test["p_value"] for test in reported["requirements"]]
+def judge(protocol, cells, blocks):
+    """The verdict after so many blocks, and each claim's p-values."""
+    alpha, holds, claims = protocol.get("alpha", 0.01), [], []
+    for claim in protocol.get("claims", []):
+        values = [p_value(test, protocol, cells, blocks) for test in claim["require"]]
         holds.append(all(p <= alpha / (len(values) - i) for i, p in enumerate(sorted(values))))
-    return "none" if not holds else "green" if all(holds) else "red"
+        claims.append(values)
+    return "none" if not holds else "green" if all(holds) else "red", claims
+
+
+def blocks_played(protocol, report):
+    return report["stop"]["blocks"] if protocol.get("stop_early") else protocol["blocks"]
 
 
 def check_table(folder, cells):
@@ -251,7 +287,8 @@ def check_evidence(folder):
         made = labelled("commit", digests["protocol.json"], digests["lock.json"], secret)
         assert seal["commitment"] == made.hex()
         grade = "rehearsal" if secret == b"\1" * 32 else "sealed"
-    cells, played = read_cells(folder, protocol, seal, lock.get("seed_bits", {}))
+    blocks = blocks_played(protocol, report)
+    cells, played = read_cells(folder, protocol, seal, lock.get("seed_bits", {}), blocks)
     check_table(folder, cells)
     if "study" in protocol:
         check_own_metrics(folder, protocol, cells)
@@ -265,5 +302,13 @@ def check_evidence(folder):
 def audit(folder):
     """Raises if the folder does not hold. Gives the episodes by (world, arm, block)."""
     protocol, cells, report = check_evidence(folder)
-    assert report["verdict"] == judge(protocol, cells, report)
+    blocks = blocks_played(protocol, report)
+    verdict, claims = judge(protocol, cells, blocks)
+    assert report["verdict"] == verdict
+    for values, claim in zip(claims, report["claims"], strict=True):
+        for p, test in zip(values, claim["requirements"], strict=True):
+            assert math.isclose(p, test["p_value"], rel_tol=1e-9 * (test["test"] == "betting"))
+    if protocol.get("stop_early"):
+        assert verdict == "green" or blocks == protocol["blocks"]
+        assert all(judge(protocol, cells, fewer)[0] == "red" for fewer in range(1, blocks))
     return cells

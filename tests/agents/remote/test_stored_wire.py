@@ -1,16 +1,26 @@
 """A program that was written for the stored conversation must go on working."""
 
+import shutil
+
+import pytest
 from harness import ROOT, echoexam, episodes, report
 from own_code import write_protocol
 
-# It gives each stored answer to a message that holds all of the stored one.
+# It gives each stored answer to the stored frame, or to a line that holds all of the stored one.
 PROGRAM = """
 import json, sys
-stored = open("wire.jsonl").readlines()
-for message, answer in zip(stored[::2], stored[1::2]):
-    heard = json.loads(sys.stdin.readline())
-    assert json.loads(message).items() <= heard.items(), heard
-    print(answer, end="", flush=True)
+def read(source):
+    first = source.read(1)
+    if first != bytes([2]):
+        return first + source.readline()
+    head = first + source.read(15)
+    return head + source.read(int.from_bytes(head[12:], "little"))
+stored = open("conversation", "rb")
+while message := read(stored):
+    heard = read(sys.stdin.buffer)
+    assert message == heard or json.loads(message).items() <= json.loads(heard).items(), heard
+    sys.stdout.buffer.write(read(stored))
+    sys.stdout.flush()
 """
 
 WORLD = """
@@ -30,12 +40,13 @@ class World(gymnasium.Env):
 """
 
 
-def test_the_stored_conversation_still_plays(tmp_path):
-    sample = (ROOT / "tests/samples/wire.jsonl").read_text()
-    files = {"wire.jsonl": sample, "program.py": PROGRAM, "world.py": WORLD}
+@pytest.mark.parametrize("sample", ["wire.jsonl", "wire-frames-2.bin"])
+def test_the_stored_conversation_still_plays(tmp_path, sample):
+    shutil.copy(ROOT / "tests/samples" / sample, tmp_path / "conversation")
+    files = {"program.py": PROGRAM, "world.py": WORLD}
     arm = {
         "command": ["python3", "program.py"],
-        "files": ["program.py", "wire.jsonl"],
+        "files": ["program.py", "conversation"],
         "arguments": {"k": 1},
         "batch": 2,
     }
