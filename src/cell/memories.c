@@ -23,7 +23,7 @@ static ee_status add_cost(json_t *record, const char *name, double value) {
                        ee_json_number(ee_json_real(record, name, 0) + (isnan(value) ? 0 : value)));
 }
 
-static ee_status book(json_t *totals, const ee_loop *loop) {
+static ee_status add_costs(json_t *totals, const ee_loop *loop) {
     const double *values = loop->played.items[0].values;
     const ee_metrics *metrics = &loop->cell.world->facts.metrics;
     EE_TRY(add_cost(totals, "steps", values[EE_VALUE_STEPS]));
@@ -54,7 +54,7 @@ static ee_status train(json_t *record, ee_runtime *runtime, ee_memory *memory,
             const uint64_t seed = seeds->first + block * seeds->block_stride + episode;
             EE_TRY(ee_loop_play(&all.items[i],
                                 &(ee_round){.first = episode, .count = 1, .seeds = &seed}));
-            EE_TRY(book(totals, &all.items[i]));
+            EE_TRY(add_costs(totals, &all.items[i]));
         }
     }
     const ee_digest head = memory->methods->head(memory);

@@ -70,6 +70,8 @@ bool ee_cli_is_memory(const char *path);
 ee_status ee_cli_verify_memory(ee_call *call);
 /* The half of `observe` that shows a result's model calls. */
 ee_status ee_cli_transcripts(ee_call *call);
+/* The half of `play` that plays the first operand with the first arm, and shows that. */
+ee_status ee_cli_play_episode(ee_call *call, ee_runtime *runtime);
 
 ee_phrase ee_cli_duration(double seconds);
 

@@ -133,7 +133,7 @@ static ee_status begin(ee_exam *exam, json_t *terms) {
         json_pack("{s:i, s:o, s:i, s:i, s:O}", "format", 1, "run_id", ee_json_hex(&id), "seconds",
                   0, "interruptions", 0, "limits", exam->limits);
     EE_TRY(ee_json_merge(exam->custody.run, json_incref(terms)));
-    return ee_folder_furnish(exam);
+    return ee_folder_store_inputs(exam);
 }
 
 /* This frees the lock from which the runtime has borrowed the seeds' widths. */
@@ -174,7 +174,7 @@ static ee_status take_up(ee_exam *exam, const json_t *terms) {
     EE_TRY(
         ee_json_set(run, "interruptions", json_integer(ee_json_int(run, "interruptions", 0) + 1)));
     /* The inputs' copies are not synced until the end, so a power cut may have lost them. */
-    return ee_folder_furnish(exam);
+    return ee_folder_store_inputs(exam);
 }
 
 ee_status ee_exam_open_seal(ee_exam *exam, uint32_t shard_count) {
@@ -265,7 +265,7 @@ static ee_status describe_shard(ee_exam *exam) {
 }
 
 ee_status ee_exam_finish(ee_exam *exam) {
-    EE_TRY(ee_folder_book_time(exam));
+    EE_TRY(ee_folder_add_time(exam));
     if (exam->options->shard_count) {
         EE_TRY(ee_folder_release(exam, NULL));
         return describe_shard(exam);
@@ -317,9 +317,8 @@ static void advise_after(ee_cause cause) {
     ee_error_append(
         "\nAn episode depends on its seed and actions alone, so this will recur at the same step, "
         "and --resume helps only if the cause lay outside the world. Start a new run with the "
-        "world "
-        "mended, or, for a Gymnasium or ARC world that raised, with \"on_error\": \"fail\" in its "
-        "entry, which counts such an episode against the claim");
+        "world mended, or, for a Gymnasium or ARC world that raised, with \"on_error\": \"fail\" "
+        "in its entry, which counts such an episode against the claim");
 }
 
 ee_status ee_exam_run(ee_exam *exam) {
@@ -347,7 +346,7 @@ ee_status ee_exam_run(ee_exam *exam) {
     const ee_status status = play_and_finish(exam);
     if (status == EE_INTERRUPTED || status == EE_LACKING) {
         const ee_error cause = *ee_last_error();
-        ee_folder_book_time(exam);
+        ee_folder_add_time(exam);
         *ee_last_error() = cause;
         advise_after(ee_cause_of(status));
     }

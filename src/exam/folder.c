@@ -125,7 +125,7 @@ static ee_status save_run(const ee_exam *exam) {
                         EE_WRITE_REPLACE | EE_WRITE_SYNC);
 }
 
-ee_status ee_folder_furnish(const ee_exam *exam) {
+ee_status ee_folder_store_inputs(const ee_exam *exam) {
     const char *folder = exam->options->out;
     const int flags = EE_WRITE_REPLACE | EE_WRITE_SYNC;
     EE_TRY(
@@ -139,7 +139,7 @@ ee_status ee_folder_furnish(const ee_exam *exam) {
     return save_run(exam);
 }
 
-ee_status ee_folder_book_time(ee_exam *exam) {
+ee_status ee_folder_add_time(ee_exam *exam) {
     const double now = ee_seconds();
     const double seconds = ee_json_real(exam->custody.run, "seconds", 0) + now - exam->started_at;
     exam->started_at = now;

@@ -14,10 +14,10 @@ ee_status ee_folder_check(const ee_run_options *options);
 ee_status ee_folder_hold(ee_exam *exam);
 
 /* Stores the protocol, the lock and the inputs, and run.json last. */
-ee_status ee_folder_furnish(const ee_exam *exam);
+ee_status ee_folder_store_inputs(const ee_exam *exam);
 
 /* Adds the time since the last call to run.json. */
-ee_status ee_folder_book_time(ee_exam *exam);
+ee_status ee_folder_add_time(ee_exam *exam);
 
 /* Names what was passed over in a folder, if anything was. */
 ee_status ee_folder_warn_strays(ee_warnings *warnings, const char *folder, json_t *names);

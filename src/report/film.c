@@ -56,9 +56,10 @@ static ee_status watch(void *context, const ee_loop *loop, const void *state) {
         return EE_OK;
     }
     self->taken++;
-    const char *plural = turn == 1 ? "" : "s";
-    const ee_phrase caption = turn ? ee_phrase_of("after %s action%s", ee_figure(turn).text, plural)
-                                   : ee_phrase_of("at the start");
+
+    const ee_phrase caption =
+        turn ? ee_phrase_of("after %s action%s", ee_figure(turn).text, ee_plural(turn))
+             : ee_phrase_of("at the start");
     if (loop->world->methods->draw_rgb) {
         return take_still(self->page, loop->world, state, caption.text);
     }

@@ -19,14 +19,14 @@ ee_status ee_stored_check(const json_t *object, const ee_field *fields) {
 
 ee_status ee_stored_check_digest(const json_t *object, const char *key, const ee_digest *digest,
                                  const char *code) {
-    const ee_hex expected = ee_digest_hex(digest);
-    if (ee_json_is(object, key, expected.text)) {
+
+    if (ee_json_is_digest(object, key, digest)) {
         return EE_OK;
     }
     return ee_at(key, ee_fail(EE_BAD_EVIDENCE, code,
                               "this should be %s, so the memory was changed after it was saved; "
                               "get a fresh copy",
-                              expected.text));
+                              ee_digest_hex(digest).text));
 }
 
 ee_status ee_stored_write_json(const ee_memory *memory, ee_buffer *out, const char *path) {

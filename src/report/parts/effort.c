@@ -8,7 +8,7 @@ static const char *effort_of(const ee_protocol *protocol, size_t arm) {
 
 ee_status ee_part_effort(ee_page *page, const ee_exam_result *result) {
     const ee_protocol *protocol = result->protocol;
-    const size_t steps = (size_t)ee_column_find(protocol, "steps");
+
     const char *charted = NULL;
     for (size_t i = 0; i < ee_at_most(protocol->arm_count, EE_SHOWN_ARMS); i++) {
         const char *effort = effort_of(protocol, i);
@@ -26,7 +26,7 @@ ee_status ee_part_effort(ee_page *page, const ee_exam_result *result) {
         ee_page_series(page, arm->name);
         for (size_t world = 0; world < ee_at_most(protocol->world_count, EE_SHOWN_WORLDS);
              world++) {
-            ee_page_point(page, ee_arm_score(&result->tally, steps, world, arm),
+            ee_page_point(page, ee_arm_score(&result->tally, EE_VALUE_STEPS, world, arm),
                           ee_arm_score(&result->tally, column, world, arm));
         }
     }

@@ -44,8 +44,7 @@ ee_phrase ee_name_worlds(const ee_requirement *rule, const ee_protocol *protocol
 size_t ee_shown_columns(size_t *out, const ee_exam_result *result);
 
 size_t ee_arc_game_count(const ee_protocol *protocol);
-/* A player's episodes of one block in the ARC-AGI-3 games, as the toolkit's EnvironmentScorecard.
- */
-ee_status ee_arc_scorecard(json_t **out, const ee_exam_result *result, size_t player, size_t block);
+/* What the lock says of a world's software. */
+const json_t *ee_locked_world(const ee_exam_result *result, const ee_named_world *world);
 
 #endif
