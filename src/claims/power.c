@@ -169,13 +169,14 @@ static void fill_tally(resample *self) {
     const ee_protocol *protocol = &self->protocol;
     const size_t columns = pilot->column_count;
     for (size_t i = 0; i < ee_cell_count(protocol); i++) {
+        const ee_cell cell = ee_cell_at(protocol, i);
         const size_t pair = i / protocol->blocks;
-        const size_t player = pair % protocol->player_count;
-        const size_t block = i % protocol->blocks;
+        const size_t player = (size_t)(cell.player - protocol->players);
+        const size_t block = cell.block;
         if (i == 0 || (self->by_world && player == 0 && block == 0)) {
             draw_units(self);
         }
-        const size_t from = ee_cell_index(pilot, pair / protocol->player_count,
+        const size_t from = ee_cell_index(pilot, (size_t)(cell.world - protocol->worlds),
                                           self->by_replicate ? self->drawn[player] : player,
                                           self->by_replicate ? block : self->drawn[block]);
         self->tally.identities[pair] = ee_splitmix64_next(&self->random);

@@ -10,10 +10,9 @@ enum {
 static const char instructions[] =
     "An agent in a grid world is learning what the words of its missions mean. Propose meanings "
     "that would explain how the episode ended, one on each line, as WORD ROLE NUMBER. The roles "
-    "are "
-    "verb, kind and colour, with the numbers that the events show; mark, with 0 for ahead, 1 for "
-    "right, 2 for behind, 3 for left and 4 for having a twin; and, with no number, then, after, "
-    "beside and nothing.";
+    "are verb, kind and colour, with the numbers that the events show; mark, with 0 for ahead, 1 "
+    "for right, 2 for behind, 3 for left and 4 for having a twin; and, with no number, then, "
+    "after, beside and nothing.";
 
 static void say_thing(ee_buffer *out, ee_features thing) {
     ee_buffer_printf(out, " kind %d, colour %d", thing.kind, thing.colour);

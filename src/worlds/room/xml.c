@@ -30,7 +30,7 @@ static json_int_t line_of(const builder *self) {
     /* Expat 2.9 has a new name for this, which older ones lack. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-    return (json_int_t)(self->skipped_lines + XML_GetCurrentLineNumber(self->parser));
+    return (json_int_t)self->skipped_lines + (json_int_t)XML_GetCurrentLineNumber(self->parser);
 #pragma GCC diagnostic pop
 }
 
