@@ -2,7 +2,7 @@
 #include "page/formats.h"
 
 enum {
-    LONG_TEXT = 32 /* characters; a longer text in a cell is wrapped */
+    LONG_TEXT = 32 /* characters; a column with a longer text is wrapped */
 };
 
 static const char *const TONES[] = {"plain", "good", "bad"};
@@ -82,11 +82,12 @@ static void write_claim(ee_buffer *out, const ee_page *page, const ee_item *clai
 
 /* `head` is the cell above it that names its column in a stacked table, or NULL. */
 static void write_cell(ee_buffer *out, const ee_page *page, const ee_item *cell, const char *tag,
-                       bool numeric, const ee_item *head) {
+                       const ee_columns *columns, size_t column, const ee_item *head) {
+    const bool numeric = columns->numeric[column];
     static const char *const tags[] = {"span", "span", "span class=\"pill good\"",
                                        "span class=\"pill bad\"", "code"};
     ee_buffer_printf(out, "<%s", tag);
-    if (ee_utf8_length(ee_item_text(page, cell, 0)) > LONG_TEXT) {
+    if (columns->longest[column] > LONG_TEXT) {
         ee_buffer_text(out, numeric ? " class=\"n long\"" : " class=long");
     } else if (numeric) {
         ee_buffer_text(out, " class=n");
@@ -133,8 +134,8 @@ static void write_table(ee_buffer *out, const ee_page *page, const ee_item *tabl
     for (const ee_item *row = head; row; row = ee_table_next_row(row)) {
         ee_buffer_text(out, "\n<tr>");
         for (size_t i = 0; i < columns.count; i++) {
-            write_cell(out, page, ee_table_cell(row, i), row == head ? "th" : "td",
-                       columns.numeric[i], row != head && i ? ee_table_cell(head, i) : NULL);
+            write_cell(out, page, ee_table_cell(row, i), row == head ? "th" : "td", &columns, i,
+                       row != head && i ? ee_table_cell(head, i) : NULL);
         }
         ee_buffer_text(out, row == head ? "<tbody>" : "");
     }

@@ -180,14 +180,18 @@ static ee_phrase default_title(const ee_protocol *protocol) {
 static void add_counts(ee_page *page, const ee_exam_result *result) {
     const ee_protocol *protocol = result->protocol;
     const bool played = ee_plays_any(protocol);
-    size_t replicates = 0;
+    size_t fewest = SIZE_MAX;
+    size_t most = 0;
     for (const ee_arm *arm = protocol->arms; arm < protocol->arms + protocol->arm_count; arm++) {
-        replicates += arm->replicated ? arm->player_count : 0;
+        if (arm->replicated) {
+            fewest = ee_at_most(fewest, arm->player_count);
+            most = arm->player_count > most ? arm->player_count : most;
+        }
     }
     ee_page_count(page, "world", (double)protocol->world_count);
     ee_page_count(page, "arm", (double)protocol->arm_count);
-    if (replicates) {
-        ee_page_fact(page, "replicates in all", "%s", ee_figure((double)replicates).text);
+    if (most > 1) {
+        ee_page_fact(page, "replicates", fewest < most ? "%zu to %zu" : "%zu", fewest, most);
     }
     if (played || protocol->blocks > 1) {
         ee_page_count(page, "block", (double)protocol->blocks);
