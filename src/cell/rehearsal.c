@@ -1,6 +1,7 @@
 #include "cell/rehearsal.h"
 
 #include "agents/random/random.h"
+#include "agents/remote/remote.h"
 #include "base/text.h"
 #include "cell/checkpoints.h"
 #include "cell/trial.h"
@@ -78,6 +79,17 @@ static bool needs_agent(const stage *job, const ee_cell *cell, size_t world) {
            !(cell->world->kind->foreign || cell->player->kind->foreign);
 }
 
+/* A host that is told nothing runs no code of the user's, but its fork server does the imports
+ * while the world's does its own. Whatever fails here fails again when the agent is opened. */
+static void warm_up(const ee_runtime *runtime, const ee_cell *cell) {
+    json_auto_t *entry = json_incref(cell->player->entry);
+    EE_AUTO(ee_sandbox_free) ee_sandbox sandbox = {0};
+    EE_AUTO(ee_child_close) ee_child *child = NULL;
+    if (ee_checkpoint_assign(&entry, runtime, cell) == EE_OK && json_object_get(entry, "python")) {
+        ee_remote_start(&child, &sandbox, entry, &runtime->host);
+    }
+}
+
 static ee_status try_cell(const stage *job, const ee_cell *cell, size_t world, size_t player) {
     const bool describes = player == 0 && described_with_agent(job, world);
     bool untried = false;
@@ -89,6 +101,9 @@ static ee_status try_cell(const stage *job, const ee_cell *cell, size_t world, s
         (untried || needs_agent(job, cell, world) || (describes && !cell->player->kind->foreign));
     if (!describes && !with_agent) {
         return EE_OK;
+    }
+    if (describes && with_agent && world == 0 && cell->world->kind->foreign) {
+        warm_up(job->runtime, cell);
     }
     EE_AUTO(ee_loop_close) ee_loop loop = {0};
     EE_TRY(ee_loop_open(&loop, job->runtime, cell));

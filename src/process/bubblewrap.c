@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -72,6 +73,11 @@ static void execute(const void *context, pid_t parent) {
     }
     const int program = open(self->bubblewrap.text, O_PATH | O_CLOEXEC);
     umask(022);
+    /* An agent and its world take turns on a core. With their libraries at the same addresses,
+     * each finds the processor's predictions still warm, which saves a tenth of a step. */
+    if (plan->whole.serves_forks) {
+        personality(ADDR_NO_RANDOMIZE);
+    }
     ee_identity_assume(&plan->identity, plan->stages, plan->stage_count);
     if (plan->whole.fork && setns(EE_PLAN_SERVER, CLONE_NEWUSER) != 0) {
         ee_launch_fail("enter", "the fork server's user namespace");

@@ -15,7 +15,7 @@ from .arc_agents import RESIGNED, ArcAgent, is_arc_agent
 from .loading import imported_packages, load
 from .spaces import space_of
 from .values import Misfit, codec_of, numpy, padded, read_info
-from .wire import Answer, Message, Refusal, Wire
+from .wire import FRAME_START, Answer, Message, Refusal, Wire
 
 CALLS = {
     "__init__": ("observation_space", "action_space", "seed"),
@@ -25,6 +25,7 @@ CALLS = {
     "end": ("observation", "reward", "terminated", "truncated", "lane"),
 }
 TURN = struct.Struct("<qdq")  # a lane, its reward, and the seed of an episode that starts or -1
+AFTER_ONE_TURN = FRAME_START + padded(TURN.size)
 
 
 def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
@@ -159,6 +160,7 @@ class Host:
         if not choose:
             raise Refusal(f"{message['python']} has no method act(observation, reward)")
         self.choose = choose
+        wire.on_frame = self.act_on_batch if self.batched else self.act_on_one
 
     def complete(self, request: Message, lane: int = 0) -> Any:
         """Has the parent call the model and charge the lane's episode."""
@@ -183,30 +185,35 @@ class Host:
             chosen = self.choose(observation, float(rewards[0]), info=infos[0])
         return {"resigned": True} if chosen is RESIGNED else self.spell(chosen, len(lanes))
 
-    def act_on_frame(self, columns: bytearray, count: int) -> Answer:
+    def act_on_batch(self, frame: bytearray, count: int) -> Answer:
         """A world that has `info` sends no frames."""
-        at = padded(TURN.size * count)
-        if self.batched:
-            turns = numpy.ndarray((count, 3), "int64", columns)
-            if self.reset:
-                for lane, _, seed in turns[turns[:, 2] >= 0].tolist():
-                    self.reset(seed, lane)
-            observations = self.observations.unpack(columns, at, count)[0]
-            rewards, lanes = turns[:, 1].copy().view("float64"), turns[:, 0].copy()
-            infos: Any = self.choose.info_name and [{} for _ in range(count)]
-            chosen = self.choose(observations, rewards, lanes, info=infos)
-        else:
-            lane, reward, seed = TURN.unpack_from(columns)
-            if seed >= 0 and self.reset:
+        turns = numpy.ndarray((count, 3), "int64", frame, FRAME_START)
+        if self.reset:
+            for lane, _, seed in turns[turns[:, 2] >= 0].tolist():
                 self.reset(seed, lane)
-            observation = self.observations.unpack_each(columns, at, 1)[0][0]
-            chosen = self.choose(observation, reward, info={})
+        at = FRAME_START + padded(TURN.size * count)
+        observations = self.observations.unpack(frame, at, count)[0]
+        rewards, lanes = turns[:, 1].copy().view("float64"), turns[:, 0].copy()
+        infos = self.choose.info_name and [{} for _ in range(count)]
+        chosen = self.choose(observations, rewards, lanes, info=infos)
         try:
-            if self.batched:
-                return self.actions.pack(chosen, count)
-            return self.actions.pack_each([chosen])
+            return self.actions.pack(chosen, count)
         except Misfit:
             return self.spell(chosen, count)
+
+    def act_on_one(self, frame: bytearray, count: int) -> Answer:
+        lane, reward, seed = TURN.unpack_from(frame, FRAME_START)
+        if seed >= 0 and self.reset:
+            self.reset(seed, lane)
+        given = self.observations.unpack_one(frame, AFTER_ONE_TURN), reward
+        choose = self.choose
+        chosen = (
+            choose(*given, info={}) if choose.info_name else choose.function(*given[choose.taken])
+        )
+        try:
+            return self.actions.pack_one(chosen)
+        except Misfit:
+            return self.spell(chosen, 1)
 
     def spell(self, chosen: Any, count: int) -> Message | str:
         try:
@@ -239,4 +246,4 @@ def main() -> None:
         wishes["native"] = hosts[0].native
         return {**wishes, "frames": bool(numpy), "packages": imported_packages()}
 
-    wire.serve(handle, lambda columns, count: hosts[0].act_on_frame(columns, count))
+    wire.serve(handle)

@@ -142,6 +142,7 @@ def main() -> None:
     except BaseException:
         os._exit(1)  # at once, though an import's threads may run
     del sys.argv[1:]
+    bytes(1 << 23)  # once this is freed, glibc keeps a step's large arrays mapped for the next
     gc.freeze()  # a collection would write to every page that the forks share
     gc.enable()
     with replies, open("/proc/self/ns/user", "rb") as namespace:

@@ -52,6 +52,8 @@ def load(reference: str) -> Any:
 
 
 def imported_packages() -> list[str]:
-    """The top-level modules imported so far, but for Python's own and ours."""
+    """The top-level modules imported so far, but for Python's own, ours and the declared files."""
     names = {name.partition(".")[0] for name in list(sys.modules)}
-    return sorted(names - PRELOADED - sys.stdlib_module_names - {"echoexam_hosts"})
+    names -= {*PRELOADED, *sys.stdlib_module_names, "echoexam_hosts"}
+    files = {name: str(getattr(sys.modules.get(name), "__file__", "")) for name in names}
+    return sorted(name for name, file in files.items() if not file.startswith(f"{FOLDER}/{name}"))

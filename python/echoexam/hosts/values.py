@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 numpy: Any = importlib.import_module("numpy") if importlib.util.find_spec("numpy") else None
+ndarray: Any = numpy and numpy.ndarray
 
 STRUCT_CODES = {
     **{"bool": "?", "int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i"},
@@ -33,7 +34,7 @@ def nest(flat: Sequence[Any], shape: Sequence[int]) -> Any:
 def read_array(array: Mapping[str, Any]) -> Any:
     data = binascii.a2b_base64(array["base64"])
     if numpy:
-        return numpy.ndarray(array["shape"], array["dtype"], bytearray(data))
+        return ndarray(array["shape"], array["dtype"], bytearray(data))
     layout = f"<{math.prod(array['shape'])}{STRUCT_CODES[array['dtype']]}"
     return nest(struct.unpack(layout, data), array["shape"])
 
@@ -60,7 +61,7 @@ def plain(value: Any) -> Any:
 
 def snapshot(value: Any) -> Any:
     """A copy that shares no memory with the value."""
-    if isinstance(value, numpy.ndarray):
+    if isinstance(value, ndarray):
         return value.copy()
     if isinstance(value, Mapping):
         return {key: snapshot(part) for key, part in value.items()}
@@ -75,7 +76,7 @@ def snapshot(value: Any) -> Any:
 
 def write_info(value: Any, name: str) -> Any:
     """A value of a world's `info` as JSON holds it."""
-    if isinstance(value, numpy.ndarray) and value.dtype.name in STRUCT_CODES:
+    if isinstance(value, ndarray) and value.dtype.name in STRUCT_CODES:
         return write_array(value)
     value = plain(value)
     if isinstance(value, Mapping):
@@ -178,6 +179,12 @@ class Codec:
     def pack_each(self, values: Sequence[Any]) -> bytes:
         return self.pack(self.join(values), len(values))
 
+    def unpack_one(self, columns: bytearray, at: int) -> Any:
+        return self.unpack_each(columns, at, 1)[0][0]
+
+    def pack_one(self, value: Any) -> bytes:
+        return self.pack_each([value])
+
 
 class DiscreteCodec(Codec):
     def read(self, wired: Any) -> Any:
@@ -191,15 +198,13 @@ class DiscreteCodec(Codec):
         return f"[{','.join(numbers)}]"
 
     def unpack(self, columns: bytearray, at: int, count: int) -> tuple[Any, int]:
-        return numpy.ndarray(count, "int64", columns, at), at + padded(8 * count)
+        return ndarray(count, "int64", columns, at), at + padded(8 * count)
 
     def unpack_each(self, columns: bytearray, at: int, count: int) -> tuple[Sequence[Any], int]:
-        if count == 1:
-            return ONE_NUMBER.unpack_from(columns, at), at + 16
         return struct.unpack_from(f"<{count}q", columns, at), at + padded(8 * count)
 
     def pack(self, batch: Any, count: int) -> bytes:
-        whole = type(batch) is numpy.ndarray and batch.dtype.kind == "i"
+        whole = type(batch) is ndarray and batch.dtype.kind == "i"
         if whole and batch.shape == (count,) and batch.min() > -(1 << 63):
             return column(batch.astype("int64").tobytes())
         numbers = [plain(value) for value in self.listed(batch, count)]
@@ -207,12 +212,14 @@ class DiscreteCodec(Codec):
             raise Misfit
         return column(struct.pack(f"<{count}q", *numbers))
 
-    def pack_each(self, values: Sequence[Any]) -> bytes:
-        if len(values) == 1:
-            number = values[0] if type(values[0]) is int else plain(values[0])
-            if type(number) is int and abs(number) < 1 << 63:
-                return ONE_NUMBER.pack(number)
-        return self.pack(values, len(values))
+    def unpack_one(self, columns: bytearray, at: int) -> Any:
+        return ONE_NUMBER.unpack_from(columns, at)[0]
+
+    def pack_one(self, value: Any) -> bytes:
+        number = value if type(value) is int else plain(value)
+        if type(number) is int and abs(number) < 1 << 63:
+            return ONE_NUMBER.pack(number)
+        raise Misfit
 
     def spell(self, value: Any) -> str:
         number = plain(value)
@@ -268,6 +275,7 @@ class ArrayCodec(Codec):
         self.shape = tuple(shape)
         self.type = numpy and numpy.dtype(dtype)
         self.size = math.prod(shape) * struct.calcsize("<" + STRUCT_CODES[dtype])
+        self.padding = bytes(-self.size & 15)
         self.form = f'{{"dtype":"{dtype}","shape":[%d{"".join(f",{side}" for side in shape)}]'
 
     def read(self, wired: Any) -> Any:
@@ -282,24 +290,23 @@ class ArrayCodec(Codec):
         return f'{self.form % count},"base64":"{text}"}}'
 
     def unpack(self, columns: bytearray, at: int, count: int) -> tuple[Any, int]:
-        batch = numpy.ndarray((count, *self.shape), self.type, columns, at)
+        batch = ndarray((count, *self.shape), self.type, columns, at)
         return batch, at + padded(count * self.size)
 
     def unpack_each(self, columns: bytearray, at: int, count: int) -> tuple[Sequence[Any], int]:
-        if count == 1:
-            return [numpy.ndarray(self.shape, self.type, columns, at)], at + padded(self.size)
         batch, at = self.unpack(columns, at, count)
         return [batch[i, ...] for i in range(count)], at
 
     def pack(self, batch: Any, count: int) -> bytes:
         return column(self.bytes_of(batch, count))
 
-    def pack_each(self, values: Sequence[Any]) -> bytes:
-        first = values[0]
-        alone = len(values) == 1 and type(first) is numpy.ndarray
-        if alone and first.shape == self.shape and first.dtype == self.type:
-            return column(first.tobytes())
-        return super().pack_each(values)
+    def unpack_one(self, columns: bytearray, at: int) -> Any:
+        return ndarray(self.shape, self.type, columns, at)
+
+    def pack_one(self, value: Any) -> bytes:
+        if type(value) is ndarray and value.dtype is self.type and value.shape == self.shape:
+            return value.tobytes() + self.padding  # type: ignore[no-any-return]
+        return self.pack_each([value])
 
     def bytes_of(self, batch: Any, count: int) -> Any:
         shape = (count, *self.shape)

@@ -17,6 +17,8 @@ Answer = Message | str | bytes | None  # members, or members that are already JS
 
 HEADER = struct.Struct("<IIII")
 FRAME_VERSION = 2
+FRAME_START = HEADER.size
+FIRST_READ = 1 << 15
 
 
 class Refusal(Exception):
@@ -27,7 +29,7 @@ class Wire:
     """Takes the wire off descriptors 0 and 1, so that other code may print and read freely."""
 
     def __init__(self) -> None:
-        self._input = io.BufferedReader(io.FileIO(os.dup(0)), 1 << 16)
+        self._input = io.BufferedReader(io.FileIO(os.dup(0)))
         self._output = os.fdopen(os.dup(1), "wb")
         with open(os.devnull, "rb") as nothing:
             os.dup2(nothing.fileno(), 0)
@@ -35,6 +37,7 @@ class Wire:
         sys.stdout = os.fdopen(1, "w", buffering=1, errors="backslashreplace", closefd=False)
         faulthandler.enable(all_threads=False)
         faulthandler.register(signal.SIGUSR1, all_threads=False)
+        self.on_frame: Callable[[bytearray, int], Answer]  # gets a whole frame, and its count
         self._sequence = 0
         self._decode = json.JSONDecoder().raw_decode
         self._encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
@@ -52,6 +55,12 @@ class Wire:
         self._sequence = message["seq"]
         return message
 
+    def _fill(self, head: bytes, size: int) -> bytearray:
+        frame = bytearray(FRAME_START + size)
+        frame[: len(head)] = head
+        self._input.readinto(memoryview(frame)[len(head) :])
+        return frame
+
     def answer(self, **members: Any) -> None:
         """Answers the last message."""
         self.answer_spelled("," + self._encode(members)[1:-1] if members else "")
@@ -66,28 +75,33 @@ class Wire:
         self.answer(**members)
         return next(self)
 
-    def serve(
-        self,
-        handler: Callable[[Message], Answer],
-        frame_handler: Callable[[bytearray, int], Answer] = lambda columns, count: None,
-    ) -> None:
-        """Answers each message as its handler says, or reports its error and returns."""
-        source, sink = self._input, self._output
-        while head := source.read(HEADER.size):  # no line is shorter
-            version, sequence, count, size = HEADER.unpack(head)
+    def serve(self, handler: Callable[[Message], Answer]) -> None:
+        """Answers each message as its handler says, or reports its error and returns.
+
+        One message is under way at a time, so the buffers hold nothing between two. Each step
+        wakes this process with cold caches, which makes every call on a frame's path count.
+        """
+        source, sink = self._input.fileno(), self._output.fileno()
+        unpack, pack, read, write = HEADER.unpack_from, HEADER.pack, os.read, os.write
+        while head := read(source, FIRST_READ):
             try:
-                if version == FRAME_VERSION:
+                if head[0] == FRAME_VERSION:
                     self._sequence += 1
-                    columns = bytearray(size)
-                    source.readinto(columns)
-                    members = frame_handler(columns, count)
+                    _, _, count, size = unpack(head)
+                    whole = len(head) == FRAME_START + size
+                    members = self.on_frame(
+                        bytearray(head) if whole else self._fill(head, size), count
+                    )
                 else:
-                    rest = b"" if head.endswith(b"\n") else source.readline()
+                    rest = b"" if head.endswith(b"\n") else self._input.readline()
                     members = handler(self._parse(head + rest))
-                if isinstance(members, bytes):
-                    sequence = self._sequence & 0xFFFFFFFF
-                    sink.write(HEADER.pack(version, sequence, count, len(members)) + members)
-                    sink.flush()
+                if type(members) is bytes:
+                    frame = (
+                        pack(FRAME_VERSION, self._sequence & 0xFFFFFFFF, count, len(members))
+                        + members
+                    )
+                    while frame:
+                        frame = frame[write(sink, frame) :]
                 elif isinstance(members, str):
                     self.answer_spelled(members)
                 else:

@@ -13,9 +13,10 @@ from .environments import Cut, make, seed_shared_generators
 from .loading import imported_packages
 from .spaces import describe
 from .values import Misfit, codec_of, column, numpy, snapshot, write_info
-from .wire import Answer, Message, Refusal, Wire, report
+from .wire import FRAME_START, Answer, Message, Refusal, Wire, report
 
 ORDER = struct.Struct("<IIQ")  # a slot, whether it is reset, and the seed for that
+AFTER_ONE_ORDER = FRAME_START + ORDER.size
 OLD_STEP = (
     "step must return (observation, reward, terminated, truncated, info), as in Gymnasium 0.26 and "
     "later, but it returned %s"
@@ -64,8 +65,10 @@ class Metric:
             raise Refusal(f"info[{self.key!r}] is {value}; leave it out where it has no value")
         self.value = value
 
-    def read(self) -> float | None:
-        """Terms that cancel give 0, and not what their rounding leaves."""
+    def read(self) -> float:
+        """NaN for none. Terms that cancel give 0, and not what their rounding leaves."""
+        if self.value is None:
+            return math.nan
         if self.value and self.take == "sum" and not self.format_1:
             return 0.0 if abs(self.value) <= 2**-44 * self.magnitude else self.value
         return self.value
@@ -88,10 +91,14 @@ class Slot:
         self.limit = min(self.max_steps, opening["step_limit"])
         self.steps = 0
         self.info: Mapping[str, Any] = {}
-        self.success: float | None = None
+        self.success = math.nan
         success = entry.get("success")
         self.success_flag = success if success in ("terminated", "truncated") else None
         self.success_keys = [success] if success else ["is_success", "success"]
+        self.success_heads = {
+            *self.success_keys,
+            *(key.partition(".")[0] for key in self.success_keys),
+        }
         self.metrics = [
             Metric(metric.get("info", name), metric.get("take", "last"), self.format_1)
             for name, metric in entry.get("metrics", {}).items()
@@ -104,7 +111,7 @@ class Slot:
             seeded = self.fresh and not self.format_1
             self.environment = make(self.entry, seed if seeded else None, self.render_mode)
         self.stale = self.fresh
-        self.steps, self.success, self.cut = 0, None, Cut(self.environment)
+        self.steps, self.success, self.cut = 0, math.nan, Cut(self.environment)
         seed_shared_generators(seed)
         result = self.environment.reset(seed=seed)
         if not isinstance(result, tuple) or len(result) != 2 or not isinstance(result[1], Mapping):
@@ -114,7 +121,7 @@ class Slot:
             metric.start(self.info)
         return observation, self.outcome(0, False, False)
 
-    def advance(self, action: Any) -> Any:
+    def step(self, action: Any) -> tuple[Any, list[Any]]:
         self.steps += 1
         try:
             if self.steps + 1 < self.limit or self.format_1:
@@ -125,15 +132,12 @@ class Slot:
             if "(expected 5, got 4)" in str(error):  # in one of the wrappers
                 raise Refusal(OLD_STEP % "4 values") from None
             raise
-        if not hasattr(result, "__len__"):
-            raise Refusal(OLD_STEP % repr(result)[:100])
-        if len(result) != 5:
-            raise Refusal(OLD_STEP % f"{len(result)} values")
-        return result
-
-    def step(self, action: Any) -> tuple[Any, list[Any]]:
-        observation, reward, terminated, truncated, self.info = self.advance(action)
-        reward = reward if type(reward) is float else number(reward, "the reward")
+        try:
+            observation, reward, terminated, truncated, self.info = result
+        except (TypeError, ValueError):
+            came = f"{len(result)} values" if hasattr(result, "__len__") else repr(result)[:100]
+            raise Refusal(OLD_STEP % came) from None
+        reward = float(reward) if isinstance(reward, float) else number(reward, "the reward")
         if not math.isfinite(reward):
             raise Refusal(f"the reward is {reward}; it must be finite")
         cut = self.steps >= self.limit and not terminated and not self.format_1
@@ -147,12 +151,13 @@ class Slot:
             self.success = float(terminated)
         elif self.success_flag:
             self.success = float(truncated and not terminated)
-        elif self.info:
+        elif self.info and not self.success_heads.isdisjoint(self.info):
             for key in self.success_keys:
                 if (value := look_up(self.info, key)) is not None:
                     self.success = float(number(value, f"info[{key!r}]") > 0)
                     break
-        return [reward, terminated, truncated, self.success, *map(Metric.read, self.metrics)]
+        outcome = [reward, terminated, truncated, self.success]
+        return outcome + [metric.read() for metric in self.metrics] if self.metrics else outcome
 
     def shared_value(self, key: str) -> Any:
         """A world that was written for sb3-contrib gives its mask by a method."""
@@ -184,6 +189,9 @@ class Host:
         }
         self.observations = codec_of(self.about["observation_space"], "observation")
         self.actions = codec_of(self.about["action_space"], "action")
+        self.outcome = struct.Struct("<%dd" % (4 + len(self.slots[0].metrics)))
+        self.padding = bytes(-self.outcome.size & 15)
+        self.alone = "info" not in self.entry and self.entry.get("on_error") != "fail"
         if self.render_mode:
             self.about["render_mode"] = self.render_mode
             self.about["render_fps"] = float(environment.metadata.get("render_fps") or 0)
@@ -214,12 +222,24 @@ class Host:
             slot.stale = True
             return None, failure["error"]
 
-    def step(self, columns: bytearray, count: int) -> Answer:
-        at = ORDER.size * count
-        orders = list(ORDER.iter_unpack(columns[:at]))
-        steps = count
-        for _, resets, _ in orders:
-            steps -= resets
+    def step(self, frame: bytearray, count: int) -> Answer:
+        """Most frames hold one plain step, which takes a short way."""
+        index, resets, _ = ORDER.unpack_from(frame, FRAME_START)
+        if count > 1 or resets or not self.alone:
+            return self.step_all(frame, count)
+        action = self.actions.unpack_one(frame, AFTER_ONE_ORDER)
+        observation, outcome = self.slots[index].step(action)
+        try:
+            return (
+                self.outcome.pack(*outcome) + self.padding + self.observations.pack_one(observation)
+            )
+        except Misfit:
+            return self.spell([observation], [outcome], [])
+
+    def step_all(self, columns: bytearray, count: int) -> Answer:
+        at = FRAME_START + ORDER.size * count
+        orders = list(ORDER.iter_unpack(columns[FRAME_START:at]))
+        steps = sum(not resets for _, resets, _ in orders)
         actions = iter(self.actions.unpack_each(columns, at, steps)[0] if steps else ())
         # The next lane's step may overwrite a buffer that all environments share.
         copied = count > 1 and not self.opening["format_1"]
@@ -238,17 +258,20 @@ class Host:
                 if "info" in self.entry:
                     infos.append(slot.shared_info())
         if len(observations) == count and not infos:
-            numbers = [math.nan if value is None else value for row in outcomes for value in row]
             try:
                 packed = self.observations.pack_each(observations)
-                return column(struct.pack(f"<{len(numbers)}d", *numbers)) + packed
+                return column(b"".join(self.outcome.pack(*row) for row in outcomes)) + packed
             except Misfit:
                 pass
         return self.spell(observations, outcomes, infos)
 
     def spell(self, observations: list[Any], outcomes: list[Any], infos: list[Message]) -> str:
         """A line can hold what a frame cannot: tracebacks, infos, and why a value does not fit."""
-        answer = f',"outcomes":{json.dumps(outcomes)}'
+        rows = [
+            row if isinstance(row, str) else [None if math.isnan(v) else v for v in row]
+            for row in outcomes
+        ]
+        answer = f',"outcomes":{json.dumps(rows)}'
         if infos:
             answer += f',"infos":{json.dumps(infos)}'
         if not observations:
@@ -261,6 +284,7 @@ class Host:
 
 
 def main() -> None:
+    wire = Wire()
     hosts: list[Host] = []
 
     def handle(message: Message) -> Answer:
@@ -269,6 +293,7 @@ def main() -> None:
             return pictures.draw(slot.environment, str(slot.render_mode))
         importlib.import_module("gymnasium")
         hosts.append(Host(message))
+        wire.on_frame = hosts[0].step
         return {**hosts[0].about, "packages": imported_packages()}
 
-    Wire().serve(handle, lambda columns, count: hosts[0].step(columns, count))
+    wire.serve(handle)
