@@ -33,7 +33,7 @@ develop:
 
 test: develop
 	cd build && ctest -j $(JOBS) --output-on-failure
-	"$(PYTHON)" -m pytest -q -n $(JOBS) --ignore=tests/backends
+	"$(PYTHON)" -m pytest -q -n $$(($(JOBS) + 1)) --dist worksteal --ignore=tests/backends
 
 test-sanitizers: develop
 	@cmake -S . -B build/sanitize --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug \

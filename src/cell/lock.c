@@ -114,8 +114,8 @@ static ee_status add_world_rules(json_t *rules, const ee_named_world *world) {
     return ee_json_set(rules, ee_phrase_of("world %s", name).text, json_integer(kind->rules));
 }
 
-static ee_path name_agent_rules(const ee_agent_kind *kind) {
-    return ee_path_of("agent %s", kind->id ? kind->id : kind->key);
+static ee_phrase name_agent_rules(const ee_agent_kind *kind) {
+    return ee_phrase_of("agent %s", kind->id ? kind->id : kind->key);
 }
 
 bool ee_lock_is_outdated(const json_t *lock, const ee_agent_kind *kind) {

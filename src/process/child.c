@@ -337,6 +337,16 @@ static ee_status receive(ee_child *child, bool *closed) {
     return EE_OK;
 }
 
+/* The same where more is due. The time counts only once it has had its chance. */
+static ee_status receive_more(ee_child *child, patience *time, bool waited) {
+    if (waited) {
+        EE_TRY(check_time(child, time));
+    }
+    bool closed = false;
+    EE_TRY(receive(child, &closed));
+    return closed ? fail_ended(child) : EE_OK;
+}
+
 static void drop_consumed(ee_child *child) {
     ee_buffer *received = &child->received;
     if (child->consumed) {
@@ -372,14 +382,7 @@ ee_status ee_child_read_line(ee_child *child, char **line, size_t *size, size_t 
             child->consumed = searched + 1;
             return EE_OK;
         }
-        if (waited) {
-            EE_TRY(check_time(child, &time));
-        }
-        bool closed = false;
-        EE_TRY(receive(child, &closed));
-        if (closed) {
-            return fail_ended(child);
-        }
+        EE_TRY(receive_more(child, &time, waited));
     }
 }
 
@@ -388,14 +391,7 @@ ee_status ee_child_peek(ee_child *child, const char **bytes, size_t size, double
     if (child->received.size < size) {
         patience time = {deadline, ee_child_time(child)};
         for (bool waited = false; child->received.size < size; waited = true) {
-            if (waited) {
-                EE_TRY(check_time(child, &time));
-            }
-            bool closed = false;
-            EE_TRY(receive(child, &closed));
-            if (closed) {
-                return fail_ended(child);
-            }
+            EE_TRY(receive_more(child, &time, waited));
         }
     }
     *bytes = child->received.data;

@@ -131,9 +131,13 @@ ee_status ee_guest_write_verbatim(ee_buffer *message, const json_t *value) {
     return text ? EE_OK : ee_fail_memory();
 }
 
-ee_status ee_guest_name_timeout(ee_status status, const char *key, double seconds) {
+ee_status ee_guest_exchange(ee_wire *wire, json_t **answer, const char *limit) {
+    ee_child_take_output(wire->child, NULL);
+    ee_child_keep_near(wire->child);
+    ee_status status = ee_wire_send(wire);
+    status = status == EE_OK ? ee_wire_receive(wire, answer) : status;
     if (status == EE_CHILD_FAILED && ee_cause_of(status) == EE_CAUSE_CHILD_TIMEOUT) {
-        ee_error_prefix("limits.%s is %g, and ", key, seconds);
+        ee_error_prefix("limits.%s is %g, and ", limit, wire->timeout);
     }
     return status;
 }

@@ -3,6 +3,7 @@
 #define EE_PROCESS_GUEST_H
 
 #include "process/sandbox.h"
+#include "process/wire.h"
 
 /* Rows for the kind's table of fields. */
 // clang-format off
@@ -29,7 +30,7 @@ ee_status ee_guest_sandbox(ee_sandbox *sandbox, const json_t *entry, const json_
 /* Adds the user's JSON to a message. Unlike ee_json_write it keeps 2.0 a real, as Python would. */
 ee_status ee_guest_write_verbatim(ee_buffer *message, const json_t *value);
 
-/* Yields `status`. After a time-out, it adds to the message which key of "limits" set it. */
-ee_status ee_guest_name_timeout(ee_status status, const char *key, double seconds);
+/* Sends the wire's message, and receives its answer. A time-out names that key of "limits". */
+ee_status ee_guest_exchange(ee_wire *wire, json_t **answer, const char *limit);
 
 #endif

@@ -38,12 +38,7 @@ typedef struct search {
 } search;
 
 static ee_status add_once(json_t *modules, const char *module) {
-    for (size_t i = 0; i < json_array_size(modules); i++) {
-        if (strcmp(json_string_value(json_array_get(modules, i)), module) == 0) {
-            return EE_OK;
-        }
-    }
-    return ee_json_push(modules, json_string(module));
+    return ee_json_lists(modules, module) ? EE_OK : ee_json_push(modules, json_string(module));
 }
 
 static bool lies_in(const char *folder, const char *name) {

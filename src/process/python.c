@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/embedded.h"
+#include "base/text.h"
 #include "process/fork_server.h"
 #include "process/imports.h"
 #include "process/wire.h"
@@ -139,10 +140,10 @@ ee_status ee_python_start_alone(ee_child **out, ee_sandbox *sandbox, const char 
 }
 
 /* The working folder leaves the path, so that no file of the user's shadows a host's import. */
-static ee_path start_of(const char *script) {
-    return ee_path_of("import sys; sys.path[0] = '" INSIDE
-                      "'; from echoexam_hosts.%s import main; main()",
-                      script);
+static ee_phrase start_of(const char *script) {
+    return ee_phrase_of("import sys; sys.path[0] = '" INSIDE
+                        "'; from echoexam_hosts.%s import main; main()",
+                        script);
 }
 
 ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *interpreter,
@@ -150,7 +151,7 @@ ee_status ee_python_start(ee_child **out, ee_sandbox *sandbox, const char *inter
     json_auto_t *needs = NULL;
     EE_TRY(add_interpreter(&needs, sandbox, interpreter));
     EE_TRY(add_hosts(sandbox));
-    const ee_path start = start_of(script);
+    const ee_phrase start = start_of(script);
     const char *const command[] = {ee_json_text(needs, "executable", ""), "-B", "-c", start.text,
                                    NULL};
     return ee_sandbox_start(out, sandbox, command);
@@ -171,7 +172,7 @@ static ee_status fork_host(ee_child **out, ee_sandbox *sandbox, const char *inte
     own.limits.startup_seconds = sandbox->limits.startup_seconds;
     EE_TRY(add_environment(&own, needs));
     EE_TRY(add_hosts(&own));
-    const ee_path start = start_of("fork_server");
+    const ee_phrase start = start_of("fork_server");
     const char *const first[] = {ee_json_text(needs, "executable", ""), "-B", "-c", start.text};
     EE_AUTO_FREE const char **command = NULL;
     EE_NEW(command, EE_COUNT(first) + json_array_size(modules) + 1);

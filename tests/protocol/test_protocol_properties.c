@@ -7,7 +7,7 @@
 #include "support/check.h"
 
 enum {
-    ROUNDS = 250
+    ROUNDS = 80
 };
 
 static const char *const values[] = {

@@ -11,6 +11,7 @@ import numpy
 import pytest
 from own_code import GRID, agent, write_protocol
 
+pytestmark = pytest.mark.filterwarnings("ignore:The replicates 0 and 1 of chance")
 CLAIM = {"test": "wilcoxon", "metric": "steps", "arm": "chance", "is": "less", "than": "idle"}
 
 

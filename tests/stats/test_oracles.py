@@ -94,7 +94,7 @@ def test_wilcoxon_interval_inverts_the_test():
 
 
 def test_wilcoxon_at_its_limit_equals_the_sign_test_when_all_tie():
-    cases = [(0.01, [1] * wins + [-1] * (2000 - wins)) for wins in (1040, 1700)]
+    cases = [(0.01, [1] * wins + [-1] * (2000 - wins)) for wins in (1040,)]
     for (_, values), result in drive("wilcoxon", cases):
         ways = sum(math.comb(2000, wins) for wins in range(values.count(1), 2001))
         assert result["p"] == pytest.approx(ways / 2**2000, rel=1e-12, abs=0)

@@ -189,7 +189,7 @@ class Host:
         }
         self.observations = codec_of(self.about["observation_space"], "observation")
         self.actions = codec_of(self.about["action_space"], "action")
-        self.outcome = struct.Struct("<%dd" % (4 + len(self.slots[0].metrics)))
+        self.outcome = struct.Struct(f"<{4 + len(self.slots[0].metrics)}d")
         self.padding = bytes(-self.outcome.size & 15)
         self.alone = "info" not in self.entry and self.entry.get("on_error") != "fail"
         if self.render_mode:

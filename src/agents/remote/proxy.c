@@ -33,12 +33,7 @@ typedef struct proxy {
 } proxy;
 
 static ee_status exchange(proxy *self, json_t **answer, const char *limit) {
-    ee_wire *wire = &self->wire;
-    ee_child_take_output(wire->child, NULL);
-    ee_child_keep_near(wire->child);
-    ee_status status = ee_wire_send(wire);
-    status = status == EE_OK ? ee_wire_receive(wire, answer) : status;
-    status = ee_guest_name_timeout(status, limit, wire->timeout);
+    const ee_status status = ee_guest_exchange(&self->wire, answer, limit);
     return ee_endpoint_check(self->endpoint, ee_child_blame(status, "agent", EE_AGENT_FAILED));
 }
 

@@ -43,15 +43,6 @@ typedef struct proxy {
     ee_buffer scratch;
 } proxy;
 
-static ee_status exchange(proxy *self, json_t **answer, const char *limit) {
-    ee_wire *wire = &self->wire;
-    ee_child_take_output(wire->child, NULL);
-    ee_child_keep_near(wire->child);
-    ee_status status = ee_wire_send(wire);
-    status = status == EE_OK ? ee_wire_receive(wire, answer) : status;
-    return ee_guest_name_timeout(status, limit, wire->timeout);
-}
-
 static ee_status reset(ee_world *world, void *state, ee_step *out, uint64_t seed) {
     proxy *self = (proxy *)world;
     lane *own = state;
@@ -203,7 +194,7 @@ static ee_status carry_out(proxy *self, const order *orders, size_t count) {
     const bool starting = !orders[0].action && limits->startup_seconds > limits->step_seconds;
     self->wire.timeout = starting ? limits->startup_seconds : limits->step_seconds;
     json_auto_t *answer = NULL;
-    EE_TRY(exchange(self, &answer, starting ? "startup_seconds" : "step_seconds"));
+    EE_TRY(ee_guest_exchange(&self->wire, &answer, starting ? "startup_seconds" : "step_seconds"));
     return answer ? read_line(self, orders, count, answer, values, faults)
                   : read_frame(self, orders, count, values, faults);
 }
@@ -226,7 +217,8 @@ static ee_status ask_picture(json_t **answer, const ee_world *world, const lane 
     ee_buffer_printf(ee_wire_begin(&self->wire), ",\"op\":\"draw\",\"slot\":%zu", own->shown);
     self->wire.line_limit = OPENING_LIMIT;
     self->wire.timeout = self->setup.limits.startup_seconds;
-    return ee_child_blame(exchange(self, answer, "startup_seconds"), "world", EE_LACKING);
+    return ee_child_blame(ee_guest_exchange(&self->wire, answer, "startup_seconds"), "world",
+                          EE_LACKING);
 }
 
 static void draw_text(const ee_world *world, const void *state, ee_buffer *out) {
@@ -288,7 +280,7 @@ static ee_status construct(proxy *self) {
         EE_TRY(ee_guest_write_verbatim(message, value));
     }
     self->setup.opening = NULL;
-    EE_TRY(exchange(self, &self->opened, "startup_seconds"));
+    EE_TRY(ee_guest_exchange(&self->wire, &self->opened, "startup_seconds"));
     const char *render_mode = ee_json_text(self->opened, "render_mode", "");
     if (strcmp(render_mode, "rgb_array") == 0) {
         self->methods.draw_rgb = draw_rgb;
