@@ -165,7 +165,8 @@ static void print_surroundings(void) {
     print_sight("environ", "/proc/1/environ");
     print_sight("tcp", "/proc/net/tcp");
     print_sight("unix", "/proc/net/unix");
-    print_sight("shm", "/dev/shm");
+    /* The scratch folder holds the way to a venv that lies under /tmp. */
+    print_sight("shm", in_memory_with("/dev/shm", "/tmp") ? "" : "/dev/shm");
     print_sight("processes", "/proc/[0-9]*/{cmdline,environ}");
     print_sight("mounts", "/proc/self/mountinfo");
 }

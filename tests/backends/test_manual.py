@@ -26,7 +26,7 @@ def test_the_install_and_then_the_tutorial(tmp_path):
     install = commands(section("README.md", "Install")).replace("make test\n", "")
     quick = "CMAKE_C_FLAGS_RELEASE=-O0"
     shown = follow(install, clone, CMAKE_FLAGS=f"-D{quick}", SKBUILD_CMAKE_DEFINE=quick)
-    assert "36000 episodes, 2080926 steps" in shown
+    assert "36,000 episodes" in shown and "2,080,926 steps" in shown
 
     work = tmp_path / "déjà vu"
     work.mkdir()
