@@ -58,6 +58,7 @@ typedef struct ee_judging {
 typedef struct ee_judgement {
     const ee_requirement *requirement;
     bool holds;
+    bool p_invalid;     /* the run could stop early, which this test does not allow for */
     const char *reason; /* static: why it could not be measured, and so does not hold; or NULL */
     const char *caveat; /* static: what it assumes or does not show; or NULL */
     double *weights;    /* see ee_sides_weigh; or NULL */
@@ -68,7 +69,6 @@ typedef struct ee_judgement {
     ee_test_result test;
     double p_holm;
     size_t units, repeats; /* that a test counted, and that only repeated those */
-    bool p_invalid;        /* the run could stop early, which this test does not allow for */
 
     /* The one set of sentences. The first has no full stop, since the chosen worlds may follow. */
     ee_buffer required; /* "return of mine is above that of chance" */

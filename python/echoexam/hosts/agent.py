@@ -194,7 +194,7 @@ class Host:
         at = FRAME_START + padded(TURN.size * count)
         observations = self.observations.unpack(frame, at, count)[0]
         rewards, lanes = turns[:, 1].copy().view("float64"), turns[:, 0].copy()
-        infos = self.choose.info_name and [{} for _ in range(count)]
+        infos: Any = self.choose.info_name and [{} for _ in range(count)]
         chosen = self.choose(observations, rewards, lanes, info=infos)
         try:
             return self.actions.pack(chosen, count)

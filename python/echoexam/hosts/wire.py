@@ -95,7 +95,7 @@ class Wire:
                 else:
                     rest = b"" if head.endswith(b"\n") else self._input.readline()
                     members = handler(self._parse(head + rest))
-                if type(members) is bytes:
+                if isinstance(members, bytes):
                     frame = (
                         pack(FRAME_VERSION, self._sequence & 0xFFFFFFFF, count, len(members))
                         + members

@@ -1,5 +1,7 @@
 #include "worlds/room/poses.h"
 
+#include "base/text.h"
+
 #include <math.h>
 
 /* 4.71 is 0.0024 short of three quarter turns. */
@@ -98,9 +100,9 @@ static const char *find_named(ee_pose *out, const ee_sdf_place *scope, const cha
         return find(out, scope, hops);
     }
     const char *rest = strstr(name, "::");
-    EE_AUTO_FREE char *first = strndup(name, rest ? (size_t)(rest - name) : strlen(name));
-    for (size_t i = 0; first && i < EE_COUNT(tags); i++) {
-        const ee_sdf_place named = {ee_xml_child(scope->element, tags[i], first), scope};
+    const ee_phrase first = ee_phrase_of("%.*s", rest ? (int)(rest - name) : -1, name);
+    for (size_t i = 0; i < EE_COUNT(tags); i++) {
+        const ee_sdf_place named = {ee_xml_child(scope->element, tags[i], first.text), scope};
         if (named.element) {
             return rest ? find_named(out, &named, rest + 2, hops) : find(out, &named, hops);
         }
