@@ -3,12 +3,25 @@
 import csv
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy
 from numpy.typing import NDArray
 
 from echoexam.errors import InputError
+
+
+@runtime_checkable
+class Frame(Protocol):
+    """A data frame or series of pandas, which echoexam does not import."""
+
+    def to_csv(self, path: Path, /) -> object: ...
+
+
+def write_frame(path: Path, frame: Frame) -> Path:
+    """With its index, where `groupby` leaves the arms, worlds and seeds."""
+    frame.to_csv(path)
+    return path
 
 
 def write_scores(path: Path, matrices: Mapping[str, Any], worlds: Sequence[str] | None) -> Path:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from echoexam import _native
-from echoexam._matrices import write_scale, write_scores
+from echoexam._matrices import Frame, write_frame, write_scale, write_scores
 from echoexam.errors import InputError
 from echoexam.results import Audit, Result, Seal, _members
 
@@ -58,7 +58,7 @@ def run(
 
 
 def compare(
-    scores: AnyPath | Mapping[str, Any],
+    scores: AnyPath | Frame | Mapping[str, Any],
     arm: str,
     than: str,
     out: AnyPath,
@@ -71,8 +71,9 @@ def compare(
 ) -> Result:
     """Tests that `arm` is better than `than`, on scores that were measured elsewhere.
 
-    `scores` is a CSV file, or rliable's dict from each arm to a matrix of runs by worlds, whose
-    columns `worlds` may name. `scale` is a file, or a dict from each world to (zero, one).
+    `scores` is a CSV file, a pandas frame with the same columns, or rliable's dict from each arm
+    to a matrix of runs by worlds, whose columns `worlds` may name.
+    `scale` is a file, or a dict from each world to (zero, one).
     `columns` gives a file's own headings, as in `{"return": "eval/reward"}`.
     """
     folder = Path(out).absolute()
@@ -81,6 +82,8 @@ def compare(
             scores = write_scores(Path(scratch, "scores.csv"), scores, worlds)
         elif worlds is not None:
             raise InputError("usage", "`worlds` names the columns of matrices; a file has its own")
+        elif isinstance(scores, Frame):
+            scores = write_frame(Path(scratch, "scores.csv"), scores)
         if isinstance(scale, Mapping):
             scale = write_scale(Path(scratch, "scale.csv"), scale)
         wanted = map(_encode, (scores, arm, than, scale, _dump(columns or {})))

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 /* Columns that only stand in for others. */
@@ -58,9 +59,10 @@ static int compare_rows(const void *first, const void *second) {
 
 static ee_phrase name_run(const ee_sheet_row *row) {
     const char *const *cells = row->cells;
-    return ee_phrase_of("the run%s%.64s%s%s in %s", cells[EE_SCORE_REPLICATE][0] ? " " : "",
+    const char *world = cells[EE_SCORE_WORLD] == ONLY_WORLD ? "" : cells[EE_SCORE_WORLD];
+    return ee_phrase_of("the run%s%.64s%s%s%s%s", cells[EE_SCORE_REPLICATE][0] ? " " : "",
                         cells[EE_SCORE_REPLICATE], cells[EE_SCORE_ARM][0] ? " of " : "",
-                        cells[EE_SCORE_ARM], cells[EE_SCORE_WORLD]);
+                        cells[EE_SCORE_ARM], world[0] ? " in " : "", world);
 }
 
 static ee_status check_name(const ee_sheet *sheet, const ee_sheet_row *row, size_t column) {
@@ -92,7 +94,8 @@ static ee_status check_row(const ee_sheet *sheet, const ee_sheet_row *row) {
     }
     return ee_fail(EE_BAD_INPUT, "run_repeated",
                    "%s is on line %zu too; remove one. If a column tells the rows apart, name it, "
-                   "as with --column episode=HEADING, or replicate=, world= or arm=",
+                   "as with --column episode=HEADING, or replicate=, world= or arm=. Of a "
+                   "learning curve, keep only the step that you compare",
                    name_run(row).text, row[-1].line);
 }
 
@@ -127,7 +130,12 @@ ee_status ee_score_file_parse(ee_sheet *sheet, const json_t *columns) {
     if (known[EE_SCORE_REPLICATE].given) {
         known[SEED].name = NULL;
     }
-    EE_TRY(ee_sheet_parse(sheet, known, CURE));
+    const ee_status status = ee_sheet_parse(sheet, known, CURE);
+    if (status != EE_OK && strcmp(ee_last_error()->code, "column_missing") == 0) {
+        ee_error_append(". A row holds one score, so melt a table that has a column for each arm, "
+                        "world or run");
+    }
+    EE_TRY(status);
     const size_t runs = column_of_runs(sheet);
     for (ee_sheet_row *row = sheet->rows; row < sheet->rows + sheet->count; row++) {
         row->cells[EE_SCORE_REPLICATE] = row->cells[runs];

@@ -52,6 +52,11 @@ static ee_status check_file(const ee_provider_kind *kind, const json_t *file) {
     for (size_t i = 0; i < EE_COUNT(KINDS); i++) {
         tables[i + 1] = KINDS[i]->fields;
     }
+    if (json_object_get(file, "api_key")) {
+        return ee_at("api_key", ee_fail(EE_BAD_INPUT, "unknown_key",
+                                        "a key stays out of this file; export it, and name that "
+                                        "variable, as in \"key_variable\": \"OPENAI_API_KEY\""));
+    }
     EE_TRY(ee_fields_check_keys(file, tables));
     if (ee_fields_check_keys(file, (const ee_field *[]){FIELDS, kind->fields, NULL}) != EE_OK) {
         const ee_error stray = *ee_last_error();

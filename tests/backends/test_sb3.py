@@ -104,6 +104,8 @@ def test_returns_equal_evaluate_policys(trained, tmp_path):
         assert returns_of(tmp_path / "out", arm) == pytest.approx(expected[arm], rel=1e-6)
     path = protocol(folder, {"gymnasium": "CartPole-v1"}, {"SAC": arms["SAC"]})
     assert "does not fit this world" in refused("agent_crashed", "validate", path)
+    path = protocol(folder, {"gymnasium": "Pendulum-v1"}, {"PPO": arms["SAC"]})
+    assert "PPO cannot load /work/sac/0.zip" in refused("agent_crashed", "validate", path)
 
 
 def test_masks_are_used_and_weights_saved_twice_are_one_run(trained, tmp_path):

@@ -178,6 +178,14 @@ def test_a_fault_is_named_and_nothing_is_written(tmp_path, old, new, code, words
     assert not command[-1].exists()
 
 
+def test_a_table_of_another_shape_is_told_the_cure(tmp_path):
+    wide = "seed,ppo,a2c\n0,5,3\n1,6,2\n"
+    assert "column for each arm" in refused("column_missing", *arguments(tmp_path, wide))
+    curve = "algo,seed,step,score\nppo,0,100,3\nppo,0,200,5\n"
+    message = refused("run_repeated", *arguments(tmp_path, curve))
+    assert "the run 0 of ppo is on line 2" in message and "learning curve" in message
+
+
 def test_numbers_that_do_not_show_their_decimal_mark_are_refused(tmp_path):
     text = table(ppo=[[1.375] * 5], a2c=[[1.125] * 5])
     assert requirement(compare(tmp_path, text))["effect"] == 0.25

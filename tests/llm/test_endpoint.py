@@ -79,6 +79,14 @@ def image(url):
     return [{"type": "image_url", "image_url": {"url": url}}]
 
 
+def test_a_client_that_finds_no_key_is_told_of_the_arms_model(mock, tmp_path):
+    act = "        return int(not os.environ['OPENAI_API_KEY'])\n"
+    echoexam(*mock.command(act), "--out", mock.out)
+    assert not report(mock.out)["failures"]
+    path = own_protocol(tmp_path, CLIENT.replace(", complete):", ", complete=None):") + act)
+    assert 'Give the arm "model": {}' in echoexam("run", path, "--out", tmp_path / "bare").stdout
+
+
 def test_what_is_harmless_passes_and_the_rest_is_refused(mock):
     tool = {"type": "function", "function": {"name": "go", "parameters": {"$ref": "#/a"}}}
     passed = {"tools": [tool], "top_p": 0.5, "n": 2, "response_format": {"type": "json_object"}}

@@ -126,6 +126,11 @@ def test_a_wrong_file_is_refused_and_no_key_is_quoted(mock, members, code, statu
     assert "0123456789" not in failure["message"]
 
 
+def test_a_key_in_the_file_is_told_where_it_belongs(mock):
+    (failure,) = mock.call(status=2, api_key=KEY)
+    assert '"key_variable"' in failure["message"]
+
+
 def test_https_trusts_only_a_known_authority(tmp_path):
     pem, chain = tmp_path / "server.pem", tmp_path / "calls.jsonl"
     options = "req -x509 -newkey ed25519 -nodes -subj /CN=a -addext subjectAltName=IP:127.0.0.1"

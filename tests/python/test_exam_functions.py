@@ -175,6 +175,18 @@ def test_matrices_give_what_their_file_gives_and_a_notebook_the_page(tmp_path):
         echoexam.compare(matrices | {"a2c": [1, 2, 3]}, "ppo", "a2c", tmp_path / "c")
 
 
+def test_a_data_frame_gives_what_its_file_gives(tmp_path):
+    path = harness.ROOT / "tests/samples/scores.csv"
+
+    class Frame:
+        def to_csv(self, target):
+            header, *rows = path.read_text().splitlines()
+            target.write_text(f",{header}\n" + "".join(f"{n},{r}\n" for n, r in enumerate(rows)))
+
+    expected = echoexam.compare(path, "ppo", "a2c", tmp_path / "a").episodes
+    assert echoexam.compare(Frame(), "ppo", "a2c", tmp_path / "b").episodes == expected
+
+
 def test_a_data_frames_columns_go_by_their_names(tmp_path):
     class Frame(list):
         def __init__(self, **columns):

@@ -32,6 +32,16 @@ def algorithm_named(name: str) -> Any:
     raise Refusal(f"this version of sb3_contrib has no {name}; upgrade it")
 
 
+def load_model(algorithm: str, checkpoint: str, seed: int) -> Any:
+    """A checkpoint does not name its algorithm, and another one fails deep inside `load`."""
+    try:
+        return algorithm_named(algorithm).load(checkpoint, custom_objects=FOR_TRAINING, seed=seed)
+    except (AssertionError, AttributeError, KeyError, TypeError, ValueError) as error:
+        raise ValueError(
+            f'{algorithm} cannot load {checkpoint}; check that "sb3" names what trained it'
+        ) from error
+
+
 def read_config(path: str | None) -> tuple[int, bool]:
     """The frames that rl-zoo stacked, and whether it normalised. It writes a list of pairs."""
     text = Path(path).read_text(errors="replace") if path else ""
@@ -71,9 +81,7 @@ class Agent:
         deterministic: bool = True,
         frame_stack: int | None = None,
     ) -> None:
-        self.model = algorithm_named(algorithm).load(
-            checkpoint, custom_objects=FOR_TRAINING, seed=seed
-        )
+        self.model = load_model(algorithm, checkpoint, seed)
         self.vec_env = importlib.import_module("stable_baselines3.common.vec_env")
         self.observation_space, self.action_space = observation_space, action_space
         self.deterministic = deterministic

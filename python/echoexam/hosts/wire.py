@@ -143,6 +143,8 @@ def hint_for(error: BaseException, text: str) -> str:
         return "The sandbox has a limit of 1,024 open files for each process."
     if getattr(error, "errno", None) == errno.EPERM and ("mmap" in text or "memfd" in text):
         return "The sandbox denies shared memory that has no file. Map a file in /tmp instead."
+    if "OPENAI_API_KEY" in text and "OPENAI_BASE_URL" not in os.environ:
+        return 'The sandbox gets no key, and needs none. Give the arm "model": {}, and --provider.'
     if "name resolution" in text:
         return 'The sandbox has no network. Download the file first, and declare it in "files".'
     return ""
