@@ -64,7 +64,8 @@ static void find_motions(motion *motions, const ee_objects *before, const ee_obj
         const int dy = to->top - from->top;
         motion *known = &motions[to->color];
         if (are_alike(from, to) && !dx != !dy && (!known->object || known->heading != key)) {
-            *known = (motion){to, dx ? 2 + (dx > 0) : dy > 0, abs(dx + dy)};
+            const int heading = dx ? 2 + (dx > 0) : dy > 0;
+            *known = (motion){to, heading, abs(dx + dy)};
         }
     }
 }

@@ -3,187 +3,120 @@
 #include <math.h>
 
 enum {
-    LARGEST_PIECE = 256, /* cells; anything larger is scenery */
-    MOST_PIECES = 24,    /* of one colour; more are a texture */
-    SMALLEST_SHAPE = 4,  /* cells; specks match by chance */
-    WIDEST_FIT = 4,      /* cells by which an outline may be wider than what it is for */
+    SMALLEST_SHAPE = 4, /* cells; specks match by chance */
+    WIDEST_FIT = 4,     /* cells by which an outline may be wider than what it is for */
     SMALLEST_AREA = 16,
-    GAP_SCALE = 4,
 
     /* In experiments. A guess's turn starts again whenever it comes closer. */
     OPENING_TURN = 20,
     FREE_TURN = 12,
-    GUESS_TURN = 25,
+    GUESS_TURN = 18,
+    LOCAL_PERCENT = 60, /* of the turns; see `record` */
 
     /* How many more turns a guess gets than one about two unrelated colours. */
-    CLEAR = 2,
+    GATHER = 3,
     SAME_SHAPE = 3,
     SAME_COLOR = 6,
-    MATCH_ALL = 10,
+    COVER_ALL = 10,
     WON_BEFORE = 10
 };
 
-typedef struct piece {
-    uint64_t shape;
-    int x, y; /* of its middle, in half cells */
-    int size, width, height;
-} piece;
-
-typedef struct pieces {
-    size_t count;
-    piece items[MOST_PIECES];
-} pieces;
-
-static void sort_by_color(pieces *colors, const ee_objects *scene) {
-    for (size_t color = 0; color < EE_ARC_COLORS; color++) {
-        colors[color].count = 0;
-    }
-    for (size_t i = 0; i < scene->count; i++) {
-        const ee_object *object = &scene->objects[i];
-        if (object->color >= EE_ARC_COLORS || object->size > LARGEST_PIECE) {
-            continue;
-        }
-        pieces *same = &colors[object->color];
-        if (same->count < MOST_PIECES) {
-            same->items[same->count] =
-                (piece){object->shape, object->left + object->right, object->top + object->bottom,
-                        object->size,  object->right - object->left, object->bottom - object->top};
-        }
-        same->count++;
-    }
-    for (size_t color = 0; color < EE_ARC_COLORS; color++) {
-        colors[color].count = colors[color].count > MOST_PIECES ? 0 : colors[color].count;
-    }
+static int own_cover(int color) {
+    return EE_GOAL_COVER + color * EE_ARC_COLORS + color;
 }
 
-/* The mean distance from each of `from` to the nearest of `to`. */
-static uint16_t gap_between(const pieces *from, const pieces *to) {
-    int sum = 0;
-    for (size_t i = 0; i < from->count; i++) {
-        const piece *a = &from->items[i];
-        int nearest = INT32_MAX;
-        for (size_t j = 0; j < to->count; j++) {
-            const piece *b = &to->items[j];
-            const int distance = (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
-            const bool partner = from != to || a->shape != b->shape || (from->count == 2 && i != j);
-            if (partner && distance < nearest) {
-                nearest = distance;
-            }
-        }
-        if (nearest == INT32_MAX) {
-            return EE_NO_GAP;
-        }
-        sum += (int)(GAP_SCALE * sqrtf((float)nearest));
-    }
-    return from->count ? (uint16_t)(sum / (int)from->count) : EE_NO_GAP;
+/* Whether the colour has a part in EE_GOAL_COVER_ALL. */
+static bool is_matched(const ee_goals *goals, int color) {
+    return goals->pieces.movers[color] && goals->pieces.targets[color];
 }
 
-/* Whether the colour has a part in EE_GOAL_MATCH_ALL. */
-static bool is_matched(const ee_goals *goals, size_t color) {
-    const ee_goal *own = &goals->guesses[color * EE_ARC_COLORS + color];
-    return own->first != EE_NO_GAP && !own->idle;
-}
-
-static void measure_areas(uint16_t *areas, const ee_objects *scene) {
-    memset(areas, 0, EE_ARC_COLORS * sizeof *areas);
-    for (size_t i = 0; i < scene->count; i++) {
-        if (scene->objects[i].color < EE_ARC_COLORS) {
-            areas[scene->objects[i].color] += scene->objects[i].size;
-        }
-    }
-}
-
-static void measure(const ee_goals *goals, ee_gaps *gaps, const ee_objects *scene) {
-    pieces colors[EE_ARC_COLORS];
-    sort_by_color(colors, scene);
-    for (size_t i = 0; i < EE_GOAL_PAIRS; i++) {
-        gaps->of[i] = gap_between(&colors[i / EE_ARC_COLORS], &colors[i % EE_ARC_COLORS]);
-    }
-    measure_areas(&gaps->of[EE_GOAL_CLEAR], scene);
-    gaps->of[EE_GOAL_MATCH_ALL] = 0;
-    for (size_t color = 0; color < EE_ARC_COLORS; color++) {
-        const uint16_t first = goals->guesses[color * EE_ARC_COLORS + color].first;
-        const uint16_t gap = gaps->of[color * EE_ARC_COLORS + color];
-        gaps->layouts[color] = 0;
-        gaps->anchors[color] = 0;
-        int largest = 0;
-        for (size_t i = 0; i < colors[color].count; i++) {
-            const piece *item = &colors[color].items[i];
-            gaps->layouts[color] += (uint32_t)ee_mix(color, (uint64_t)item->x << 8 | item->y);
-            if (item->size > largest) {
-                largest = item->size;
-                gaps->anchors[color] = (uint16_t)(item->x << 8 | item->y);
-            }
-        }
+static void measure(const ee_goals *goals, ee_gaps *gaps, const uint8_t *frame) {
+    ee_gaps_measure(gaps, &goals->pieces, frame);
+    gaps->of[EE_GOAL_COVER_ALL] = 0;
+    for (int color = 0; color < EE_ARC_COLORS; color++) {
+        const uint16_t gap = gaps->of[own_cover(color)];
         if (is_matched(goals, color)) {
-            gaps->of[EE_GOAL_MATCH_ALL] += gap == EE_NO_GAP ? first : gap;
+            gaps->of[EE_GOAL_COVER_ALL] +=
+                gap == EE_NO_GAP ? goals->guesses[own_cover(color)].first : gap;
         }
     }
 }
 
 /* The same shape, or an outline that fits closely around it. */
-static bool suits(const piece *a, const piece *b) {
-    const int wider = b->width - a->width;
+static bool suits(const ee_object *piece, const ee_object *place) {
+    const int width = place->right - place->left;
+    const int height = place->bottom - place->top;
+    const int wider = width - (piece->right - piece->left);
     const bool hollow =
-        b->size <= 2 * (b->width + b->height) && b->size < (b->width + 1) * (b->height + 1);
-    return a->shape == b->shape ||
-           (hollow && wider == b->height - a->height && wider >= 0 && wider <= WIDEST_FIT);
+        place->size <= 2 * (width + height) && place->size < (width + 1) * (height + 1);
+    return piece->shape == place->shape || (hollow && wider >= 0 && wider <= WIDEST_FIT &&
+                                            wider == height - (piece->bottom - piece->top));
 }
 
-static bool share_a_shape(const pieces *from, const pieces *to) {
-    for (size_t i = 0; i < from->count; i++) {
-        for (size_t j = 0; j < to->count; j++) {
-            if (from->items[i].size >= SMALLEST_SHAPE &&
-                (suits(&from->items[i], &to->items[j]) || suits(&to->items[j], &from->items[i]))) {
-                return true;
+static void weigh_pairs(ee_goals *goals) {
+    const ee_pieces *pieces = &goals->pieces;
+    const ee_object *objects = pieces->opening.objects;
+    bool suited[EE_GOAL_PAIRS] = {0};
+    for (size_t i = 0; i < pieces->opening.count; i++) {
+        const bool shaped = pieces->moves[i] && objects[i].size >= SMALLEST_SHAPE;
+        for (size_t j = 0; shaped && j < pieces->opening.count; j++) {
+            if (ee_pieces_is_target(pieces, j) && suits(&objects[i], &objects[j])) {
+                suited[objects[j].color * EE_ARC_COLORS + objects[i].color] = true;
             }
         }
     }
-    return false;
-}
-
-static float prior_of(const pieces *from, const pieces *to) {
-    const int of_shape = share_a_shape(from, to) ? SAME_SHAPE : 1;
-    const int likeness = from == to ? SAME_COLOR : of_shape;
-    const float pairing = from != to && from->count == to->count ? 1.5F : 1;
-    return (float)likeness * (6.0F / (float)(4 + from->count + to->count) * pairing);
+    for (int pair = 0; pair < EE_GOAL_PAIRS; pair++) {
+        const int targets = pieces->targets[pair / EE_ARC_COLORS];
+        const int movers = pieces->movers[pair % EE_ARC_COLORS];
+        float prior = 6.0F / (float)(4 + targets + movers);
+        prior *= pair / EE_ARC_COLORS == pair % EE_ARC_COLORS ? SAME_COLOR : 1;
+        prior *= suited[pair] ? SAME_SHAPE : 1;
+        prior *= targets == movers ? 1.5F : 1;
+        goals->guesses[EE_GOAL_COVER + pair].prior = movers > targets ? prior / 4 : prior;
+        goals->guesses[EE_GOAL_REACH + pair].prior = movers > targets ? prior : prior / 10;
+    }
 }
 
 void ee_goals_start(ee_goals *goals, const ee_objects *scene) {
-    pieces colors[EE_ARC_COLORS];
-    sort_by_color(colors, scene);
-    uint16_t all = 0;
-    for (size_t i = 0; i < EE_GOAL_PAIRS; i++) {
-        const pieces *from = &colors[i / EE_ARC_COLORS];
-        const pieces *to = &colors[i % EE_ARC_COLORS];
-        const uint16_t gap = gap_between(from, to);
-        ee_goal *goal = &goals->guesses[i];
-        *goal = (ee_goal){goal->belief, prior_of(from, to), gap, gap, gap, .idle = goal->idle};
-        all += from == to && is_matched(goals, i / EE_ARC_COLORS) ? gap : 0;
+    ee_pieces_start(&goals->pieces, scene);
+    for (int i = 0; i < EE_GOALS; i++) {
+        goals->guesses[i].turns = 0;
     }
-    ee_goal *match_all = &goals->guesses[EE_GOAL_MATCH_ALL];
-    *match_all = (ee_goal){match_all->belief, MATCH_ALL, all, all, all};
-    uint16_t areas[EE_ARC_COLORS];
-    measure_areas(areas, scene);
-    for (size_t color = 0; color < EE_ARC_COLORS; color++) {
-        ee_goal *goal = &goals->guesses[EE_GOAL_CLEAR + color];
-        const uint16_t area = areas[color] < SMALLEST_AREA ? EE_NO_GAP : areas[color];
-        *goal = (ee_goal){goal->belief, CLEAR, area, area, area, .idle = goal->idle};
-    }
-    goals->states = 0;
     goals->current = EE_NO_GOAL;
     goals->patience = OPENING_TURN;
 }
 
-void ee_goals_see(ee_goals *goals, ee_gaps *gaps, const ee_objects *scene) {
-    measure(goals, gaps, scene);
-    if (goals->states++ == 0) {
-        memcpy(goals->first_anchors, gaps->anchors, sizeof gaps->anchors);
-        memset(goals->stirred, 0, sizeof goals->stirred);
+void ee_goals_revise(ee_goals *goals, const uint8_t *opening) {
+    ee_gaps gaps;
+    measure(goals, &gaps, opening);
+    for (int i = 0; i < EE_GOALS; i++) {
+        ee_goal *goal = &goals->guesses[i];
+        const bool slight = i >= EE_GOAL_CLEAR && gaps.of[i] < SMALLEST_AREA;
+        goal->first = goal->least = goal->most = slight ? EE_NO_GAP : gaps.of[i];
     }
-    for (size_t color = 0; color < EE_ARC_COLORS; color++) {
-        goals->stirred[color] += gaps->anchors[color] != goals->first_anchors[color];
+    goals->record = EE_NO_GAP;
+    weigh_pairs(goals);
+    float parts = 0;
+    for (int color = 0; color < EE_ARC_COLORS; color++) {
+        parts += is_matched(goals, color) ? goals->guesses[own_cover(color)].prior : 0;
     }
+    goals->guesses[EE_GOAL_COVER_ALL].prior = fmaxf(COVER_ALL, 1.5F * parts);
+    for (int color = 0; color < EE_ARC_COLORS; color++) {
+        const int movers = goals->pieces.movers[color];
+        goals->guesses[EE_GOAL_GATHER + color].prior = GATHER / fmaxf(1, (float)movers / 2);
+        goals->guesses[EE_GOAL_CLEAR + color].prior = movers ? 0.5F : 1.5F;
+    }
+}
+
+static void note_record(ee_goals *goals, const ee_gaps *gaps) {
+    if (goals->current != EE_NO_GOAL && gaps->of[goals->current] < goals->record) {
+        goals->record = gaps->of[goals->current];
+        goals->patience = GUESS_TURN;
+    }
+}
+
+void ee_goals_see(ee_goals *goals, ee_gaps *gaps, const uint8_t *frame) {
+    measure(goals, gaps, frame);
     for (int i = 0; i < EE_GOALS; i++) {
         ee_goal *goal = &goals->guesses[i];
         const uint16_t gap = gaps->of[i];
@@ -194,42 +127,37 @@ void ee_goals_see(ee_goals *goals, ee_gaps *gaps, const ee_objects *scene) {
         if (gap < goal->least) {
             goal->least = gap;
             goal->turns /= 2;
-            if (i == goals->current) {
-                goals->patience = GUESS_TURN;
-            }
         }
     }
+    note_record(goals, gaps);
 }
 
-uint32_t ee_goals_layout(const ee_goals *goals, int guess, const ee_gaps *gaps) {
+uint32_t ee_goals_layout(const ee_goals *goals, const ee_gaps *gaps) {
+    const int guess = goals->current == EE_NO_GOAL ? EE_GOAL_COVER_ALL : goals->current;
     if (guess >= EE_GOAL_CLEAR) {
-        return gaps->of[guess];
+        return (uint32_t)ee_mix(guess, gaps->of[guess]);
     }
-    if (guess != EE_GOAL_MATCH_ALL) {
-        return gaps->layouts[guess / EE_ARC_COLORS] + gaps->layouts[guess % EE_ARC_COLORS];
+    if (guess >= EE_GOAL_GATHER) {
+        return gaps->layouts[guess - EE_GOAL_GATHER];
+    }
+    if (guess != EE_GOAL_COVER_ALL) {
+        return gaps->layouts[guess % EE_ARC_COLORS];
     }
     uint32_t layout = 0;
-    for (size_t color = 0; color < EE_ARC_COLORS; color++) {
+    for (int color = 0; color < EE_ARC_COLORS; color++) {
         layout += is_matched(goals, color) ? gaps->layouts[color] : 0;
     }
     return layout;
 }
 
-/* Up to 1. A target tends to lie still, and a guess that came true without a win was wrong. */
+/* Up to 1. A guess that came true without a win was wrong. */
 static float plausibility(const ee_goals *goals, int guess) {
-    const int from = guess / EE_ARC_COLORS;
-    const int to = guess % EE_ARC_COLORS;
     const ee_goal *goal = &goals->guesses[guess];
-    const float idle = goal->idle ? 0.3F : 1;
-    const float refuted = goal->least == 0 ? 0.2F : idle;
+    const float refuted = goal->least == 0 ? 0.2F : 1;
     if (guess >= EE_GOAL_CLEAR) {
         return refuted * fminf(1, 4 * (float)(goal->most - goal->least) / (float)goal->most);
     }
-    if (guess == EE_GOAL_MATCH_ALL || from == to) {
-        return refuted;
-    }
-    const int stiller = goals->stirred[from] < goals->stirred[to] ? from : to;
-    return refuted * (1 - 0.8F * (float)goals->stirred[stiller] / (float)goals->states);
+    return refuted;
 }
 
 static int most_deserving(const ee_goals *goals) {
@@ -247,7 +175,8 @@ static int most_deserving(const ee_goals *goals) {
     return best;
 }
 
-void ee_goals_spend(ee_goals *goals) {
+void ee_goals_spend(ee_goals *goals, const ee_gaps *here, uint64_t *generator) {
+    note_record(goals, here);
     if (--goals->patience > 0) {
         return;
     }
@@ -256,27 +185,28 @@ void ee_goals_spend(ee_goals *goals) {
         goals->patience = FREE_TURN;
     } else {
         goals->patience = GUESS_TURN;
-        goals->guesses[goals->current].turns++;
+        ee_goal *goal = &goals->guesses[goals->current];
+        goal->turns++;
+        const bool local = ee_splitmix64_below(generator, 100) < LOCAL_PERCENT;
+        goals->record = local ? here->of[goals->current] : goal->least;
     }
 }
 
-void ee_goals_credit(ee_goals *goals, const ee_objects *scene) {
+void ee_goals_credit(ee_goals *goals, const uint8_t *frame, const ee_gaps *before) {
     ee_gaps gaps;
-    measure(goals, &gaps, scene);
+    measure(goals, &gaps, frame);
     for (size_t i = 0; i < EE_GOALS; i++) {
         ee_goal *goal = &goals->guesses[i];
-        const uint16_t gap = gaps.of[i];
         if (goal->first == EE_NO_GAP) {
             continue;
         }
-        /* A piece that has arrived may hide its target, or merge with it. */
-        const int reached = gap == EE_NO_GAP ? goal->least : gap;
+        /* The win may have hidden a piece, or repainted it. */
+        const int reached = gaps.of[i] < before->of[i] ? gaps.of[i] : before->of[i];
         float closed = 0;
-        if (reached <= goal->least && reached < goal->first) {
+        if (reached < goal->first) {
             closed = 1 - (float)reached / (float)goal->first;
+            closed *= reached <= goal->least ? 1 : 0.5F;
         }
         goal->belief = goal->belief / 2 + closed * closed;
-        goal->idle =
-            i != EE_GOAL_MATCH_ALL && goal->belief < 0.1F && gap != EE_NO_GAP && gap > goal->least;
     }
 }

@@ -21,12 +21,20 @@ void ee_mind_free(ee_mind **mind) {
     *mind = NULL;
 }
 
-static const ee_objects *read_scene(ee_mind *mind, const uint8_t *frame) {
-    uint8_t hidden[EE_ARC_CELLS];
-    ee_counters_hide(&mind->counters, hidden, frame);
-    ee_objects_read(&mind->scene, hidden, true);
-    mind->scene_of = EE_NOWHERE;
-    return &mind->scene;
+/* Measures the newest state, or all of them if it is the first or shows another piece to move. */
+static void measure_gaps(ee_mind *mind) {
+    ee_state *states = mind->map.states;
+    int stale = mind->map.count - 1;
+    if (stale == 0) {
+        ee_goals_start(&mind->goals, &mind->scene);
+    }
+    if (stale == 0 || ee_pieces_watch(&mind->goals.pieces, &mind->scene)) {
+        ee_goals_revise(&mind->goals, states[0].frame);
+        stale = 0;
+    }
+    for (; stale < mind->map.count; stale++) {
+        ee_goals_see(&mind->goals, &states[stale].gaps, states[stale].frame);
+    }
 }
 
 /* The number of the state that a frame shows, which is added if it is new. */
@@ -43,8 +51,12 @@ static int locate(ee_mind *mind, const uint8_t *frame, const ee_arc_view *view) 
                         &mind->generator);
     ee_state *state = &mind->map.states[number];
     memcpy(state->frame, hidden, EE_ARC_CELLS);
-    state->arrival = mind->taken ? mind->taken->kind : 0;
-    ee_goals_see(&mind->goals, &state->gaps, &mind->scene);
+    if (mind->taken) {
+        state->arrival = mind->taken->kind;
+        state->arrival_spot = mind->taken->spot;
+        state->parent = (int16_t)mind->here;
+    }
+    measure_gaps(mind);
     mind->scene_of = number;
     mind->route.ceiling[number] = 1;
     return number;
@@ -55,7 +67,6 @@ static void begin_map(ee_mind *mind, const ee_arc_view *view) {
     ee_graph_route_clear(&mind->route);
     ee_rules_clear(mind->rules);
     mind->taken = NULL;
-    ee_goals_start(&mind->goals, read_scene(mind, mind->opening));
     mind->start = locate(mind, mind->opening, view);
     mind->here = locate(mind, view->frame, view);
 }
@@ -64,7 +75,9 @@ static void begin_level(ee_mind *mind, const ee_arc_view *view) {
     const size_t animated = ee_arc_animation_count(view);
     if (mind->map.count && animated) {
         /* The engine draws the solved level just before the next one. */
-        ee_goals_credit(&mind->goals, read_scene(mind, view->animation[animated - 1]));
+        uint8_t solved[EE_ARC_CELLS];
+        ee_counters_hide(&mind->counters, solved, view->animation[animated - 1]);
+        ee_goals_credit(&mind->goals, solved, &mind->map.states[mind->here].gaps);
     }
     if (mind->map.count) {
         ee_odds_fade(&mind->odds);
@@ -88,6 +101,7 @@ static void generalize(ee_mind *mind, const ee_graph_move *move, outcome seen) {
     /* A move that plays an animation and changes nothing may be an answer that was wrong. */
     const float shown = seen.animated && seen.target != EE_NOWHERE ? 0.5F : 0;
     ee_odds_count(&mind->odds, from, move, moved ? 1 : shown);
+    ee_odds_count_return(&mind->odds, from, move, seen.target);
     if (move->foreseen) {
         const bool right = moved && mind->map.states[seen.target].code == move->foreseen;
         ee_odds_count_foresight(&mind->odds, move, right);

@@ -125,7 +125,8 @@ int ee_map_add(ee_map *map, uint64_t code, const ee_objects *scene, const ee_til
     ee_state *state = &map->states[map->count];
     state->code = code;
     state->rules_tried = 0;
-    state->arrival = 0;
+    state->arrival = state->arrival_spot = 0;
+    state->parent = EE_NOWHERE;
     state->move_count = 0;
     state->exit_count = 0;
     /* Undo is left out: where it leads depends on the way here, and that state is known. */

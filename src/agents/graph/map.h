@@ -25,7 +25,6 @@ typedef struct ee_graph_move {
     uint8_t surprises; /* how often it led elsewhere than before */
     uint8_t time_outs; /* how often the counter ran out as it was taken */
     bool refills;      /* it filled the counter up */
-    bool routine;      /* foreseen as a change that was already seen at that very place */
     bool scenery;      /* a click on a large area */
     bool listed;       /* among its state's exits */
 } ee_graph_move;
@@ -33,7 +32,9 @@ typedef struct ee_graph_move {
 typedef struct ee_state {
     uint64_t code;
     uint32_t rules_tried; /* see ee_subject */
-    uint32_t arrival;     /* the kind of the move that found it */
+    /* The kind and spot of the move that found it, and the state of that move or EE_NOWHERE. */
+    uint32_t arrival, arrival_spot;
+    int16_t parent;
     /* Its objects, each at its place, that were the least explored when it was found. */
     uint16_t traits[EE_MAP_TRAITS];
     uint8_t move_count, exit_count;
@@ -58,7 +59,7 @@ void ee_map_clear(ee_map *map);
 int ee_map_find(const ee_map *map, uint64_t code);
 
 /* Adds a new state to a map that has room, and returns its number. The caller fills in its frame,
- * gaps and arrival. */
+ * gaps, and how it was found. */
 int ee_map_add(ee_map *map, uint64_t code, const ee_objects *scene, const ee_tiling *board,
                const uint8_t *action_mask, uint64_t *generator);
 

@@ -20,13 +20,14 @@ typedef enum ee_way {
 
 /* Of one level. */
 typedef struct ee_graph_turns {
-    ee_way way;         /* whose turn it is */
-    ee_way winner;      /* of the last level, or EE_WAYS */
-    ee_way lingering;   /* the tour at whose end the search stays, in case a win is on its way */
-    bool wins_late;     /* one has come so */
-    bool fresh;         /* nothing was done since the level began or was reset */
-    int spent[EE_WAYS]; /* actions */
-    int search_left;    /* of the search's turn */
+    ee_way way;            /* whose turn it is */
+    ee_way winner;         /* of the last level, or EE_WAYS */
+    ee_way lingering;      /* the tour at whose end the search stays, in case a win is on its way */
+    bool wins_late;        /* one has come so */
+    bool fresh;            /* nothing was done since the level began or was reset */
+    int spent[EE_WAYS];    /* actions */
+    int failures[EE_WAYS]; /* tours that ran out of patience, lost, or did nothing */
+    int search_left;       /* of the search's turn */
 } ee_graph_turns;
 
 /* Most of it is never touched, and so never resident. */

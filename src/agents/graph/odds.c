@@ -1,11 +1,16 @@
 #include "agents/graph/odds.h"
 
 enum {
-    NEGLECT_SCALE = 400 /* experiments */
+    NEGLECT_SCALE = 400, /* experiments */
+    SCENERY_TRIES = 20   /* an area has so many places that it is never used up */
 };
 
 static size_t sequel_of(const ee_state *state, const ee_graph_move *move) {
     return (state->arrival * 31 + move->kind) % EE_MAP_TALLIES;
+}
+
+static size_t return_of(const ee_state *state, const ee_graph_move *move) {
+    return (state->arrival_spot * 31 + move->spot) % EE_MAP_TALLIES;
 }
 
 static void fade(ee_hit_rate *tallies, size_t count) {
@@ -25,6 +30,7 @@ void ee_odds_fade(ee_odds *odds) {
     fade(odds->misses, EE_MAP_TALLIES);
     fade(odds->finds, EE_MAP_TALLIES);
     fade(odds->settings, EE_MAP_TALLIES);
+    fade(odds->returns, EE_MAP_TALLIES);
     memset(odds->spots, 0, sizeof odds->spots);
 }
 
@@ -54,6 +60,18 @@ void ee_odds_count_foresight(ee_odds *odds, const ee_graph_move *move, bool righ
     add(&odds->misses[move->kind % EE_MAP_TALLIES], right ? 0.0F : 1.0F);
 }
 
+void ee_odds_count_return(ee_odds *odds, const ee_state *state, const ee_graph_move *move,
+                          int target) {
+    if (state->parent != EE_NOWHERE) {
+        add(&odds->returns[return_of(state, move)], target == state->parent);
+    }
+}
+
+bool ee_odds_returns(const ee_odds *odds, const ee_state *state, const ee_graph_move *move) {
+    const ee_hit_rate *returns = &odds->returns[return_of(state, move)];
+    return state->parent != EE_NOWHERE && 3 * returns->hits > 2 * returns->tries;
+}
+
 /* The tally's rate, drawn towards `prior` as by `weight` more tries. */
 static float blend(const ee_hit_rate *tally, float prior, float weight) {
     return (tally->hits + prior * weight) / (tally->tries + weight);
@@ -71,21 +89,23 @@ static float chance_of_change(const ee_odds *odds, const ee_state *state,
     const float sequel = blend(&odds->sequels[sequel_of(state, move)], kind, 2);
     float chance = fminf(1, blend(spot, kind, 2) * (sequel + 0.02F) / (kind + 0.02F));
     if (spot->tries == 0 && !move->scenery) {
-        chance = fmaxf(chance, 0.1F);
+        chance = fmaxf(chance, 0.1F / (1 + odds->kinds[move->kind % EE_MAP_TALLIES].tries));
     }
     return move->setting ? blend(&odds->settings[move->setting % EE_MAP_TALLIES], chance, 0.3F)
                          : chance;
 }
 
 static float times_tried(const ee_odds *odds, const ee_graph_move *move) {
-    const float tries = move->scenery ? odds->kinds[move->kind % EE_MAP_TALLIES].tries
-                                      : odds->spots[move->spot % EE_MAP_TALLIES].tries;
+    const float tries = move->scenery
+                            ? fminf(SCENERY_TRIES, odds->kinds[move->kind % EE_MAP_TALLIES].tries)
+                            : odds->spots[move->spot % EE_MAP_TALLIES].tries;
     return move->setting ? fminf(tries, odds->settings[move->setting % EE_MAP_TALLIES].tries)
                          : tries;
 }
 
 float ee_odds_of(const ee_odds *odds, const ee_state *state, const ee_graph_move *move) {
-    float chance = chance_of_change(odds, state, move);
+    /* Steeper than the chance itself, since the discounts below fall on useful moves alone. */
+    float chance = ee_power_eighths(chance_of_change(odds, state, move), 12);
     const float doubt = blend(&odds->misses[move->kind % EE_MAP_TALLIES], 0.1F, 1);
     if (move->target != EE_NOWHERE) {
         chance *= doubt / 2;
@@ -95,11 +115,11 @@ float ee_odds_of(const ee_odds *odds, const ee_state *state, const ee_graph_move
         chance *= blend(&odds->finds[move->kind % EE_MAP_TALLIES], 1, 2);
     }
     /* Without this, moves that often work would starve one that failed at its first try. */
-    chance *= ee_power_eighths(1 / (1 + times_tried(odds, move)), 3);
-    if (move->id == EE_ARC_CLICK) {
-        return move->routine ? chance * 0.6F : chance;
+    chance *= ee_power_eighths(1 / (1 + times_tried(odds, move)), 2);
+    if (move->id == EE_ARC_CLICK || move->target != EE_NOWHERE) {
+        return chance;
     }
     /* A few keys must not be forgotten among many objects to click. */
     const float neglect = (float)(odds->clock - odds->latest[move->id]) / NEGLECT_SCALE;
-    return move->target == EE_NOWHERE ? fmaxf(chance, fminf(0.5F, neglect)) : chance;
+    return fmaxf(chance, fminf(0.5F, neglect));
 }

@@ -17,10 +17,11 @@ typedef struct ee_odds {
     ee_hit_rate spots[EE_MAP_TALLIES];
     ee_hit_rate sequels[EE_MAP_TALLIES]; /* one kind after another */
     ee_hit_rate settings[EE_MAP_TALLIES];
-    ee_hit_rate finds[EE_MAP_TALLIES];  /* of unforeseen changes, by kind */
-    ee_hit_rate misses[EE_MAP_TALLIES]; /* of foresight, by kind */
-    uint32_t clock;                     /* counts experiments */
-    uint32_t latest[EE_ARC_ACTIONS];    /* when each action was last the subject of one */
+    ee_hit_rate finds[EE_MAP_TALLIES];   /* of unforeseen changes, by kind */
+    ee_hit_rate misses[EE_MAP_TALLIES];  /* of foresight, by kind */
+    ee_hit_rate returns[EE_MAP_TALLIES]; /* one spot undoing another */
+    uint32_t clock;                      /* counts experiments */
+    uint32_t latest[EE_ARC_ACTIONS];     /* when each action was last the subject of one */
 } ee_odds;
 
 /* Keeps a faint memory of what did something, for the next level. */
@@ -30,6 +31,11 @@ void ee_odds_fade(ee_odds *odds);
 void ee_odds_count(ee_odds *odds, const ee_state *state, const ee_graph_move *move, float effect);
 void ee_odds_count_find(ee_odds *odds, const ee_graph_move *move, bool new_state);
 void ee_odds_count_foresight(ee_odds *odds, const ee_graph_move *move, bool right);
+void ee_odds_count_return(ee_odds *odds, const ee_state *state, const ee_graph_move *move,
+                          int target);
+
+/* Whether the move tends to undo the one that found the state. */
+bool ee_odds_returns(const ee_odds *odds, const ee_state *state, const ee_graph_move *move);
 
 /* `base` to the power eighths / 8. Square roots round alike on every machine, and powf does not. */
 static inline float ee_power_eighths(float base, int eighths) {

@@ -43,23 +43,20 @@ static float heading(const ee_graph_route *route, int guess, const ee_graph_move
 static float appeal(const ee_graph_outlook *outlook, const ee_state *state) {
     const float freshness = ee_map_freshness(outlook->map, state);
     if (outlook->goals->current == EE_NO_GOAL) {
-        return ee_power_eighths(freshness, 6);
+        return freshness;
     }
     const ee_goal *goal = &outlook->goals->guesses[outlook->goals->current];
     const uint16_t gap = state->gaps.of[outlook->goals->current];
-    const float behind =
-        gap == EE_NO_GAP ? 1 : (float)(gap - goal->least) / (float)(goal->most - goal->least);
-    const float closeness = 1 / (1 + 4 * behind);
-    return ee_power_eighths(freshness, 1) * closeness * closeness * closeness;
+    const float excess = fmaxf(0, (float)(gap - outlook->goals->record));
+    const float behind = gap == EE_NO_GAP ? 1 : excess / (float)(goal->most - goal->least + 1);
+    const float closeness = 1 / (1 + 12 * behind);
+    return ee_power_eighths(freshness, 2) * closeness * closeness * closeness;
 }
 
 /* Some games only judge an answer when it is handed in, so each closest layout gets one try. */
-static bool should_submit(const ee_graph_outlook *outlook, const ee_state *state,
-                          const ee_graph_move *move) {
-    const ee_goals *goals = outlook->goals;
+static bool should_submit(const ee_goals *goals, const ee_state *state, const ee_graph_move *move) {
     return move->id == EE_ARC_INTERACT && goals->current != EE_NO_GOAL &&
-           state->gaps.of[goals->current] == goals->guesses[goals->current].least &&
-           !*ee_map_tried(outlook->map, ee_goals_layout(goals, goals->current, &state->gaps), move);
+           state->gaps.of[goals->current] == goals->guesses[goals->current].least;
 }
 
 /* Weighs a state's untried moves. `here.worth` is how near the state is. */
@@ -79,6 +76,8 @@ static void consider(ee_graph_route *route, const ee_graph_outlook *outlook, cho
     }
     route->judged[number] = route->searches;
     route->ceiling[number] = 0;
+    const int guess = outlook->goals->current;
+    const uint32_t layout = ee_goals_layout(outlook->goals, &state->gaps);
     for (int i = 0; i < state->move_count; i++) {
         ee_graph_move *move = &state->moves[i];
         if (move->tries || move->time_outs > MOST_TIME_OUTS) {
@@ -88,12 +87,14 @@ static void consider(ee_graph_route *route, const ee_graph_outlook *outlook, cho
             ee_state_link(state, move, ee_map_find(outlook->map, move->foreseen));
         }
         const float odds = ee_odds_of(outlook->odds, state, move);
-        const float luck = 1 - 0.7F * (float)(ee_splitmix64_next(outlook->generator) >> 56) / 256;
+        const float luck = 1 - 0.6F * (float)(ee_splitmix64_next(outlook->generator) >> 56) / 256;
         route->ceiling[number] = odds > route->ceiling[number] ? odds : route->ceiling[number];
-        const float worth =
-            should_submit(outlook, state, move)
-                ? scale / 2
-                : scale * odds * luck * heading(route, outlook->goals->current, move);
+        float worth = scale * odds * luck * heading(route, guess, move);
+        if (guess != EE_NO_GOAL && *ee_map_tried(outlook->map, layout, move)) {
+            worth /= 5;
+        } else if (should_submit(outlook->goals, state, move)) {
+            worth = scale / 2;
+        }
         if (worth > best->worth) {
             *best = (choice){worth, {here.leg.state, (int16_t)i}, here.walk};
         }
@@ -128,7 +129,7 @@ static void search(ee_graph_route *route, const ee_graph_outlook *outlook, choic
     walk->via[origin] = (ee_leg){EE_NOWHERE, EE_ROUTE_RESET};
     walk->reach[origin] = (int16_t)(which ? outlook->reach_from_start : outlook->reach_from_here);
     for (int cost = which, next = 0, end = 1; next < end; cost++) {
-        const float nearness = 0.6F / (0.6F + (float)cost);
+        const float nearness = 1.6F / (1.6F + (float)cost);
         if (nearness <= best->worth) {
             return;
         }

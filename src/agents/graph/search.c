@@ -5,9 +5,9 @@ enum {
     STATES_REVIEWED = 3 /* before each search, since later rules may foresee their moves */
 };
 
-static uint64_t foresee_change(const ee_rules *rules, ee_graph_move *move, ee_subject subject) {
+static uint64_t foresee_change(const ee_rules *rules, const ee_graph_move *move,
+                               ee_subject subject) {
     uint64_t change = ee_rules_foresee(rules, move->spot, 0, EE_REACH_FIXED, subject);
-    move->routine = change != 0;
     if (!change && move->id == EE_ARC_CLICK) {
         change =
             ee_rules_foresee(rules, move->kind, ee_graph_move_cell(move), EE_REACH_FIXED, subject);
@@ -28,7 +28,9 @@ static void foresee(ee_mind *mind, ee_state *state) {
         if (!move->setting && move->id != EE_ARC_CLICK) {
             move->setting = (uint32_t)ee_rules_setting(mind->rules, move->spot, subject);
         }
-        if (!move->foreseen) {
+        if (ee_odds_returns(&mind->odds, state, move)) {
+            move->foreseen = mind->map.states[state->parent].code;
+        } else if (!move->foreseen) {
             const uint64_t change = foresee_change(mind->rules, move, subject);
             move->foreseen = change ? state->code ^ change : 0;
         }
@@ -39,7 +41,14 @@ static void foresee(ee_mind *mind, ee_state *state) {
 }
 
 static void plan(ee_mind *mind, const ee_arc_view *view) {
-    foresee(mind, &mind->map.states[mind->here]);
+    ee_state *here = &mind->map.states[mind->here];
+    foresee(mind, here);
+    for (size_t i = 0; i < here->exit_count; i++) {
+        const int next = here->moves[here->exits[i]].target;
+        if (next != EE_NOWHERE && next != mind->here) {
+            foresee(mind, &mind->map.states[next]);
+        }
+    }
     for (int i = 0; i < STATES_REVIEWED; i++) {
         mind->reviewed = (mind->reviewed + 1) % mind->map.count;
         foresee(mind, &mind->map.states[mind->reviewed]);
@@ -78,11 +87,9 @@ static void count_experiment(ee_mind *mind, const ee_graph_move *move) {
         mind->scene_of = mind->here;
     }
     ee_map_count_experiment(&mind->map, &mind->scene);
-    const int guess = mind->goals.current == EE_NO_GOAL ? EE_GOAL_MATCH_ALL : mind->goals.current;
-    const uint32_t layout =
-        ee_goals_layout(&mind->goals, guess, &mind->map.states[mind->here].gaps);
-    *ee_map_tried(&mind->map, layout, move) = true;
-    ee_goals_spend(&mind->goals);
+    const ee_gaps *gaps = &mind->map.states[mind->here].gaps;
+    *ee_map_tried(&mind->map, ee_goals_layout(&mind->goals, gaps), move) = true;
+    ee_goals_spend(&mind->goals, gaps, &mind->generator);
 }
 
 ee_arc_action ee_mind_search(ee_mind *mind, const ee_arc_view *view) {

@@ -46,6 +46,7 @@ static float claim_of(const ee_mind *mind, ee_way way) {
     claim *= way == mind->turns.winner ? shares[way].winner : 1;
     if (way != EE_WAY_SEARCH) {
         claim *= count_tours(mind, way) ? 1 : shares[way].first;
+        claim /= (float)(1 + 2 * mind->turns.failures[way]);
         claim *= promise(mind, way) / (1 + spent / TOUR_DECAY);
     }
     return claim;
@@ -56,12 +57,15 @@ static bool end_tour(ee_mind *mind) {
     ee_graph_turns *turns = &mind->turns;
     const bool clicked = turns->way == EE_WAY_CLICK;
     const int count = count_tours(mind, turns->way);
-    if ((clicked ? mind->clicker.tour.patience : mind->walker.tour.patience) <= 0) {
+    const int patience = clicked ? mind->clicker.tour.patience : mind->walker.tour.patience;
+    if (patience <= 0 || turns->fresh) {
         /* The board is not what the tour took it for. */
         turns->spent[turns->way] += SHORTEST_TURN;
+        turns->failures[turns->way]++;
         return false;
     }
-    return !turns->fresh && count && (turns->wins_late || count <= (clicked ? 3 : 1));
+    const int first_tours = clicked ? 3 : 1;
+    return count && (turns->wins_late || count <= first_tours);
 }
 
 /* True if the turn must begin with a reset. */

@@ -77,6 +77,82 @@ TEST(a_move_is_foreseen_elsewhere_but_not_into_a_wall) {
     assert_int_not_equal(ee_rules_setting(rules, 1, subject), open_floor);
 }
 
+static void draw_block(uint8_t *frame, size_t x, size_t y, size_t side, uint8_t color) {
+    for (size_t row = y; row < y + side; row++) {
+        fill_row(frame, row, x, x + side, color);
+    }
+}
+
+/* A block of colour 9 at `x`, and a speck of colour 3 that it may cover. */
+static const ee_objects *draw_block_and_speck(size_t x) {
+    static ee_objects scene;
+    memset(after, 0, EE_ARC_CELLS);
+    draw_block(after, 40, 20, 1, 3);
+    draw_block(after, x, 20, 2, 9);
+    ee_objects_read(&scene, after, true);
+    return &scene;
+}
+
+TEST(a_target_is_measured_from_what_moves_even_while_it_is_covered) {
+    static ee_pieces pieces;
+    const int pair = 3 * EE_ARC_COLORS + 9;
+    ee_gaps gaps;
+    ee_pieces_start(&pieces, draw_block_and_speck(10));
+    ee_gaps_measure(&gaps, &pieces, after);
+    assert_int_equal(gaps.of[EE_GOAL_COVER + pair], EE_NO_GAP);
+
+    assert_true(ee_pieces_watch(&pieces, draw_block_and_speck(30)));
+    ee_gaps_measure(&gaps, &pieces, after);
+    assert_int_equal(gaps.of[EE_GOAL_COVER + pair], 16 * 9);
+    assert_int_equal(gaps.of[EE_GOAL_REACH + pair], 16 * 10);
+
+    assert_false(ee_pieces_watch(&pieces, draw_block_and_speck(40)));
+    ee_gaps_measure(&gaps, &pieces, after);
+    assert_int_equal(gaps.of[EE_GOAL_COVER + pair], 0);
+    assert_int_equal(gaps.of[EE_GOAL_CLEAR + 3], 0);
+}
+
+TEST(a_move_is_taken_to_undo_another_until_it_fails_to) {
+    static ee_odds odds;
+    static const ee_state state = {.arrival_spot = 1, .parent = 5};
+    const ee_graph_move back = {.spot = 2};
+    assert_false(ee_odds_returns(&odds, &state, &back));
+    ee_odds_count_return(&odds, &state, &back, 5);
+    assert_true(ee_odds_returns(&odds, &state, &back));
+    assert_false(ee_odds_returns(&odds, &state, &(ee_graph_move){.spot = 3}));
+    ee_odds_count_return(&odds, &state, &back, 6);
+    assert_false(ee_odds_returns(&odds, &state, &back));
+}
+
+/* Four buttons move a block by one cell, so it has 2,500 places. The way is 70 clicks long. */
+TEST(buttons_steer_a_block_onto_its_mark) {
+    static ee_arc_view view = {.frames = 1, .actions_left = 1, .action_mask[EE_ARC_CLICK] = 1};
+    EE_AUTO(ee_mind_free) ee_mind *mind = NULL;
+    assert_ok(ee_mind_create(&mind, 1));
+    const size_t start = 8;
+    size_t at[2] = {start, start};
+    for (int actions = 0; at[0] != 48 || at[1] != 38; actions++) {
+        assert_true(actions < 400);
+        memset(view.frame, 0, EE_ARC_CELLS);
+        for (uint8_t button = 0; button < 4; button++) {
+            draw_block(view.frame, 7 + 13 * (size_t)button, 56, 3, 1 + button);
+        }
+        draw_block(view.frame, 47, 37, 5, 9);
+        draw_block(view.frame, 48, 38, 3, 0);
+        draw_block(view.frame, at[0], at[1], 3, 8);
+        ee_mind_learn(mind, &view);
+        const ee_arc_action action = ee_mind_choose(mind, &view);
+        const int button = view.frame[action.y * EE_ARC_SIDE + action.x] - 1;
+        if (action.id == EE_ARC_RESET) {
+            at[0] = at[1] = start;
+        } else if (button >= 0 && button < 4) {
+            size_t *along = &at[button / 2];
+            *along += button % 2 == 0 && *along < 53;
+            *along -= button % 2 == 1 && *along > 4;
+        }
+    }
+}
+
 /* Every frame is new, so the map fills up; the actions on offer and the state change at random. */
 TEST(noise_gets_only_legal_actions) {
     static ee_arc_view view = {.frames = 1, .actions_left = 1};
@@ -104,6 +180,9 @@ int main(void) {
         cmocka_unit_test(a_thick_bar_is_hidden_at_the_edge_but_a_growing_block_is_not),
         cmocka_unit_test(a_walker_is_no_bar),
         cmocka_unit_test(a_move_is_foreseen_elsewhere_but_not_into_a_wall),
+        cmocka_unit_test(a_target_is_measured_from_what_moves_even_while_it_is_covered),
+        cmocka_unit_test(a_move_is_taken_to_undo_another_until_it_fails_to),
+        cmocka_unit_test(buttons_steer_a_block_onto_its_mark),
         cmocka_unit_test(noise_gets_only_legal_actions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
