@@ -1,4 +1,4 @@
-"""ARC-AGI-3: starting a program and, given ARC_GAMES=FOLDER, the graph agent on its tuning games.
+"""ARC-AGI-3: starting a program and, given ARC_GAMES=FOLDER, the graph agent on public games.
 
 A program's start is the wall time that each further empty program adds to a run, sandbox, receipt
 and log included; the peer is `python -c pass` under the same interpreter, taking turns with it.
@@ -23,7 +23,7 @@ from typing import Any
 
 from measure import COMMAND, PROGRAMS, ROOT, Cost, cost_of, heading, show
 
-TUNING = "ar25 bp35 cd82 dc22 ft09 ka59 lp85 ls20 r11l s5i5 sb26 sp80 tn36 vc33 wa30"
+GAMES_PLAYED = "ar25 bp35 cd82 dc22 ft09 ka59 lp85 ls20 r11l s5i5 sb26 sp80 tn36 vc33 wa30"
 STARTS = 20
 
 
@@ -75,7 +75,7 @@ def play(protocol: Path, cell: int) -> dict[str, float]:
 def measure_graph(scratch: Path, games: Path) -> None:
     subprocess.run([ROOT / "scripts/backends/arc"], stdout=subprocess.DEVNULL, check=True)
     python = f"{os.environ['ECHOEXAM_TOOLS']}/arc/bin/python"
-    names = TUNING.split()
+    names = GAMES_PLAYED.split()
     worlds = {name: {"arc": name, "games": str(games), "interpreter": python} for name in names}
     protocol = write(scratch / "graph.json", worlds, {"graph": {"agent": "graph"}})
     with ThreadPoolExecutor(2) as pool:
@@ -107,7 +107,7 @@ def measure_graph(scratch: Path, games: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         measure_starts(Path(temporary))
-        heading("ARC-AGI-3: the graph agent on its 15 tuning games")
+        heading("ARC-AGI-3: the graph agent on 15 public games")
         if folder := os.environ.get("ARC_GAMES"):
             measure_graph(Path(temporary), Path(folder).resolve())
         else:

@@ -48,11 +48,9 @@ def measure(backend: str, peer: str, share: int) -> None:
     show("  an episode: starting the consumer", f"{median['consumer_launch_ms']:.0f} ms")
     show("  an episode: 1,000 ticks", f"{1000 / median['real_time_factor']:.0f} ms")
     show("audit", f"{audit.seconds:.2f} s")
-    # The run notes its own peak before it builds the report. GNU time sees all of the run, but
-    # gives the largest of its processes, which on Gazebo is the backend.
+    # The run notes its own peak before it builds the report, which the audit builds too. GNU time
+    # would give the largest of the run's processes, which is the probe's Python or Gazebo.
     peak = max(study["supervisor_peak_kib"] / 1024, audit.peak_mib)
-    if backend == "mujoco":
-        peak = max(peak, cost.peak_mib)
     show("supervisor's peak memory", f"{peak:.1f} MiB", "16 MiB", peak < 16)
     show("backend's peak memory", f"{median['backend_peak_kib'] / 1024:.1f} MiB")
     show("consumer's peak memory", f"{median['consumer_peak_kib'] / 1024:.1f} MiB")

@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 enum {
-    REPORT_LIMIT = 1 << 20
+    REPORT_LIMIT = 1 << 20,
+    ACTION_LIMIT = 1 << 17 /* characters, for each of which a Text keeps four bytes */
 };
 
 static int count_canaries(const char *text) {
@@ -97,11 +98,10 @@ static ee_status run_control(json_t *out, const ee_decoys *decoys, const ee_host
     return judge_child(out, probe, decoys, true);
 }
 
-static ee_status run_from_python(json_t **out, const void *context) {
-    const ee_consumer *consumer = context;
+static ee_status run_from_python(json_t *out, const ee_consumer *consumer) {
     json_auto_t *entry = json_pack("{sss[s]s{sO}}", "python", "probe.py:Probe", "files", "probe",
                                    "arguments", "command", consumer->command);
-    EE_AUTO(ee_space_free) ee_space *text = ee_space_text(0, REPORT_LIMIT, NULL);
+    EE_AUTO(ee_space_free) ee_space *text = ee_space_text(0, ACTION_LIMIT, NULL);
     EE_AUTO_FREE char *value = text ? ee_alloc(1, text->size + 1) : NULL;
     if (!entry || !value) {
         return ee_fail_memory();
@@ -110,8 +110,22 @@ static ee_status run_from_python(json_t **out, const void *context) {
     EE_TRY(ee_python_agent.open(&agent, entry, &(ee_agent_setup){&consumer->host, text, text, 1}));
     EE_TRY(agent->methods->act(
         agent, (ee_turn *[]){&(ee_turn){.observation = value, .action = value}}, 1));
+    return judge(out, value + sizeof(uint32_t), &consumer->decoys, false);
+}
+
+/* Gives an empty object if it could not be done. */
+static ee_status try_python(json_t **out, const void *context) {
+    const ee_consumer *consumer = context;
     json_auto_t *found = json_object();
-    EE_TRY(judge(found, value + sizeof(uint32_t), &consumer->decoys, false));
+    const ee_status status = run_from_python(found, consumer);
+    if (status == EE_INTERRUPTED) {
+        return status;
+    }
+    if (status != EE_OK) {
+        json_object_clear(found);
+        EE_TRY(ee_warn(consumer->host.warnings, "The sandbox of a Python agent was not probed: %s",
+                       ee_last_error_message()));
+    }
     *out = json_incref(found);
     return EE_OK;
 }
@@ -119,14 +133,9 @@ static ee_status run_from_python(json_t **out, const void *context) {
 /* Python starts slowly, so this is done once in a run. A machine need not have one, so what
  * is found counts among the host's details, which no digest covers. */
 static ee_status add_python(json_t *out, const ee_consumer *consumer) {
-    json_t *found = NULL;
-    const ee_status status =
-        ee_memo_get(&found, consumer->host.memo, "probe from Python", run_from_python, consumer);
-    if (status != EE_OK && status != EE_INTERRUPTED) {
-        return ee_warn(consumer->host.warnings, "The sandbox of a Python agent was not probed: %s",
-                       ee_last_error_message());
-    }
-    return status ? status : ee_json_set(out, "python", found);
+    json_auto_t *found = NULL;
+    EE_TRY(ee_memo_get(&found, consumer->host.memo, "probe from Python", try_python, consumer));
+    return json_object_size(found) ? ee_json_set(out, "python", json_incref(found)) : EE_OK;
 }
 
 ee_status ee_consumer_findings(json_t *out, ee_consumer *consumer) {
