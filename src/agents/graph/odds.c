@@ -63,7 +63,8 @@ void ee_odds_count_foresight(ee_odds *odds, const ee_graph_move *move, bool righ
 void ee_odds_count_return(ee_odds *odds, const ee_state *state, const ee_graph_move *move,
                           int target) {
     if (state->parent != EE_NOWHERE) {
-        add(&odds->returns[return_of(state, move)], target == state->parent);
+        const bool returned = target == state->parent;
+        add(&odds->returns[return_of(state, move)], returned);
     }
 }
 
