@@ -184,7 +184,7 @@ def test_arms_with_the_same_limits_share_a_column(tmp_path):
     out = run(tmp_path, arms, files={"agent.py": own_code.agent()}, title="", step_limit=2)
     assert "Limit many[0] and 2 more slow " in words(out)
     assert "step_seconds 10 77 " in words(out)
-    assert "many against slow" in words(out) and "2 arms 3 replicates" in words(out)
+    assert "many against slow" in words(out) and "2 arms 3 replicates per arm" in words(out)
 
 
 def test_of_many_worlds_the_heaviest_and_the_lightest_are_listed(tmp_path):

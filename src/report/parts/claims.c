@@ -191,7 +191,8 @@ static void add_counts(ee_page *page, const ee_exam_result *result) {
     ee_page_count(page, "world", (double)protocol->world_count);
     ee_page_count(page, "arm", (double)protocol->arm_count);
     if (most > 1) {
-        ee_page_fact(page, "replicates", fewest < most ? "%zu to %zu" : "%zu", fewest, most);
+        ee_page_fact(page, "replicates per arm", fewest < most ? "%zu to %zu" : "%zu", fewest,
+                     most);
     }
     if (played || protocol->blocks > 1) {
         ee_page_count(page, "block", (double)protocol->blocks);
