@@ -106,7 +106,8 @@ def test_a_step_lets_other_threads_run_and_refuses_them():
     def intrude():
         while not refused.wait(1e-4):
             try:
-                envs.get_state()
+                # This keeps the GIL. During get_state, the step could be the one refused.
+                envs._batch.native.save()
             except RuntimeError:
                 refused.set()
 
